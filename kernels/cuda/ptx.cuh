@@ -1,0 +1,114 @@
+// Thin named wrappers for single PTX instructions. Shared memory is named by 32-bit addresses.
+#pragma once
+
+#include <cuda.h>
+
+namespace ptx
+{
+
+__device__ __forceinline__ unsigned shared_address(const void *pointer)
+{
+    return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+
+// Unlike a plain load, these stay where they are written, ahead of the work that hides them.
+__device__ __forceinline__ void load_shared(float &to, unsigned from)
+{
+    asm volatile("ld.shared.f32 %0, [%1];" : "=f"(to) : "r"(from) : "memory");
+}
+
+__device__ __forceinline__ void load_shared(double &to, unsigned from)
+{
+    asm volatile("ld.shared.f64 %0, [%1];" : "=d"(to) : "r"(from) : "memory");
+}
+
+__device__ __forceinline__ void load_shared(float2 &to, unsigned from)
+{
+    asm volatile("ld.shared.v2.f32 {%0, %1}, [%2];"
+                 : "=f"(to.x), "=f"(to.y)
+                 : "r"(from)
+                 : "memory");
+}
+
+__device__ __forceinline__ void load_shared(double2 &to, unsigned from)
+{
+    asm volatile("ld.shared.v2.f64 {%0, %1}, [%2];"
+                 : "=d"(to.x), "=d"(to.y)
+                 : "r"(from)
+                 : "memory");
+}
+
+// Copies the box at (x, y), with zeros past the tensor's edges, and credits its bytes to `barrier`.
+__device__ __forceinline__ void copy_box(unsigned to, const CUtensorMap &from, int x, int y,
+                                         unsigned barrier)
+{
+    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
+                 " [%0], [%1, {%2, %3}], [%4];" ::"r"(to),
+                 "l"(&from), "r"(x), "r"(y), "r"(barrier)
+                 : "memory");
+}
+
+__device__ __forceinline__ void barrier_init(unsigned barrier, int arrivals)
+{
+    asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
+}
+
+// Makes this thread's writes to shared memory visible to the copy engine.
+__device__ __forceinline__ void fence_for_copy_engine()
+{
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+__device__ __forceinline__ void barrier_arrive(unsigned barrier)
+{
+    asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(barrier) : "memory");
+}
+
+// Arrives, and holds the phase open until copies have delivered `bytes`.
+__device__ __forceinline__ void barrier_arrive_expecting(unsigned barrier, int bytes)
+{
+    asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
+                 : "memory");
+}
+
+// Whether the phase with this parity has completed. May wait briefly.
+__device__ __forceinline__ bool barrier_try(unsigned barrier, unsigned parity)
+{
+    unsigned done;
+    asm volatile("{\n"
+                 ".reg .pred p;\n"
+                 "mbarrier.try_wait.parity.shared.b64 p, [%1], %2;\n"
+                 "selp.u32 %0, 1, 0, p;\n"
+                 "}"
+                 : "=r"(done)
+                 : "r"(barrier), "r"(parity)
+                 : "memory");
+    return done;
+}
+
+__device__ __forceinline__ void barrier_wait(unsigned barrier, unsigned parity)
+{
+    while (!barrier_try(barrier, parity)) {
+    }
+}
+
+template <int COUNT> __device__ __forceinline__ void shrink_registers()
+{
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(COUNT));
+}
+
+template <int COUNT> __device__ __forceinline__ void grow_registers()
+{
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(COUNT));
+}
+
+// c (16 x 8) += a (16 x 8) * b (8 x 8)
+__device__ __forceinline__ void mma(double (&c)[4], const double (&a)[4], const double (&b)[2])
+{
+    asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64"
+                 " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                 : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+                 : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+}
+
+} // namespace ptx
