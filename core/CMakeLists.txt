@@ -1,0 +1,63 @@
+pkg_check_modules(inih REQUIRED IMPORTED_TARGET inih)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+
+file(RELATIVE_PATH prefix_from_libdir "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_PREFIX}")
+file(RELATIVE_PATH prefix_from_bindir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_PREFIX}")
+
+# Everything below the entries. The library holds it once for a process; the command and the unit
+# tests link it statically.
+add_library(core STATIC
+    base/cpus.c base/ini_file.c base/log.c base/paths.c base/setting_types.c base/settings.c
+    base/summary.c base/text.c base/text_file.c base/trace.c
+    op/call.c op/routines.c op/row_major.c op/validate.c
+    host/callers.c host/conjugate.c host/forward.c host/library.c host/loaded.c host/system.c
+    host/wheel.c
+    exec/copiers.c exec/device.c exec/line_copy.c exec/link.c exec/pipeline.c exec/plan.c
+    exec/plugins.c exec/staging.c exec/tuning.c
+    algo/gemm.c
+    dispatch/costs.c dispatch/dispatch.c dispatch/observer.c dispatch/policy.c dispatch/route.c
+    dispatch/runtime.c)
+target_include_directories(core PUBLIC . include)
+target_compile_definitions(core
+    PUBLIC GPUBLAS_VERSION="${PROJECT_VERSION}"
+    PRIVATE GPUBLAS_PREFIX_FROM_LIBDIR="${prefix_from_libdir}"
+            GPUBLAS_LIBDIR="${CMAKE_INSTALL_LIBDIR}" GPUBLAS_DATADIR="${CMAKE_INSTALL_DATADIR}"
+            GPUBLAS_SYSCONFDIR="${gpublas_sysconfdir}")
+target_link_libraries(core PUBLIC PkgConfig::inih Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# Optimised in every kind of build: otherwise each entry would carry the code of all routines.
+add_library(entries OBJECT abi/auxiliary.c abi/cblas.c abi/fortran.c)
+target_include_directories(entries PRIVATE . include)
+target_compile_options(entries PRIVATE -O2 -g1 -fno-stack-protector)
+
+add_library(gpublas SHARED abi/entry.c abi/errors.c abi/native.c abi/wheel.c $<TARGET_OBJECTS:entries>)
+target_link_libraries(gpublas PRIVATE core)
+target_include_directories(gpublas PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# Copier threads and drivers outlive any dlclose.
+target_link_options(gpublas PRIVATE LINKER:-z,nodelete
+                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/abi/libgpublas.map")
+set_target_properties(gpublas PROPERTIES VERSION 1.0.0 SOVERSION 1
+    LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/abi/libgpublas.map"
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}")
+
+add_library(blas SHARED abi/system_soname.c $<TARGET_OBJECTS:entries>)
+target_include_directories(blas PRIVATE .)
+target_link_libraries(blas PRIVATE gpublas)
+set_target_properties(blas PROPERTIES SOVERSION 3 INSTALL_RPATH "$ORIGIN/.."
+    BUILD_WITH_INSTALL_RPATH ON
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/gpublas")
+
+add_executable(command cli/config.c cli/explain.c cli/info.c cli/json.c cli/main.c cli/report.c
+                       cli/run.c)
+target_compile_definitions(command PRIVATE GPUBLAS_PREFIX_FROM_BINDIR="${prefix_from_bindir}")
+target_link_libraries(command PRIVATE core PkgConfig::jansson)
+set_target_properties(command PROPERTIES OUTPUT_NAME gpublas
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}")
+
+install(TARGETS gpublas EXPORT gpublas LIBRARY COMPONENT library NAMELINK_COMPONENT development)
+install(TARGETS blas LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/gpublas" COMPONENT library
+        NAMELINK_COMPONENT development)
+install(TARGETS command RUNTIME COMPONENT command)
+install(DIRECTORY include/gpublas TYPE INCLUDE COMPONENT development)
+gpublas_data(library "${gpublas_sysconfdir}" "${PROJECT_SOURCE_DIR}/conf/gpublas.ini")

@@ -1,0 +1,40 @@
+/* The rest of libblas.so.3: default error handlers, and scalar helpers that hosts call back. */
+#include "abi/errors.h"
+
+#include <math.h>
+
+int RowMajorStrg, CBLAS_CallFromC;
+
+/* Tells a copy of gpublas, of any version, from another BLAS. */
+EXPORT void gpublas_library_marker(void) {}
+
+void xerbla_(const char *name, const int32_t *position, size_t name_length)
+{
+    gpublas_private_xerbla(name, position, name_length);
+}
+
+void cblas_xerbla(int position, const char *name, const char *format, ...)
+{
+    (void)format;
+    gpublas_private_cblas_xerbla(position, name);
+}
+
+EXPORT void xerbla_array_(const char *name, const int32_t *name_length, const int32_t *position)
+{
+    xerbla_(name, position, *name_length);
+}
+
+/* The result is wide, for callers whose logicals are. */
+EXPORT int64_t lsame_(const char *a, const char *b)
+{
+    const int lower = *a | ('a' - 'A');
+    return *a == *b || (lower >= 'a' && lower <= 'z' && lower == (*b | ('a' - 'A')));
+}
+
+EXPORT float cblas_scabs1(const float *z) { return fabsf(z[0]) + fabsf(z[1]); }
+EXPORT float scabs1_(const float *z) __attribute__((alias("cblas_scabs1")));
+EXPORT void scabs1sub_(const float *z, float *answer) { *answer = cblas_scabs1(z); }
+
+EXPORT double cblas_dcabs1(const double *z) { return fabs(z[0]) + fabs(z[1]); }
+EXPORT double dcabs1_(const double *z) __attribute__((alias("cblas_dcabs1")));
+EXPORT void dcabs1sub_(const double *z, double *answer) { *answer = cblas_dcabs1(z); }

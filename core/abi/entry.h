@@ -1,0 +1,61 @@
+/* What every BLAS entry does, whatever its name and calling convention. */
+#ifndef GPUBLAS_ABI_ENTRY_H
+#define GPUBLAS_ABI_ENTRY_H
+
+#include "dispatch/gateway.h"
+#include "op/validate.h"
+
+/* An integer that must pass through untouched when its caller means 64 bits by it. Each argument
+ * and result has a whole register or stack slot, so a caller that means 32 sees no difference. */
+typedef int64_t word;
+
+_Static_assert(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "the entries and the probes assume a 64-bit little-endian machine");
+
+/* The C type of each kind of result. */
+#define RETURNS_FLOAT float
+#define RETURNS_DOUBLE double
+#define RETURNS_COMPLEX_FLOAT float _Complex
+#define RETURNS_COMPLEX_DOUBLE double _Complex
+#define RETURNS_INDEX word
+
+/* Validates and runs any call. */
+EXPORT union result gpublas_private_enter(struct call *call, enum spelling spelling);
+
+/* The host's entry of the same spelling if the call may go straight there; else NULL. */
+ALWAYS_INLINE function *admit(const struct call *call, enum spelling spelling)
+{
+    return LIKELY(call_is_valid(call)) ? shortcut_for(call, spelling) : NULL;
+}
+
+#define NAME(t, kind, field) , field
+#define BARE(...) __VA_ARGS__
+
+/* Defines an entry as a pair of functions. The exported one handles a small call from a known
+ * caller, and the compiler keeps its struct call in registers. All else goes to the other, which is
+ * out of line so that its needs cost the first nothing.
+ *
+ * `call` points to the struct call, and `value` makes the entry's result from the union `answer`.
+ * Fortran's hidden string lengths are never declared, because C callers leave them out. A shortcut
+ * is a jump, so the host finds any that there are. */
+#define ENTRY(type, symbol, parameters, arguments, name, yields, spelling, call, value)            \
+    EXPORT type symbol parameters;                                                                 \
+    __attribute__((noinline)) static type slow_##symbol(BARE parameters, const void *caller)       \
+    {                                                                                              \
+        function *own = is_known_caller(caller, RESULT_##yields, spelling)                         \
+                            ? NULL                                                                 \
+                            : gpublas_private_divert(caller, ROUTINE_##name, spelling);            \
+        union result answer;                                                                       \
+        return own ? ((__typeof__(symbol) *)own)arguments                                          \
+                   : (answer = gpublas_private_enter(call, spelling), (type)(value));              \
+    }                                                                                              \
+    type symbol parameters                                                                         \
+    {                                                                                              \
+        const void *caller = __builtin_return_address(0);                                          \
+        function *host =                                                                           \
+            is_known_caller(caller, RESULT_##yields, spelling) ? admit(call, spelling) : NULL;     \
+        return LIKELY(host) ? ((__typeof__(symbol) *)host)arguments                                \
+                            : slow_##symbol(BARE arguments, caller);                               \
+    }
+
+#endif

@@ -1,0 +1,52 @@
+/* The Fortran entries, such as dgemm_, and the subroutine forms of functions, such as ddotsub_. */
+#include "abi/entry.h"
+
+ALWAYS_INLINE char flag_at(const void *flag) { return (char)(*(const char *)flag & ~('a' - 'A')); }
+
+#define READ_SIDE flag_at
+#define READ_UPLO flag_at
+#define READ_TRANS flag_at
+#define READ_DIAG flag_at
+#define READ_INTEGER(pointer) (*(const int32_t *)(pointer))
+#define READ_SCALAR(pointer) (pointer)
+#define READ_REAL(pointer) (pointer)
+#define READ_ARRAY(pointer) (pointer)
+
+#define PARAMETER(t, kind, field) , void *field
+#define FIELD(t, kind, field) , .field = READ_##kind(field)
+
+#define CALL(t, name, family, yields)                                                              \
+    (&(struct call){ROUTINE_TRAITS(t, name, family, yields), LIST(family, FIELD, t)})
+
+#define SUBROUTINE(t, name, family, yields)                                                        \
+    ENTRY(void, name##_, (LIST(family, PARAMETER, t)), (LIST(family, NAME, t)), name, yields,      \
+          SPELLING_FORTRAN, CALL(t, name, family, yields), answer)
+
+#define FUNCTION(t, name, family, yields)                                                          \
+    ENTRY(RETURNS_##yields, name##_, (LIST(family, PARAMETER, t)), (LIST(family, NAME, t)), name,  \
+          yields, SPELLING_FORTRAN, CALL(t, name, family, yields), answer.as_##yields)
+
+/* A caller that wants the result in a hidden first argument passes one more, in a register. */
+#define COMPLEX_FUNCTION(t, name, family, yields)                                                  \
+    ENTRY(RETURNS_##yields, name##_, (LIST(family, PARAMETER, t), void *sixth),                    \
+          (LIST(family, NAME, t), sixth), name, yields, SPELLING_FORTRAN,                          \
+          CALL(t, name, family, yields), answer.as_##yields)
+
+#define SUBROUTINE_FORM_FOR(type, t, name, family, yields)                                         \
+    ENTRY(void, name##sub_, (LIST(family, PARAMETER, t), type * out),                              \
+          (LIST(family, NAME, t), out), name, yields, SPELLING_SUB, CALL(t, name, family, yields), \
+          *out = (type)answer.as_##yields)
+
+#define SUBROUTINE_FORM(t, name, family, yields)                                                   \
+    SUBROUTINE_FORM_FOR(RETURNS_##yields, t, name, family, yields)
+#define INDEX_SUBROUTINE_FORM(t, name, family, yields)                                             \
+    SUBROUTINE_FORM_FOR(int32_t, t, name, family, yields)
+
+VECTOR_SUBROUTINES(SUBROUTINE)
+MATRIX_SUBROUTINES(SUBROUTINE)
+REAL_FUNCTIONS(FUNCTION)
+INDEX_FUNCTIONS(FUNCTION)
+COMPLEX_FUNCTIONS(COMPLEX_FUNCTION)
+REAL_FUNCTIONS(SUBROUTINE_FORM)
+COMPLEX_FUNCTIONS(SUBROUTINE_FORM)
+INDEX_FUNCTIONS(INDEX_SUBROUTINE_FORM)

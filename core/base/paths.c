@@ -1,0 +1,88 @@
+#include "base/paths.h"
+
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static char installation[PATH_MAX];
+
+void paths_set_prefix(const char *prefix)
+{
+    if (!realpath(prefix, installation))
+        installation[0] = '\0';
+}
+
+static void find_prefix(void)
+{
+    Dl_info info;
+    struct link_map *self;
+    char origin[PATH_MAX], path[PATH_MAX], library[PATH_MAX];
+    /* The loader's origin stays right after a change of directory; the file name may not. */
+    if (installation[0] || !dladdr1(installation, &info, (void **)&self, RTLD_DL_LINKMAP) ||
+        !self->l_name[0] || dlinfo(self, RTLD_DI_ORIGIN, origin) != 0 ||
+        !text_format(path, sizeof path, "%s/%s", origin, basename(self->l_name)) ||
+        !realpath(path, library))
+        return;
+    *strrchr(library, '/') = '\0';
+    if (text_format(path, sizeof path, "%s/%s", library, GPUBLAS_PREFIX_FROM_LIBDIR))
+        paths_set_prefix(path);
+}
+
+const char *variable_value(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static bool in_installation(const char *directory, const char *name, char path[PATH_MAX])
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_prefix);
+    if (directory[0] == '/')
+        return text_format(path, PATH_MAX, "%s/%s", directory, name);
+    return installation[0] &&
+           text_format(path, PATH_MAX, "%s/%s/%s", installation, directory, name);
+}
+
+static bool in_home(const char *variable, const char *fallback, const char *name,
+                    char path[PATH_MAX])
+{
+    const char *base = variable_value(variable);
+    if (base && base[0] == '/')
+        return text_format(path, PATH_MAX, "%s/gpublas/%s", base, name);
+    base = variable_value("HOME");
+    return base && base[0] == '/' &&
+           text_format(path, PATH_MAX, "%s/%s/gpublas/%s", base, fallback, name);
+}
+
+bool path_in(enum directory directory, const char *name, char path[PATH_MAX])
+{
+    switch (directory) {
+    case DIRECTORY_LIBRARY:
+        return in_installation(GPUBLAS_LIBDIR, name, path);
+    case DIRECTORY_DATA:
+        return in_installation(GPUBLAS_DATADIR "/gpublas", name, path);
+    case DIRECTORY_SETTINGS:
+        return in_installation(GPUBLAS_SYSCONFDIR, name, path);
+    case DIRECTORY_USER_SETTINGS:
+        return in_home("XDG_CONFIG_HOME", ".config", name, path);
+    case DIRECTORY_USER_CACHE:
+        return in_home("XDG_CACHE_HOME", ".cache", name, path);
+    }
+    return false;
+}
+
+bool path_of_plugin(const char *folders, const char *name, char path[PATH_MAX])
+{
+    char folder[PATH_MAX];
+    while (text_next_item(&folders, ":", folder, sizeof folder))
+        if (text_format(path, PATH_MAX, "%s/%s.so", folder, name) && access(path, F_OK) == 0)
+            return true;
+    return path_in(DIRECTORY_LIBRARY, "gpublas/plugins", folder) &&
+           text_format(path, PATH_MAX, "%s/%s.so", folder, name) && access(path, F_OK) == 0;
+}

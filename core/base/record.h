@@ -1,0 +1,14 @@
+/* What became of one call, for the trace and the summary. */
+#ifndef GPUBLAS_BASE_RECORD_H
+#define GPUBLAS_BASE_RECORD_H
+
+#include "base/common.h"
+
+struct record {
+    const char *routine;
+    int64_t m, n, k; /* as the caller gave them; 0 where the routine has none */
+    const char *route, *device, *kernel, *precision, *reason;
+    double seconds, flops;
+};
+
+#endif

@@ -1,0 +1,36 @@
+/* The kinds of value that a setting can have, each with its one parser. */
+#ifndef GPUBLAS_BASE_SETTING_TYPES_H
+#define GPUBLAS_BASE_SETTING_TYPES_H
+
+#include "base/common.h"
+
+/* A value in its usual spelling. `number` is a keyword's position, a boolean, or a size in bytes.
+ */
+struct parsed_value {
+    char *text;
+    size_t capacity;
+    int64_t number;
+};
+
+/* The capacity that a parser needs for `length` characters of input. */
+#define PARSED_CAPACITY(length) (2 * (length) + 32)
+
+struct setting_type {
+    /* Returns false if `typed` is not a valid value. */
+    bool (*parse)(const struct setting_type *type, const char *typed, struct parsed_value *value);
+    /* The words that are valid, as a list. */
+    const char *keywords;
+    /* What else is valid, for messages; may be NULL. */
+    const char *expected;
+    /* A bad value selects the first keyword, rather than leaving an earlier layer's in force. */
+    bool fails_safe;
+};
+
+enum offload { OFFLOAD_AUTO, OFFLOAD_ALWAYS, OFFLOAD_NEVER };
+enum precision { PRECISION_IEEE, PRECISION_EMULATED, PRECISION_TF32 };
+
+extern const struct setting_type type_boolean, type_offload, type_f32_precision, type_f64_precision,
+    type_log_level, type_memory_size, type_plugin_list, type_device_list, type_absolute_path,
+    type_folder_list, type_file_name;
+
+#endif

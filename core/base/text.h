@@ -1,0 +1,43 @@
+/* Small string helpers. None depends on the locale. */
+#ifndef GPUBLAS_BASE_TEXT_H
+#define GPUBLAS_BASE_TEXT_H
+
+#include "base/common.h"
+
+/* Formats into `buffer`, and returns false if the text had to be cut short. */
+bool text_format(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Appends to the string in `buffer`, as far as it fits. */
+void text_append(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* These two change ASCII letters in place. */
+void text_lower(char *text);
+void text_upper(char *text);
+
+bool text_equal_ignoring_case(const char *a, const char *b);
+
+/* Cuts blanks off both ends in place, and returns the new start. */
+char *text_trim(char *text);
+
+/* Copies the next run of characters other than `separators` into `item`, cut to its size, and
+ * advances *cursor. Returns false at the end of the list. */
+bool text_next_item(const char **cursor, const char *separators, char *item, size_t size);
+
+#define TEXT_LIST_SEPARATORS ", \t"
+
+/* Whether a list separated by commas or blanks has `wanted`. */
+bool text_list_has(const char *list, const char *wanted);
+
+/* Finds the valid spelling closest to `typed`: zero the rest, and offer each candidate. */
+struct nearest {
+    const char *typed;
+    int distance;
+    char spelling[64];
+};
+
+void nearest_offer(struct nearest *nearest, const char *candidate);
+
+/* Writes `text` as the inside of a JSON string. Bytes that are not UTF-8 become U+FFFD. */
+void text_escape_json(char *buffer, size_t size, const char *text);
+
+#endif

@@ -1,0 +1,28 @@
+/* The subcommands of gpublas. Each takes the arguments after its name, and returns an exit status.
+ */
+#ifndef GPUBLAS_CLI_COMMANDS_H
+#define GPUBLAS_CLI_COMMANDS_H
+
+#include "base/common.h"
+
+#include <jansson.h>
+
+enum { EXIT_USAGE = 2 };
+
+int command_run(int count, char **arguments);
+int command_info(int count, char **arguments);
+int command_config(int count, char **arguments);
+int command_explain(int count, char **arguments);
+int command_report(int count, char **arguments);
+
+/* Both print the message to standard error, and return the exit status that goes with it. */
+int usage_error(const char *format, ...) PRINTF_LIKE(1, 2);
+int command_error(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* A JSON string from text in any encoding. */
+json_t *json_text(const char *text);
+
+/* Prints the document to standard output, and releases it. */
+void json_print(json_t *document);
+
+#endif

@@ -1,0 +1,63 @@
+/* gpublas config. */
+#include "base/settings.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "op/routines.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Adds the setting to `document`, or prints it if there is none. */
+static void show(json_t *document, const char *section, const struct setting_declaration *declared,
+                 const struct setting_value *value)
+{
+    char name[64];
+    text_format(name, sizeof name, "%s.%s", section, declared->key);
+    if (document)
+        json_object_set_new(document, name,
+                            json_pack("{so so ss}", "value", json_text(value->text), "source",
+                                      json_text(value->source), "help", declared->help));
+    else
+        printf("%-22s = %-18s  ; %s\n", name, value->text, value->source);
+}
+
+static void show_all(json_t *document, const struct settings *settings)
+{
+    for (int i = 0; i < SETTING_COUNT; i++)
+        show(document, setting_table[i].section, &setting_table[i], &settings->general[i]);
+    /* A routine's key shows what is in force, which is the general value if that came later. */
+    for (int i = 0; i < ROUTINE_COUNT; i++) {
+        const enum setting general[ROUTINE_SETTING_COUNT] = {
+            [ROUTINE_SETTING_OFFLOAD] = SETTING_OFFLOAD,
+            [ROUTINE_SETTING_PRECISION] =
+                gpublas_type_is_double(routine_table[i].type) ? SETTING_F64 : SETTING_F32};
+        for (int key = 0; key < ROUTINE_SETTING_COUNT; key++)
+            if (settings->by_routine[i][key].text)
+                show(document, routine_names[i], &routine_setting_table[key],
+                     settings_for_routine(settings, i, key, general[key]));
+    }
+}
+
+int command_config(int count, char **arguments)
+{
+    bool as_json = false, check = false;
+    for (int i = 0; i < count; i++) {
+        if (strcmp(arguments[i], "--json") == 0)
+            as_json = true;
+        else if (strcmp(arguments[i], "--check") == 0)
+            check = true;
+        else
+            return usage_error("unknown argument \"%s\"", arguments[i]);
+    }
+    /* Not through the runtime, where log.level could hide the problems. */
+    static struct settings settings;
+    settings_load(&settings, routine_names, ROUTINE_COUNT);
+    settings_log_problems(&settings);
+    json_t *document = as_json ? json_object() : NULL;
+    show_all(document, &settings);
+    if (document)
+        json_print(document);
+    const bool failed = check && settings.problem_count > 0;
+    settings_free(&settings);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,117 @@
+/* gpublas info. The facts are gathered as JSON, from which the plain form is printed. */
+#include "cli/commands.h"
+#include "dispatch/runtime.h"
+#include "exec/plugins.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *text_or_null(const char *text)
+{
+    return text && text[0] ? json_text(text) : json_null();
+}
+
+static json_t *describe_device(struct device *device)
+{
+    static const char *const capability_names[] = {"f32", "f64", "f64_matrix_units", "cpu"};
+    const bool usable = device_open(device);
+    json_t *capabilities = json_array(), *tuning = json_array();
+    for (int bit = 0; bit < COUNT_OF(capability_names); bit++)
+        if (device->info.capabilities >> bit & 1)
+            json_array_append_new(capabilities, json_string(capability_names[bit]));
+    for (int i = 0; i < device->tuning.file_count; i++)
+        json_array_append_new(tuning, json_text(device->tuning.files[i]));
+    return json_pack("{ss so so so sI so so sb so}", "id", device->id, "name",
+                     json_text(device->info.name), "architecture",
+                     json_text(device->info.architecture), "driver", json_text(device->info.driver),
+                     "memory_bytes", (json_int_t)device->info.memory_bytes, "capabilities",
+                     capabilities, "tuning", tuning, "usable", usable, "problem",
+                     text_or_null(device->problem));
+}
+
+static json_t *describe_plugin(const struct plugin *plugin)
+{
+    json_t *devices = json_array();
+    bool usable = false;
+    for (int i = 0; i < plugin->device_count; i++) {
+        json_array_append_new(devices, describe_device(plugin->devices[i]));
+        usable |= plugin->devices[i]->state == DEVICE_OPEN;
+    }
+    return json_pack("{ss so sb so so}", "name", plugin->name, "path", text_or_null(plugin->path),
+                     "usable", usable, "problem", text_or_null(plugin->problem), "devices",
+                     devices);
+}
+
+static json_t *describe_machine(void)
+{
+    const struct blas_library *host = &runtime_system_blas()->library;
+    json_t *plugins = json_array();
+    const struct plugin *plugin;
+    for (int place = 0; (plugin = plugin_at(runtime_settings(), place)); place++)
+        json_array_append_new(plugins, describe_plugin(plugin));
+    return json_pack("{ss s{so so} so}", "version", GPUBLAS_VERSION, "host", "blas",
+                     text_or_null(host->file), "problem",
+                     text_or_null(host->handle ? NULL : NO_HOST_MESSAGE), "plugins", plugins);
+}
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static void print_problem(const char *label, const json_t *object)
+{
+    if (text_at(object, "problem")[0])
+        printf("%s%s\n", label, text_at(object, "problem"));
+}
+
+static void print_list(const char *label, const json_t *list)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        printf("%s%s", i ? ", " : label, json_string_value(json_array_get(list, i)));
+    if (json_array_size(list))
+        putchar('\n');
+}
+
+static void print_device(const json_t *device)
+{
+    printf("  %s  %s (%s, %.1f GiB, driver %s)\n", text_at(device, "id"), text_at(device, "name"),
+           text_at(device, "architecture"),
+           json_number_value(json_object_get(device, "memory_bytes")) / (1 << 30),
+           text_at(device, "driver"));
+    print_list("    capabilities: ", json_object_get(device, "capabilities"));
+    print_list("    tuning: ", json_object_get(device, "tuning"));
+    print_problem("    not used: ", device);
+}
+
+static void print_machine(const json_t *machine)
+{
+    const json_t *host = json_object_get(machine, "host"),
+                 *plugins = json_object_get(machine, "plugins");
+    printf("gpublas %s\nhost BLAS: %s%s\n", text_at(machine, "version"), text_at(host, "blas"),
+           text_at(host, "problem"));
+    for (size_t i = 0; i < json_array_size(plugins); i++) {
+        const json_t *plugin = json_array_get(plugins, i),
+                     *devices = json_object_get(plugin, "devices");
+        printf("plugin %s: %s\n", text_at(plugin, "name"), text_at(plugin, "path"));
+        print_problem("  not used: ", plugin);
+        for (size_t j = 0; j < json_array_size(devices); j++)
+            print_device(json_array_get(devices, j));
+    }
+}
+
+int command_info(int count, char **arguments)
+{
+    const bool as_json = count > 0 && strcmp(arguments[0], "--json") == 0;
+    if (count > as_json)
+        return usage_error("unknown argument \"%s\"", arguments[as_json]);
+    json_t *machine = describe_machine();
+    if (as_json) {
+        json_print(machine);
+    } else {
+        print_machine(machine);
+        json_decref(machine);
+    }
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,130 @@
+/* The gpublas command: finds the subcommand, and gives help. */
+#include "base/paths.h"
+#include "base/text.h"
+#include "cli/commands.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct command {
+    const char *name, *arguments, *purpose, *details;
+    int (*run)(int count, char **arguments);
+} commands[] = {
+    {"run", "[options] -- PROGRAM [ARGS...]", "Run an unmodified program with gpublas preloaded",
+     "The program's signals and exit status are passed on.\n\n"
+     "  --summary        at exit, print calls, time and flops by routine and route\n"
+     "  --trace FILE     append a JSON line for each call; %p becomes the process id\n"
+     "  --config FILE    read this settings file too\n"
+     "  --offload WHEN   auto, always or never\n",
+     command_run},
+    {"info", "[--json]", "Show the host BLAS, plugins and devices",
+     "For each that cannot be used, it gives the cause and the remedy.\n", command_info},
+    {"config", "[--json] [--check]", "Show every setting and where it came from",
+     "  --json    print them as JSON\n"
+     "  --check   exit with status 1 if the settings have any problem\n",
+     command_config},
+    {"explain", "ROUTINE M N K", "Show where such a call would run, and why",
+     "ROUTINE is sgemm, dgemm, cgemm or zgemm. Nothing is transposed, and beta is 0.\n",
+     command_explain},
+    {"report", "TRACE...", "Print the summary of saved traces", "A TRACE of - is standard input.\n",
+     command_report},
+};
+
+static const struct command *current;
+
+static void print_error(const char *format, va_list arguments)
+{
+    fputs("gpublas: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
+int usage_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_error(format, arguments);
+    va_end(arguments);
+    if (current)
+        fprintf(stderr, "Usage: gpublas %s %s\n", current->name, current->arguments);
+    else
+        fputs("Try gpublas --help.\n", stderr);
+    return EXIT_USAGE;
+}
+
+int command_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_error(format, arguments);
+    va_end(arguments);
+    return EXIT_FAILURE;
+}
+
+static bool asks_for_help(const char *argument)
+{
+    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+}
+
+static int print_help(void)
+{
+    if (current) {
+        printf("Usage: gpublas %s %s\n\n%s.\n%s", current->name, current->arguments,
+               current->purpose, current->details);
+        return EXIT_SUCCESS;
+    }
+    puts("Usage: gpublas COMMAND [ARGS...]\n\n"
+         "A BLAS that sends each call to the best device in the machine.\n");
+    for (int i = 0; i < COUNT_OF(commands); i++)
+        printf("  %-9s %s\n", commands[i].name, commands[i].purpose);
+    puts("\ngpublas COMMAND --help says more, and gpublas --version gives the version.");
+    return EXIT_SUCCESS;
+}
+
+static void find_installation(void)
+{
+    char self[PATH_MAX], prefix[PATH_MAX];
+    if (realpath("/proc/self/exe", self)) {
+        *strrchr(self, '/') = '\0';
+        if (text_format(prefix, sizeof prefix, "%s/%s", self, GPUBLAS_PREFIX_FROM_BINDIR))
+            paths_set_prefix(prefix);
+    }
+}
+
+static int run_command(int count, char **arguments)
+{
+    if (count < 1)
+        return usage_error("expected a command");
+    if (asks_for_help(arguments[0]) || strcmp(arguments[0], "help") == 0)
+        return print_help();
+    if (strcmp(arguments[0], "--version") == 0) {
+        puts("gpublas " GPUBLAS_VERSION);
+        return EXIT_SUCCESS;
+    }
+    struct nearest nearest = {.typed = arguments[0]};
+    for (int i = 0; i < COUNT_OF(commands); i++) {
+        nearest_offer(&nearest, commands[i].name);
+        if (strcmp(commands[i].name, arguments[0]) == 0)
+            current = &commands[i];
+    }
+    if (!current)
+        return usage_error("unknown command \"%s\" (did you mean \"%s\"?)", arguments[0],
+                           nearest.spelling);
+    /* Later options may be those of the program to be run. */
+    for (int i = 1; i < count && arguments[i][0] == '-' && strcmp(arguments[i], "--") != 0; i++)
+        if (asks_for_help(arguments[i]))
+            return print_help();
+    find_installation();
+    return current->run(count - 1, arguments + 1);
+}
+
+int main(int argc, char **argv)
+{
+    const int status = run_command(argc - 1, argv + 1);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return command_error("cannot write the output: %s", strerror(errno));
+    return status;
+}

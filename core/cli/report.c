@@ -1,0 +1,99 @@
+/* gpublas report. */
+#include "base/summary.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "op/call.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LINE_LIMIT = 1 << 16, COMPLAINT_LIMIT = 5 };
+
+/* For a line that gives only sizes. */
+static double flops_from_sizes(const json_t *line, const char *name)
+{
+    const struct routine_traits *routine = routine_named(name);
+    return routine ? call_flops(&(struct call){.routine = *routine,
+                                               .m = json_integer_value(json_object_get(line, "m")),
+                                               .n = json_integer_value(json_object_get(line, "n")),
+                                               .k = json_integer_value(json_object_get(line, "k"))})
+                   : 0;
+}
+
+/* Returns whether the line was a record. If not, *error says why. */
+static bool add_line(struct summary *summary, const char *text, json_error_t *error)
+{
+    json_t *line = json_loads(text, 0, error);
+    struct record record = {.reason = "", .flops = -1};
+    bool added =
+        line && json_unpack_ex(line, error, 0, "{ss ss s?s sF s?F}", "routine", &record.routine,
+                               "route", &record.route, "reason", &record.reason, "seconds",
+                               &record.seconds, "flops", &record.flops) == 0;
+    if (added) {
+        if (record.flops < 0)
+            record.flops = flops_from_sizes(line, record.routine);
+        added = summary_add(summary, &record);
+        text_format(error->text, sizeof error->text, "too many kinds of call");
+    }
+    json_decref(line);
+    return added;
+}
+
+/* A killed program may leave a damaged line, which must not cost the rest. */
+static bool add_lines(struct summary *summary, FILE *file, const char *path)
+{
+    static char text[LINE_LIMIT];
+    long number = 0, good = 0, bad = 0;
+    /* fgets puts its terminator in the last byte only if it fills the buffer. */
+    char *const last = &text[sizeof text - 1];
+    for (*last = '\n'; fgets(text, sizeof text, file);) {
+        number++;
+        if (*last == '\0') {
+            command_error("%s:%ld: the line is longer than the limit of 64 KiB", path, number);
+            return false;
+        }
+        json_error_t error;
+        const char *line = text_trim(text);
+        if (!line[0])
+            continue;
+        if (add_line(summary, line, &error))
+            good++;
+        else if (++bad <= COMPLAINT_LIMIT)
+            command_error("%s:%ld: skipping a line that is not a call's record: %s", path, number,
+                          error.text);
+    }
+    if (bad > COMPLAINT_LIMIT)
+        command_error("%s: skipped %ld lines in all", path, bad);
+    return good > 0 || bad == 0;
+}
+
+static bool add_file(struct summary *summary, const char *path)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "r");
+    const bool added = file && add_lines(summary, file, path);
+    const bool readable = file && !ferror(file);
+    if (!readable)
+        command_error("cannot read %s: %s", path, strerror(errno));
+    if (file && file != stdin)
+        fclose(file);
+    return added && readable;
+}
+
+int command_report(int count, char **arguments)
+{
+    if (count == 0)
+        return usage_error("expected a trace file");
+    for (int i = 0; i < count; i++)
+        if (arguments[i][0] == '-' && arguments[i][1])
+            return usage_error("unknown option \"%s\"", arguments[i]);
+
+    struct summary summary = {0};
+    bool complete = true;
+    for (int i = 0; i < count && complete; i++)
+        complete = add_file(&summary, arguments[i]);
+    if (complete)
+        summary_print(&summary, stdout);
+    summary_free(&summary);
+    return complete ? EXIT_SUCCESS : EXIT_FAILURE;
+}

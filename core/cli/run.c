@@ -1,0 +1,104 @@
+/* gpublas run. The program replaces this process, so its signals and status need no passing on. */
+#include "base/paths.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "cli/commands.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LIBRARY "libgpublas.so.1"
+
+/* As a shell's. */
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+/* Sets `variable` to the parts that are not NULL, with `separator` between. */
+static bool set_joined(const char *variable, const char *first, const char *separator,
+                       const char *second)
+{
+    char *value;
+    if (asprintf(&value, "%s%s%s", first ? first : "", first && second ? separator : "",
+                 second ? second : "") < 0)
+        return false;
+    const bool done = setenv(variable, value, true) == 0;
+    free(value);
+    return done;
+}
+
+/* The program may change its directory before its first call. */
+static bool set_path(const char *variable, const char *path)
+{
+    char directory[PATH_MAX];
+    return set_joined(variable, path[0] == '/' ? NULL : getcwd(directory, sizeof directory), "/",
+                      path);
+}
+
+static int preload(void)
+{
+    char path[PATH_MAX];
+    if (!path_in(DIRECTORY_LIBRARY, LIBRARY, path) || access(path, R_OK) != 0)
+        return command_error("cannot find " LIBRARY " in this installation");
+    if (strchr(path, ':') || (strchr(path, ' ') && strchr(path, ';')))
+        return command_error("the loader cannot preload %s, for the colon or semicolon in its path",
+                             path);
+
+    /* LD_PRELOAD cannot hold a blank, but the search path can. */
+    const bool by_search = strchr(path, ' ');
+    bool done =
+        set_joined("LD_PRELOAD", variable_value("LD_PRELOAD"), ":", by_search ? LIBRARY : path);
+    if (done && by_search) {
+        *strrchr(path, '/') = '\0';
+        done = set_joined("LD_LIBRARY_PATH", variable_value("LD_LIBRARY_PATH"), ":", path);
+    }
+    return done ? EXIT_SUCCESS : command_error("cannot set the environment: %s", strerror(errno));
+}
+
+static int apply_option(int letter, const char *value)
+{
+    char text[16];
+    bool done;
+    if (letter == 's') {
+        done = setenv("GPUBLAS_LOG_SUMMARY", "true", true) == 0;
+    } else if (letter == 'o') {
+        if (!type_offload.parse(&type_offload, value, &(struct parsed_value){text, sizeof text, 0}))
+            return usage_error("--offload takes one of %s", type_offload.keywords);
+        done = setenv("GPUBLAS_DISPATCH_OFFLOAD", text, true) == 0;
+    } else {
+        done = set_path(letter == 't' ? "GPUBLAS_LOG_TRACE" : "GPUBLAS_CONFIG", value);
+    }
+    return done ? EXIT_SUCCESS : command_error("cannot set the environment: %s", strerror(errno));
+}
+
+int command_run(int count, char **arguments)
+{
+    static const struct option options[] = {{"summary", no_argument, NULL, 's'},
+                                            {"trace", required_argument, NULL, 't'},
+                                            {"config", required_argument, NULL, 'c'},
+                                            {"offload", required_argument, NULL, 'o'},
+                                            {0}};
+    /* getopt passes over its first argument, which is here the subcommand's name. */
+    char **words = arguments - 1;
+    for (int letter; (letter = getopt_long(count + 1, words, "+:", options, NULL)) != -1;) {
+        if (letter == ':')
+            return usage_error("%s needs a value", words[optind - 1]);
+        if (letter == '?')
+            return usage_error("unknown option \"%s\"",
+                               words[optopt && optind == 1 ? 1 : optind - 1]);
+        const int status = apply_option(letter, optarg);
+        if (status != EXIT_SUCCESS)
+            return status;
+    }
+    char **program = words + optind;
+    if (!*program)
+        return usage_error("expected a program to run");
+    const int status = preload();
+    if (status != EXIT_SUCCESS)
+        return status;
+    execvp(*program, program);
+    const int error = errno;
+    command_error("cannot run %s: %s", *program, strerror(error));
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}

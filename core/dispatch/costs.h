@@ -1,0 +1,32 @@
+/* How long a gemm takes on the host or on a device: a model, corrected by this process's own
+ * timings of similar calls. */
+#ifndef GPUBLAS_DISPATCH_COSTS_H
+#define GPUBLAS_DISPATCH_COSTS_H
+
+#include "dispatch/runtime.h"
+#include "exec/device.h"
+#include "exec/plan.h"
+
+struct estimate {
+    double seconds;
+    double modelled;         /* before correction */
+    double trusted_seconds;  /* a call this long is believed at once: set-up cannot explain it */
+    struct history *history; /* of similar calls by the same route */
+};
+
+/* The model flatters the host, so that a device wins only where it surely does. */
+struct estimate host_estimate(enum host_kind host, const struct gpublas_op *gemm);
+
+/* `offer` is for the plan's largest block. */
+struct estimate device_estimate(const struct device *device, const struct gpublas_op *gemm,
+                                const struct plan *plan, const struct gpublas_offer *offer);
+
+/* For a device that has not been started, and so is unknown. */
+double typical_device_seconds(const struct gpublas_op *gemm);
+
+/* What the fastest link would take, with no time to compute. */
+double least_device_seconds(const struct gpublas_op *gemm);
+
+void estimate_learn(const struct estimate *estimate, double measured_seconds);
+
+#endif

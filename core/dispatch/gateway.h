@@ -1,0 +1,62 @@
+/* What the BLAS entries need for their shortcuts. The entries are built into both libgpublas.so.1
+ * and libblas.so.3, and the core into the first alone, so that a process has one of everything.
+ * These names are exported for that reason only. */
+#ifndef GPUBLAS_DISPATCH_GATEWAY_H
+#define GPUBLAS_DISPATCH_GATEWAY_H
+
+#include "host/loaded.h"
+#include "op/call.h"
+
+#include <stdatomic.h>
+
+enum { KNOWN_CALLER_SLOTS = 512 };
+
+/* Lets a small call go straight to the host. It starts as zeros, which let nothing through. */
+struct shortcuts {
+    /* Keys of callers that follow our conventions. */
+    _Atomic uintptr_t known_callers[KNOWN_CALLER_SLOTS];
+    /* The host's entries that follow them too, unless every call has to be recorded. A host's CBLAS
+     * may call back through a Fortran name, which then takes its own shortcut. */
+    function *_Atomic entries[SPELLING_COUNT][ROUTINE_COUNT];
+    /* A gemm is small if m * n * k is below this. */
+    int64_t small_volume[GPUBLAS_C64 + 1];
+};
+
+EXPORT extern struct shortcuts gpublas_private_shortcuts;
+
+/* A page of code. Fortran's complex results have a convention, and so a key, of their own. */
+ALWAYS_INLINE uintptr_t caller_key(const void *return_address, enum result_kind result,
+                                   enum spelling spelling)
+{
+    const uintptr_t page = (uintptr_t)return_address >> 12;
+    return spelling == SPELLING_FORTRAN && is_complex_result(result) ? ~page : page;
+}
+
+/* The wheel's names have only ever had one convention. */
+ALWAYS_INLINE bool is_known_caller(const void *return_address, enum result_kind result,
+                                   enum spelling spelling)
+{
+    const uintptr_t key = caller_key(return_address, result, spelling);
+    _Atomic uintptr_t *slot = &gpublas_private_shortcuts.known_callers[key % KNOWN_CALLER_SLOTS];
+    return spelling == SPELLING_WHEEL ||
+           LIKELY(atomic_load_explicit(slot, memory_order_relaxed) == key);
+}
+
+/* The host's entry if this valid call may go straight to it; else NULL. */
+ALWAYS_INLINE function *shortcut_for(const struct call *call, enum spelling spelling)
+{
+    const struct shortcuts *shortcuts = &gpublas_private_shortcuts;
+    function *entry =
+        atomic_load_explicit(&shortcuts->entries[spelling][call->routine.id], memory_order_acquire);
+    if (entry && call->routine.family == FAMILY_GEMM &&
+        call_volume(call) >= shortcuts->small_volume[call->routine.type])
+        return NULL;
+    return entry;
+}
+
+/* If the caller expects other conventions than ours, returns the entry of the library that it was
+ * built for, to be called with its arguments untouched. Otherwise remembers it and returns NULL. */
+EXPORT COLD function *gpublas_private_divert(const void *return_address, enum routine routine,
+                                             enum spelling spelling);
+
+#endif

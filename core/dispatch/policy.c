@@ -1,0 +1,41 @@
+#include "dispatch/policy.h"
+
+#include "algo/gemm.h"
+
+/* Estimates are rough, and a tie is not worth a device. */
+#define REQUIRED_GAIN 1.25
+
+int64_t policy_small_volume(enum gpublas_type type)
+{
+    return 128 * 128 * 128 / (gpublas_type_is_complex(type) ? 4 : 1);
+}
+
+const char *policy_screen(const struct call *call, const struct circumstances *circumstances)
+{
+    if (circumstances->offload == OFFLOAD_NEVER)
+        return REASON_NEVER;
+    if (call->routine.family != FAMILY_GEMM)
+        return REASON_HOST_ONLY;
+    if (!gemm_has_work(call))
+        return REASON_NO_WORK;
+    if (circumstances->offload == OFFLOAD_AUTO &&
+        call_volume(call) < policy_small_volume(call->routine.type))
+        return REASON_SMALL;
+    if (circumstances->guarantee_asked)
+        return REASON_GUARANTEE;
+    if (circumstances->forked)
+        return REASON_FORKED;
+    return circumstances->exiting ? REASON_EXITING : NULL;
+}
+
+const char *policy_start(double seconds_lost, double seconds_at_stake)
+{
+    const bool repays =
+        seconds_at_stake > 0 && seconds_lost + seconds_at_stake > DEVICE_START_SECONDS;
+    return repays ? NULL : REASON_NOT_WORTH_STARTING;
+}
+
+const char *policy_compare(double host_seconds, double device_seconds)
+{
+    return device_seconds * REQUIRED_GAIN < host_seconds ? NULL : REASON_HOST_FASTER;
+}

@@ -1,0 +1,50 @@
+/* Where a call runs, and why: pure functions of the call, the settings, costs and state. Each
+ * returns the reason for staying on the host, or NULL to go on to the next question. */
+#ifndef GPUBLAS_DISPATCH_POLICY_H
+#define GPUBLAS_DISPATCH_POLICY_H
+
+#include "base/setting_types.h"
+#include "op/call.h"
+
+#define REASON_NEVER "offload = never"
+#define REASON_HOST_ONLY "this routine has no device version"
+#define REASON_NO_WORK "nothing to compute"
+#define REASON_SMALL "too small to gain from a device"
+#define REASON_GUARANTEE                                                                           \
+    "precision.reproducible or precision.verify is set, which no device honours"
+#define REASON_FORKED "the process was forked after a driver started"
+#define REASON_EXITING "the process is exiting"
+#define REASON_NOT_WORTH_STARTING "too little work so far to repay starting a device"
+#define REASON_NO_DEVICE "no usable device; see gpublas info"
+#define REASON_HOST_FASTER "the host is faster by estimate"
+#define REASON_OUT_OF_MEMORY "the device was out of memory"
+#define REASON_DEVICE_FAILED "the device failed, and the host finished"
+#define REASON_WIDE_INTEGERS                                                                       \
+    "the caller's BLAS uses 64-bit integers (ILP64), so it is forwarded untouched"
+#define REASON_COMPLEX_RESULT                                                                      \
+    "the caller's BLAS returns complex values another way, so it is forwarded untouched"
+#define REASON_ALWAYS "offload = always"
+#define REASON_DEVICE_FASTER "faster by estimate"
+
+/* Loading a driver and making a context. */
+#define DEVICE_START_SECONDS 0.4
+
+struct circumstances {
+    enum offload offload;
+    bool guarantee_asked;
+    bool forked, exiting;
+};
+
+/* Below this m * n * k, a gemm is over before a device could answer. */
+int64_t policy_small_volume(enum gpublas_type type);
+
+/* What can be decided without any estimate. */
+const char *policy_screen(const struct call *call, const struct circumstances *circumstances);
+
+/* Whether to start a device, given the time that would have been saved so far and on this call. At
+ * worst a process loses one start-up. */
+const char *policy_start(double seconds_lost, double seconds_at_stake);
+
+const char *policy_compare(double host_seconds, double device_seconds);
+
+#endif

@@ -1,0 +1,26 @@
+/* Gathers what the policy needs to know about a call, starting a device if it says so. */
+#ifndef GPUBLAS_DISPATCH_ROUTE_H
+#define GPUBLAS_DISPATCH_ROUTE_H
+
+#include "dispatch/costs.h"
+
+struct route {
+    bool offloads;
+    const char *reason;
+    /* The first device that can serve the call, if the choice got that far; else NULL. */
+    struct device *device;
+    struct gpublas_offer offer;
+    /* Each has no history if the choice was made without it. */
+    struct estimate on_host, on_device;
+    /* Set if the call stays on the host only because no device has started. */
+    double typical_device_seconds;
+};
+
+/* `call` is valid and column-major. Its arrays are not touched. */
+void route_choose(const struct call *call, enum host_kind host, struct route *route);
+
+/* Tell the policy that the call has begun, and how long it took: 0 if that says nothing. */
+void route_begin(const struct route *route);
+void route_end(const struct route *route, double seconds);
+
+#endif

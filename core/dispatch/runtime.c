@@ -1,0 +1,150 @@
+#include "dispatch/runtime.h"
+
+#include "base/log.h"
+#include "dispatch/gateway.h"
+#include "dispatch/observer.h"
+#include "dispatch/policy.h"
+#include "exec/plugins.h"
+#include "host/conjugate.h"
+#include "host/wheel.h"
+
+#include <pthread.h>
+
+_Static_assert((int)ROUTINE_COUNT <= (int)SETTINGS_ROUTINE_LIMIT, "every routine has a section");
+
+struct shortcuts gpublas_private_shortcuts;
+
+/* ---- Fork and exit */
+
+static atomic_bool forked, process_exiting;
+static _Thread_local bool thread_watched, thread_exiting;
+
+/* glibc runs these before a thread's other destructors, and so before any atexit handler. */
+extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *);
+extern void *__dso_handle;
+
+static void mark_thread_exiting(void *unused)
+{
+    (void)unused;
+    thread_exiting = true;
+}
+
+/* As a constructor, this catches a program whose first call comes from an exit handler. */
+__attribute__((constructor)) static void watch_this_thread(void)
+{
+    if (!thread_watched)
+        __cxa_thread_atexit_impl(mark_thread_exiting, NULL, &__dso_handle);
+    thread_watched = true;
+}
+
+__attribute__((destructor)) static void mark_process_exiting(void) { process_exiting = true; }
+
+static void mark_forked(void) { forked = plugins_started(); }
+
+bool runtime_is_forked(void) { return forked; }
+
+bool runtime_is_exiting(void)
+{
+    watch_this_thread();
+    return thread_exiting || process_exiting;
+}
+
+/* ---- Settings */
+
+static struct settings settings;
+
+static enum offload offload_of(enum routine routine)
+{
+    return settings_for_routine(&settings, routine, ROUTINE_SETTING_OFFLOAD, SETTING_OFFLOAD)
+        ->number;
+}
+
+static void load_settings(void)
+{
+    settings_load(&settings, routine_names, ROUTINE_COUNT);
+    log_set_level((int)settings.general[SETTING_LOG_LEVEL].number);
+    settings_log_problems(&settings);
+    observer_start(&settings);
+    pthread_atfork(NULL, NULL, mark_forked);
+    for (int i = 0; i < ROUTINE_COUNT; i++)
+        if (routine_table[i].family == FAMILY_GEMM)
+            gpublas_private_shortcuts.small_volume[routine_table[i].type] =
+                offload_of(i) == OFFLOAD_NEVER    ? INT64_MAX
+                : offload_of(i) == OFFLOAD_ALWAYS ? 0
+                                                  : policy_small_volume(routine_table[i].type);
+}
+
+const struct settings *runtime_settings(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_settings);
+    return &settings;
+}
+
+enum offload runtime_offload(enum routine routine)
+{
+    runtime_settings();
+    return offload_of(routine);
+}
+
+/* ---- Hosts */
+
+static struct system_blas system_blas;
+
+static void open_shortcut(enum spelling spelling, enum routine routine, function *entry)
+{
+    function *_Atomic *shortcut = &gpublas_private_shortcuts.entries[spelling][routine];
+    if (!*shortcut && !observer_is_active())
+        *shortcut = entry;
+}
+
+static void find_system_blas(void)
+{
+    system_blas_find(runtime_settings()->general[SETTING_HOST_BLAS].text, &system_blas);
+    const struct blas_library *library = &system_blas.library;
+    for (int i = 0; library->handle && i < ROUTINE_COUNT; i++) {
+        const enum result_kind result = routine_table[i].result;
+        if (!(library->conventions.complex_by_argument && is_complex_result(result)) &&
+            !(library->conventions.float_as_double && result == RESULT_FLOAT))
+            open_shortcut(SPELLING_FORTRAN, i, system_blas.routines[i]);
+        open_shortcut(SPELLING_CBLAS, i, blas_entry(library->handle, i, SPELLING_CBLAS));
+        if (result != RESULT_NOTHING)
+            open_shortcut(SPELLING_SUB, i, blas_entry(library->handle, i, SPELLING_SUB));
+    }
+}
+
+const struct system_blas *runtime_system_blas(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_system_blas);
+    return &system_blas;
+}
+
+bool runtime_has_host(enum host_kind host)
+{
+    return (host == HOST_WHEEL && wheel_entry(ROUTINE_dgemm)) ||
+           runtime_system_blas()->library.handle;
+}
+
+static bool fits_32_bits(const struct call *call)
+{
+    return (call->m | call->n | call->k | call->lda | call->ldb | call->ldc) <= INT32_MAX;
+}
+
+void runtime_run_on_host(enum host_kind host, const struct call *call)
+{
+    if (host == HOST_WHEEL) {
+        function *gemm = wheel_entry(call->routine.id);
+        if (gemm) {
+            open_shortcut(SPELLING_WHEEL, call->routine.id, gemm);
+            wheel_forward(gemm, call);
+            return;
+        }
+        if (!fits_32_bits(call))
+            log_fatal("a size is past 2^31 - 1, and no BLAS with 64-bit integers is loaded");
+    }
+    const struct system_blas *blas = runtime_system_blas();
+    if (!blas->library.handle)
+        log_fatal(NO_HOST_MESSAGE);
+    forward_conjugated(blas->routines[call->routine.id], &blas->library.conventions, call);
+}

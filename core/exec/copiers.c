@@ -1,0 +1,133 @@
+#include "exec/copiers.h"
+
+#include "base/cpus.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* With the posting thread, enough to fill a PCIe 5 link in both directions. */
+    THREAD_LIMIT = 15,
+    QUEUE_LENGTH = 1024,
+    PIECE_BYTES = 128 * 1024,
+};
+
+/* Waking a thread takes as long as copying a piece, so one waits this long before it sleeps. */
+#define LINGER_SECONDS 300e-6
+
+struct copiers {
+    /* A task stands here once for each of its pieces. */
+    struct copy_task *_Atomic queue[QUEUE_LENGTH];
+    _Alignas(64) _Atomic int64_t taken;
+    _Alignas(64) _Atomic int64_t posted;
+    _Alignas(64) atomic_int sleepers;
+    pthread_mutex_t lock;
+    pthread_cond_t work_posted;
+};
+
+/* Pieces are runs of lines, or stretches of the only line. */
+static struct line_copy piece_of(const struct copy_task *task, size_t index)
+{
+    struct line_copy piece = task->copy;
+    const bool by_lines = piece.height > 1;
+    size_t *extent = by_lines ? &piece.height : &piece.width;
+    const size_t first = *extent * index / task->pieces;
+    *extent = *extent * (index + 1) / task->pieces - first;
+    piece.to += first * (by_lines ? piece.to_pitch : 1);
+    piece.from += first * (by_lines ? piece.from_pitch : 1);
+    return piece;
+}
+
+static int64_t waiting(const struct copiers *copiers) { return copiers->posted - copiers->taken; }
+
+bool copiers_help(struct copiers *copiers)
+{
+    int64_t place = copiers->taken;
+    struct copy_task *task;
+    do {
+        if (place >= copiers->posted)
+            return false;
+        task = copiers->queue[place % QUEUE_LENGTH];
+    } while (!atomic_compare_exchange_weak(&copiers->taken, &place, place + 1));
+
+    const struct line_copy piece = piece_of(task, task->claimed++);
+    line_copy_run(&piece);
+    task->unfinished--;
+    return true;
+}
+
+static void sleep_until_posted(struct copiers *copiers)
+{
+    pthread_mutex_lock(&copiers->lock);
+    copiers->sleepers++;
+    while (waiting(copiers) <= 0)
+        pthread_cond_wait(&copiers->work_posted, &copiers->lock);
+    copiers->sleepers--;
+    pthread_mutex_unlock(&copiers->lock);
+    /* The posting thread wakes only one, since it has the device to feed. */
+    if (waiting(copiers) > 1)
+        pthread_cond_broadcast(&copiers->work_posted);
+}
+
+static void *serve(void *argument)
+{
+    struct copiers *copiers = argument;
+    pthread_setname_np(pthread_self(), "gpublas-copier");
+    for (;;) {
+        sleep_until_posted(copiers);
+        for (double last_work = seconds_now(); seconds_now() - last_work < LINGER_SECONDS;)
+            if (copiers_help(copiers))
+                last_work = seconds_now();
+            else
+                sched_yield();
+    }
+    return NULL;
+}
+
+void copiers_post(struct copiers *copiers, struct copy_task *task, const struct line_copy *copy)
+{
+    const int pieces = (int)smaller(divide_up((int64_t)(copy->width * copy->height), PIECE_BYTES),
+                                    copy->height > 1 ? (int64_t)copy->height : QUEUE_LENGTH);
+    task->copy = *copy;
+    task->pieces = pieces;
+    task->claimed = 0;
+    task->unfinished = pieces;
+    while (waiting(copiers) + pieces > QUEUE_LENGTH)
+        copiers_help(copiers);
+    for (int i = 0; i < pieces; i++)
+        atomic_store_explicit(&copiers->queue[(copiers->posted + i) % QUEUE_LENGTH], task,
+                              memory_order_relaxed);
+    copiers->posted += pieces;
+
+    if (copiers->sleepers > 0 && waiting(copiers) > 1) {
+        pthread_mutex_lock(&copiers->lock);
+        pthread_mutex_unlock(&copiers->lock);
+        pthread_cond_signal(&copiers->work_posted);
+    }
+}
+
+struct copiers *copiers_new(void)
+{
+    struct copiers *copiers = aligned_alloc(_Alignof(struct copiers), sizeof *copiers);
+    if (!copiers)
+        return NULL;
+    memset(copiers, 0, sizeof *copiers);
+    pthread_mutex_init(&copiers->lock, NULL);
+    pthread_cond_init(&copiers->work_posted, NULL);
+
+    /* The program's signals are not for our threads, apart from faults on its own memory. */
+    sigset_t blocked, previous;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+    pthread_t thread;
+    for (int64_t left = smaller(cpus_granted() - 1, THREAD_LIMIT);
+         left > 0 && pthread_create(&thread, NULL, serve, copiers) == 0; left--)
+        pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return copiers;
+}

@@ -1,0 +1,43 @@
+/* One device of one plugin, and its life: listed, opened, and perhaps retired. */
+#ifndef GPUBLAS_EXEC_DEVICE_H
+#define GPUBLAS_EXEC_DEVICE_H
+
+#include "exec/tuning.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { DEVICE_LIMIT = 64 };
+
+enum device_state { DEVICE_LISTED, DEVICE_OPEN, DEVICE_UNUSABLE };
+
+struct device {
+    const struct gpublas_plugin *driver;
+    const char *plugin_name;
+    int index;  /* in its plugin */
+    int serial; /* among all devices; below DEVICE_LIMIT */
+    char id[48];
+    struct gpublas_device_info info;
+    bool selected; /* by the settings */
+    int64_t memory_budget;
+    struct tuning tuning;
+
+    _Atomic enum device_state state;
+    char problem[512]; /* why it is unusable */
+    struct gpublas_plugin_device *handle;
+
+    /* Held while opening the device, and by the one call that is staging through it. */
+    pthread_mutex_t lease;
+    struct staging *staging;
+};
+
+/* Returns whether the device is open, after opening it if need be. */
+bool device_open(struct device *device);
+
+/* Takes the device out of use for good, with one warning. The caller holds the lease. */
+void device_retire(struct device *device, const char *cause);
+
+/* Asks an open device for its best kernel for `op`: the first tuned one that is legal. */
+bool device_offer(struct device *device, const struct gpublas_op *op, struct gpublas_offer *offer);
+
+#endif

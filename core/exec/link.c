@@ -1,0 +1,194 @@
+#include "exec/link.h"
+
+#include "exec/status.h"
+#include "exec/view.h"
+
+#include <sched.h>
+
+struct transfer transfer_between(struct gpublas_view host, struct gpublas_view device)
+{
+    if (view_is_column_major(&host))
+        return (struct transfer){.host = host, .device = device};
+    return (struct transfer){.host = view_transposed(host), .device = view_transposed(device)};
+}
+
+static char *give_slots(struct link_ring *ring, int count, char *memory)
+{
+    ring->slot_count = count;
+    for (int i = 0; i < count; i++, memory += LINK_SLOT_BYTES)
+        ring->slots[i].memory = memory;
+    return memory;
+}
+
+enum gpublas_status link_open(struct link *link, struct device *device)
+{
+    link->driver = device->driver;
+    if (!link->up.queue)
+        TRY(link->driver->queue_new(device->handle, &link->up.queue));
+    if (!link->down.queue)
+        TRY(link->driver->queue_new(device->handle, &link->down.queue));
+    if (!link->up.slot_count) {
+        struct gpublas_memory pinned;
+        TRY(link->driver->alloc(device->handle, GPUBLAS_MEMORY_PINNED,
+                                (LINK_UPLOAD_SLOTS + LINK_DOWNLOAD_SLOTS) * LINK_SLOT_BYTES,
+                                &pinned));
+        give_slots(&link->down, LINK_DOWNLOAD_SLOTS,
+                   give_slots(&link->up, LINK_UPLOAD_SLOTS, pinned.host));
+    }
+    if (!link->copiers)
+        link->copiers = copiers_new();
+    return link->copiers ? GPUBLAS_OK : GPUBLAS_OUT_OF_MEMORY;
+}
+
+static struct link_slot *slot_at(struct link_ring *ring, int64_t count)
+{
+    return &ring->slots[count % ring->slot_count];
+}
+
+static bool has_all_begun(const struct transfer *transfer)
+{
+    return transfer->begun == transfer->host.rows * transfer->host.columns;
+}
+
+/* As many whole columns as fit in a slot, or a stretch of one that does not. */
+static struct window next_chunk(const struct transfer *transfer)
+{
+    const int64_t capacity = (int64_t)(LINK_SLOT_BYTES / gpublas_type_bytes(transfer->host.type));
+    const int64_t rows = transfer->host.rows;
+    const int64_t row = transfer->begun % rows, column = transfer->begun / rows;
+    return (struct window){
+        {row, smaller(rows - row, capacity)},
+        {column, smaller(transfer->host.columns - column, larger(capacity / rows, 1))}};
+}
+
+/* Describes the transfer's next chunk in a free slot. Returns NULL if there is no chunk or slot. */
+static struct link_slot *claim_slot(struct link_ring *ring, struct transfer *transfer,
+                                    enum gpublas_direction direction)
+{
+    if (has_all_begun(transfer) || ring->begun - ring->ended == ring->slot_count)
+        return NULL;
+    const struct window chunk = next_chunk(transfer);
+    const struct gpublas_view host = view_part(transfer->host, chunk.rows, chunk.columns);
+    const struct gpublas_view device = view_part(transfer->device, chunk.rows, chunk.columns);
+    const size_t element = gpublas_type_bytes(host.type);
+    const size_t width = host.rows * element, height = host.columns;
+    const size_t host_pitch = host.column_stride * element;
+    transfer->begun += host.rows * host.columns;
+
+    struct link_slot *slot = slot_at(ring, ring->begun++);
+    slot->transfer = transfer;
+    slot->device_copy = (struct gpublas_copy){
+        .size = sizeof slot->device_copy,
+        .direction = direction,
+        .host = slot->memory,
+        .host_pitch = width,
+        .buffer = device.buffer,
+        .offset = device.offset * element,
+        .pitch = height > 1 ? device.column_stride * element : width,
+        .width = width,
+        .height = height,
+    };
+    slot->host_copy =
+        direction == GPUBLAS_UPLOAD
+            ? (struct line_copy){slot->memory, view_address(&host),
+                                 width,        host_pitch,
+                                 width,        height,
+                                 false}
+            : (struct line_copy){
+                  view_address(&host), slot->memory, host_pitch, width, width, height, true};
+    return slot;
+}
+
+static enum gpublas_status start_device_copy(struct link *link, struct link_ring *ring,
+                                             struct link_slot *slot)
+{
+    TRY(link->driver->copy2d(ring->queue, &slot->device_copy));
+    return link->driver->record(ring->queue, &slot->event);
+}
+
+enum gpublas_status link_upload(struct link *link, struct transfer *transfer)
+{
+    struct link_slot *slot = claim_slot(&link->up, transfer, GPUBLAS_UPLOAD);
+    if (slot)
+        copiers_post(link->copiers, &slot->task, &slot->host_copy);
+    return has_all_begun(transfer) ? GPUBLAS_OK : GPUBLAS_PENDING;
+}
+
+enum gpublas_status link_download(struct link *link, struct transfer *transfer)
+{
+    struct link_slot *slot = claim_slot(&link->down, transfer, GPUBLAS_DOWNLOAD);
+    if (slot)
+        TRY(start_device_copy(link, &link->down, slot));
+    return has_all_begun(transfer) ? GPUBLAS_OK : GPUBLAS_PENDING;
+}
+
+static enum gpublas_status advance_uploads(struct link *link, struct link_ring *ring)
+{
+    if (ring->handed < ring->begun && copy_task_is_done(&slot_at(ring, ring->handed)->task))
+        TRY(start_device_copy(link, ring, slot_at(ring, ring->handed++)));
+    if (ring->ended < ring->handed) {
+        TRY(link->driver->sync(slot_at(ring, ring->ended)->event, false));
+        ring->ended++;
+    }
+    return GPUBLAS_OK;
+}
+
+static enum gpublas_status advance_downloads(struct link *link, struct link_ring *ring)
+{
+    while (ring->ended < ring->handed && copy_task_is_done(&slot_at(ring, ring->ended)->task))
+        ring->ended++;
+    if (ring->handed < ring->begun) {
+        struct link_slot *slot = slot_at(ring, ring->handed);
+        TRY(link->driver->sync(slot->event, false));
+        copiers_post(link->copiers, &slot->task, &slot->host_copy);
+        slot->transfer->committed += (int64_t)(slot->host_copy.width * slot->host_copy.height /
+                                               gpublas_type_bytes(slot->transfer->host.type));
+        ring->handed++;
+    }
+    return GPUBLAS_OK;
+}
+
+enum gpublas_status link_advance(struct link *link)
+{
+    TRY(unless_pending(advance_uploads(link, &link->up)));
+    return unless_pending(advance_downloads(link, &link->down));
+}
+
+int64_t link_progress(const struct link *link)
+{
+    return link->up.begun + link->up.handed + link->up.ended + link->down.begun +
+           link->down.handed + link->down.ended;
+}
+
+bool link_is_idle(const struct link *link)
+{
+    return link->up.ended == link->up.begun && link->down.ended == link->down.begun;
+}
+
+enum gpublas_status link_wait(struct link *link)
+{
+    struct link_ring *up = &link->up, *down = &link->down;
+    if (copiers_help(link->copiers))
+        return GPUBLAS_OK;
+    if (up->handed < up->begun || down->ended < down->handed) {
+        sched_yield();
+        return GPUBLAS_OK;
+    }
+    const struct link_slot *oldest =
+        up->ended < up->handed ? slot_at(up, up->ended) : slot_at(down, down->handed);
+    return link->driver->sync(oldest->event, true);
+}
+
+static void settle_ring(struct link *link, struct link_ring *ring)
+{
+    for (int i = 0; i < ring->slot_count; i++)
+        while (!copy_task_is_done(&ring->slots[i].task))
+            if (!copiers_help(link->copiers))
+                sched_yield();
+}
+
+void link_settle(struct link *link)
+{
+    settle_ring(link, &link->up);
+    settle_ring(link, &link->down);
+}

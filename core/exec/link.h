@@ -1,0 +1,73 @@
+/* Moves matrices between the caller's pageable memory and a device, in chunks, through two rings of
+ * pinned slots. A device writes only to a slot; the CPU commits the slot once its event succeeds.
+ *
+ * One thread drives a link, and makes all of its driver calls. Only link_wait and link_settle
+ * block. */
+#ifndef GPUBLAS_EXEC_LINK_H
+#define GPUBLAS_EXEC_LINK_H
+
+#include "exec/copiers.h"
+#include "exec/device.h"
+
+/* The download ring is larger than the cores' own caches: a device writes at half speed to a slot
+ * that is still in one. */
+enum { LINK_UPLOAD_SLOTS = 8, LINK_DOWNLOAD_SLOTS = 16 };
+#define LINK_SLOT_BYTES (4 * MIB)
+
+/* Two column-major matrices of one shape. Elements are counted down the columns. */
+struct transfer {
+    struct gpublas_view host, device;
+    int64_t begun;
+    int64_t committed; /* of a download: these elements are final, and the rest untouched */
+};
+
+/* The views have the same orientation, and may be empty. */
+struct transfer transfer_between(struct gpublas_view host, struct gpublas_view device);
+
+struct link_slot {
+    struct copy_task task;
+    struct line_copy host_copy;
+    struct gpublas_copy device_copy;
+    struct gpublas_plugin_event *event;
+    struct transfer *transfer;
+    char *memory;
+};
+
+/* A chunk makes two copies in turn, the CPU's and the device's. These count the chunks that have
+ * begun the first, been handed on to the second, and ended it. */
+struct link_ring {
+    struct link_slot slots[LINK_DOWNLOAD_SLOTS];
+    int slot_count;
+    int64_t begun, handed, ended;
+    struct gpublas_plugin_queue *queue;
+};
+
+struct link {
+    const struct gpublas_plugin *driver;
+    struct copiers *copiers;
+    struct link_ring up, down;
+};
+
+/* *link starts as zeros. After a failure it may be tried again. */
+enum gpublas_status link_open(struct link *link, struct device *device);
+
+/* Begins the transfer's next chunk if a slot is free. GPUBLAS_OK means that all have begun. The
+ * transfer must outlive its chunks. */
+enum gpublas_status link_upload(struct link *link, struct transfer *transfer);
+enum gpublas_status link_download(struct link *link, struct transfer *transfer);
+
+/* Moves on the chunks that are ready. */
+enum gpublas_status link_advance(struct link *link);
+
+/* Grows whenever a chunk moves on. */
+int64_t link_progress(const struct link *link);
+
+bool link_is_idle(const struct link *link);
+
+/* Passes the time until a chunk may be ready, by copying if it can. */
+enum gpublas_status link_wait(struct link *link);
+
+/* After a failure: finishes the CPU's copies, so that nothing touches the caller's memory later. */
+void link_settle(struct link *link);
+
+#endif

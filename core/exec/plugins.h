@@ -1,0 +1,25 @@
+/* Loads plugins in order of priority, each only when those before it were not enough. */
+#ifndef GPUBLAS_EXEC_PLUGINS_H
+#define GPUBLAS_EXEC_PLUGINS_H
+
+#include "base/settings.h"
+#include "exec/device.h"
+
+#include <limits.h>
+
+struct plugin {
+    char name[32];
+    char path[PATH_MAX];
+    char problem[1024]; /* why it offers no devices, with the remedy; else empty */
+    struct device *devices[DEVICE_LIMIT];
+    int device_count;
+};
+
+/* The plugin at this place in plugins.priority, loaded if need be; NULL past the end. It lasts as
+ * long as the process. Devices that the settings rule out are listed as unusable. */
+const struct plugin *plugin_at(const struct settings *settings, int place);
+
+/* Whether any plugin has been asked for. After that, a driver may be running. */
+bool plugins_started(void);
+
+#endif

@@ -1,0 +1,19 @@
+/* Runs a gemm on host memory through a device, and says what is left if the device fails. */
+#ifndef GPUBLAS_EXEC_STAGING_H
+#define GPUBLAS_EXEC_STAGING_H
+
+#include "exec/device.h"
+#include "exec/plan.h"
+
+/* The outputs that still hold the caller's original values. All others are final. */
+struct remainder {
+    struct window windows[2 * PLAN_STEP_LIMIT + 2];
+    int count;
+};
+
+/* Waits for the device's lease and runs `gemm`, whose kernel `offer` names. If memory is short it
+ * uses smaller blocks, and may change the offer. Any other failure retires the device. */
+enum gpublas_status staging_run(struct device *device, const struct gpublas_op *gemm,
+                                struct gpublas_offer *offer, struct remainder *remainder);
+
+#endif

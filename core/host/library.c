@@ -1,0 +1,55 @@
+#include "host/library.h"
+
+typedef const void *any;
+
+/* This n is 3 in its low half and negative as a whole, and a negative n finds nothing. */
+static bool has_wide_integers(function *isamax)
+{
+    const int64_t n = 3 - (INT64_C(1) << 32), increment = 1;
+    const float x[] = {1, 2, 1};
+    return ((int32_t(*)(any, any, any))isamax)(&n, x, &increment) == 0;
+}
+
+/* The first argument is either n, which is 0, or the place for a result, which is 0 too. */
+static bool returns_complex_by_argument(function *zdotc)
+{
+    const int64_t zero = 0;
+    double first[2] = {0, 1};
+    ((void (*)(void *, any, any, any, any, any))zdotc)(first, &zero, &zero, &zero, &zero, &zero);
+    return first[1] == 0;
+}
+
+static bool returns_float_as_double(function *sdot)
+{
+    const int64_t one = 1;
+    const float half = 0.5F;
+    return ((float (*)(any, any, any, any, any))sdot)(&one, &half, &one, &half, &one) != 0.25F;
+}
+
+function *blas_entry(void *handle, enum routine routine, enum spelling spelling)
+{
+    function *entry = function_in(handle, routine_symbol(routine, spelling).text);
+    return entry && !is_ours(entry) ? entry : NULL;
+}
+
+enum blas_kind blas_behind(void *handle, struct blas_library *library)
+{
+    function *isamax = function_in(handle, "isamax_");
+    if (!isamax)
+        return BLAS_NONE;
+    if (is_ours(isamax))
+        return BLAS_OURS;
+    void *owner = library_holding(isamax);
+    if (!owner)
+        return BLAS_NONE;
+    function *zdotc = blas_entry(owner, ROUTINE_zdotc, SPELLING_FORTRAN);
+    function *sdot = blas_entry(owner, ROUTINE_sdot, SPELLING_FORTRAN);
+    *library = (struct blas_library){
+        .handle = owner,
+        .file = file_holding(isamax),
+        .conventions = {.wide_integers = has_wide_integers(isamax),
+                        .complex_by_argument = zdotc && returns_complex_by_argument(zdotc),
+                        .float_as_double = sdot && returns_float_as_double(sdot)},
+    };
+    return BLAS_FOREIGN;
+}

@@ -1,0 +1,122 @@
+#include "host/loaded.h"
+
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+
+/* The loader may not be called from inside dl_iterate_phdr, so a search copies out one object. */
+struct search {
+    uintptr_t address; /* 0 to search by position */
+    int position;
+    char name[PATH_MAX];
+    uintptr_t start, end;
+};
+
+static int copy_if_wanted(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct search *search = context;
+    search->start = UINTPTR_MAX;
+    search->end = 0;
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (search->start == UINTPTR_MAX)
+            search->start = info->dlpi_addr + segment->p_vaddr;
+        search->end = info->dlpi_addr + segment->p_vaddr + segment->p_memsz;
+    }
+    const bool wanted = search->address
+                            ? search->address >= search->start && search->address < search->end
+                            : search->position-- == 0;
+    if (wanted)
+        text_format(search->name, sizeof search->name, "%s", info->dlpi_name);
+    return wanted;
+}
+
+static void *open_if_loaded(const char *name)
+{
+    void *handle = dlopen(name[0] ? name : NULL, RTLD_LAZY | RTLD_NOLOAD);
+    if (!handle)
+        dlerror();
+    return handle;
+}
+
+bool loaded_object_at(const void *address, struct loaded_object *object)
+{
+    struct search search = {.address = (uintptr_t)address};
+    if (!address || !dl_iterate_phdr(copy_if_wanted, &search))
+        return false;
+    *object = (struct loaded_object){open_if_loaded(search.name), search.start, search.end,
+                                     .is_program = !search.name[0]};
+    return true;
+}
+
+static bool visit_named(const char *name, library_visitor *visit, void *context)
+{
+    void *handle = name[0] ? open_if_loaded(name) : NULL;
+    const bool found = handle && visit(handle, context);
+    if (handle)
+        dlclose(handle);
+    return found;
+}
+
+bool any_loaded_library(library_visitor *visit, void *context)
+{
+    for (int position = 0;; position++) {
+        struct search search = {.position = position};
+        if (!dl_iterate_phdr(copy_if_wanted, &search))
+            return false;
+        if (visit_named(search.name, visit, context))
+            return true;
+    }
+}
+
+bool any_dependency(void *handle, library_visitor *visit, void *context)
+{
+    struct link_map *map;
+    if (dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0)
+        return false;
+    uintptr_t strings = 0;
+    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_STRTAB)
+            strings = entry->d_un.d_ptr;
+    /* The loader relocates this address on most architectures, but not all. */
+    if (strings < map->l_addr)
+        strings += map->l_addr;
+    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED &&
+            visit_named((const char *)(strings + entry->d_un.d_val), visit, context))
+            return true;
+    return false;
+}
+
+function *function_in(void *handle, const char *name)
+{
+    function *address = (function *)dlsym(handle, name);
+    if (!address)
+        dlerror();
+    return address;
+}
+
+const char *file_holding(function *address)
+{
+    Dl_info info;
+    return dladdr((void *)address, &info) ? info.dli_fname : "";
+}
+
+void *library_holding(function *address)
+{
+    struct loaded_object object;
+    return loaded_object_at((void *)address, &object) && !object.is_program ? object.handle : NULL;
+}
+
+bool is_ours(function *address)
+{
+    void *library = library_holding(address);
+    function *marker = library ? function_in(library, "gpublas_library_marker") : NULL;
+    /* The marker is also found from a library that merely depends on ours. */
+    return marker && library_holding(marker) == library;
+}

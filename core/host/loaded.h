@@ -1,0 +1,37 @@
+/* Questions to the dynamic loader about what is already in the process. */
+#ifndef GPUBLAS_HOST_LOADED_H
+#define GPUBLAS_HOST_LOADED_H
+
+#include "base/common.h"
+
+/* A function whose true type is known only where it is called. */
+typedef void function(void);
+
+struct loaded_object {
+    void *handle; /* keeps the object loaded until it is passed to dlclose; may be NULL */
+    uintptr_t start, end;
+    bool is_program;
+};
+
+/* Finds the object that `address` lies in. Generated code lies in none. */
+bool loaded_object_at(const void *address, struct loaded_object *object);
+
+/* Both return true as soon as `visit` does. The first goes through all libraries in the order of
+ * loading, the second through those that `handle` names as its dependencies. */
+typedef bool library_visitor(void *handle, void *context);
+bool any_loaded_library(library_visitor *visit, void *context);
+bool any_dependency(void *handle, library_visitor *visit, void *context);
+
+/* Looks in the library and its dependencies, and leaves no error behind for the program to find. */
+function *function_in(void *handle, const char *name);
+
+/* The file that holds `address`. */
+const char *file_holding(function *address);
+
+/* A lasting handle on the library that holds `address`; NULL if the program itself does. */
+void *library_holding(function *address);
+
+/* Whether `address` lies in a copy of gpublas. */
+bool is_ours(function *address);
+
+#endif

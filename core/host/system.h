@@ -1,0 +1,22 @@
+/* The host BLAS behind the plain names: which library it is, and its routines. */
+#ifndef GPUBLAS_HOST_SYSTEM_H
+#define GPUBLAS_HOST_SYSTEM_H
+
+#include "host/library.h"
+#include "op/routines.h"
+
+#define NO_HOST_MESSAGE                                                                            \
+    "no host BLAS was found. Install one (Debian and Ubuntu: apt install libopenblas0; Fedora: "   \
+    "dnf install openblas-threads), or name its file in GPUBLAS_HOST_BLAS"
+
+struct system_blas {
+    struct blas_library library; /* its handle is NULL if there is no host BLAS */
+    /* The Fortran ones, since some hosts' CBLAS calls the Fortran name, which is ours again. */
+    function *routines[ROUTINE_COUNT];
+};
+
+/* Takes the library at `named`, unless that is empty or unfit, which gets a warning. Otherwise
+ * takes the one that the program would have used without us, or else the fastest installed. */
+void system_blas_find(const char *named, struct system_blas *blas);
+
+#endif

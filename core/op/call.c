@@ -1,0 +1,84 @@
+#include "op/call.h"
+
+#include <string.h>
+
+static double multiply_adds(const struct call *call)
+{
+    const double m = (double)call->m, n = (double)larger(call->n, 0), k = (double)call->k;
+    const double order = call->side == 'L' ? m : n;
+    switch (call->routine.family) {
+    case FAMILY_COPY:
+    case FAMILY_ROTG:
+    case FAMILY_ROTMG:
+        return 0;
+    case FAMILY_SCAL:
+    case FAMILY_RSCAL:
+        return n / 2;
+    case FAMILY_AXPY:
+    case FAMILY_DOT:
+    case FAMILY_SDSDOT:
+    case FAMILY_NORM:
+        return n;
+    case FAMILY_ROT:
+    case FAMILY_ROTM:
+        return 3 * n;
+    case FAMILY_GEMV:
+    case FAMILY_GER:
+    case FAMILY_GERC:
+        return m * n;
+    case FAMILY_GBMV:
+        return n * (double)smaller(call->m, call->kl + call->ku + 1);
+    case FAMILY_SBMV:
+        return n * (2 * k + 1);
+    case FAMILY_TBMV:
+        return n * (k + 1);
+    case FAMILY_SYMV:
+    case FAMILY_SPMV:
+    case FAMILY_SYR2:
+    case FAMILY_SPR2:
+        return n * n;
+    case FAMILY_TRMV:
+    case FAMILY_TPMV:
+    case FAMILY_SYR:
+    case FAMILY_SPR:
+        return n * n / 2;
+    case FAMILY_GEMM:
+        return m * n * k;
+    case FAMILY_SYMM:
+        return m * n * order;
+    case FAMILY_TRMM:
+        return m * n * order / 2;
+    case FAMILY_SYRK:
+    case FAMILY_HERK:
+        return n * n * k / 2;
+    case FAMILY_SYR2K:
+    case FAMILY_HER2K:
+        return n * n * k;
+    }
+    return 0;
+}
+
+double call_flops(const struct call *call)
+{
+    return multiply_adds(call) * (gpublas_type_is_complex(call->routine.type) ? 8 : 2);
+}
+
+struct gpublas_scalar scalar_read(enum gpublas_type type, const void *from)
+{
+    double wide[2] = {0};
+    float narrow[2] = {0};
+    if (gpublas_type_is_double(type)) {
+        memcpy(wide, from, gpublas_type_bytes(type));
+        return (struct gpublas_scalar){wide[0], wide[1]};
+    }
+    memcpy(narrow, from, gpublas_type_bytes(type));
+    return (struct gpublas_scalar){narrow[0], narrow[1]};
+}
+
+void scalar_write(enum gpublas_type type, struct gpublas_scalar scalar, union result *to)
+{
+    if (gpublas_type_is_double(type))
+        memcpy(to, (double[]){scalar.real, scalar.imaginary}, 2 * sizeof(double));
+    else
+        memcpy(to, (float[]){(float)scalar.real, (float)scalar.imaginary}, 2 * sizeof(float));
+}

@@ -1,0 +1,114 @@
+/* BLAS's rules for arguments. Inline, so that each entry keeps only its own few comparisons. */
+#ifndef GPUBLAS_OP_VALIDATE_H
+#define GPUBLAS_OP_VALIDATE_H
+
+#include "op/call.h"
+#include "op/signatures.h"
+
+/* The least leading dimensions that a call allows. */
+struct least_leading {
+    int64_t lda, ldb, ldc;
+};
+
+/* For a matrix that is rows x columns after the transpose that `trans` asks for. */
+ALWAYS_INLINE int64_t least_for(const struct call *call, int64_t rows, int64_t columns, char trans)
+{
+    return (trans == 'N') != call->row_major ? rows : columns;
+}
+
+ALWAYS_INLINE struct least_leading least_leading(const struct call *call)
+{
+    const int64_t m = call->m, n = call->n, k = call->k;
+    const int64_t m_by_n = least_for(call, m, n, 'N');
+    const int64_t n_by_k = least_for(call, n, k, call->trans_a);
+    switch (call->routine.family) {
+    case FAMILY_GEMV:
+    case FAMILY_GER:
+    case FAMILY_GERC:
+        return (struct least_leading){.lda = m_by_n};
+    case FAMILY_GBMV:
+        return (struct least_leading){.lda = call->kl + call->ku + 1};
+    case FAMILY_SBMV:
+    case FAMILY_TBMV:
+        return (struct least_leading){.lda = k + 1};
+    case FAMILY_GEMM:
+        return (struct least_leading){least_for(call, m, k, call->trans_a),
+                                      least_for(call, k, n, call->trans_b), m_by_n};
+    case FAMILY_SYMM:
+    case FAMILY_TRMM:
+        return (struct least_leading){call->side == 'L' ? m : n, m_by_n, m_by_n};
+    case FAMILY_SYRK:
+    case FAMILY_HERK:
+    case FAMILY_SYR2K:
+    case FAMILY_HER2K:
+        return (struct least_leading){n_by_k, n_by_k, n};
+    default:
+        return (struct least_leading){.lda = n};
+    }
+}
+
+ALWAYS_INLINE bool is_transpose_flag(const struct call *call, char flag)
+{
+    const enum family family = call->routine.family;
+    if (family == FAMILY_HERK || family == FAMILY_HER2K)
+        return flag == 'N' || flag == 'C';
+    if ((family == FAMILY_SYRK || family == FAMILY_SYR2K) &&
+        gpublas_type_is_complex(call->routine.type))
+        return flag == 'N' || flag == 'T';
+    return LIKELY(flag == 'N') || LIKELY(flag == 'T') || flag == 'C';
+}
+
+ALWAYS_INLINE bool is_leading_dimension(int64_t given, int64_t least)
+{
+    return LIKELY(given >= least) && LIKELY(given != 0);
+}
+
+/* The rule for each field of `call`. */
+#define OBEYS_side (call->side == 'L' || call->side == 'R')
+#define OBEYS_uplo (call->uplo == 'U' || call->uplo == 'L')
+#define OBEYS_diag (call->diag == 'N' || call->diag == 'U')
+#define OBEYS_trans_a is_transpose_flag(call, call->trans_a)
+#define OBEYS_trans_b is_transpose_flag(call, call->trans_b)
+#define OBEYS_m (call->m >= 0)
+#define OBEYS_n (call->n >= 0)
+#define OBEYS_k (call->k >= 0)
+#define OBEYS_kl (call->kl >= 0)
+#define OBEYS_ku (call->ku >= 0)
+#define OBEYS_lda is_leading_dimension(call->lda, least_leading(call).lda)
+#define OBEYS_ldb is_leading_dimension(call->ldb, least_leading(call).ldb)
+#define OBEYS_ldc is_leading_dimension(call->ldc, least_leading(call).ldc)
+#define OBEYS_incx (call->incx != 0)
+#define OBEYS_incy (call->incy != 0)
+#define OBEYS_alpha true
+#define OBEYS_beta true
+#define OBEYS_a true
+#define OBEYS_b true
+#define OBEYS_c true
+#define OBEYS_x true
+#define OBEYS_y true
+
+#define AND_OBEYS(t, kind, field) &&LIKELY(OBEYS_##field)
+
+#define CASE_OBEYS(family)                                                                         \
+    case FAMILY_##family:                                                                          \
+        return !call->bad_layout SIGNATURE_##family(AND_OBEYS, _);
+
+/* Level 1 has no rules. */
+ALWAYS_INLINE bool call_is_valid(const struct call *call)
+{
+    switch (call->routine.family) {
+        MATRIX_FAMILIES(CASE_OBEYS)
+    default:
+        return true;
+    }
+}
+
+struct bad_argument {
+    int position; /* among the Fortran arguments, from 1; CBLAS's layout is 0 */
+    const char *name;
+};
+
+/* For a call that is not valid. */
+struct bad_argument first_bad_argument(const struct call *call);
+
+#endif
