@@ -1,0 +1,60 @@
+add_library(plugin_common STATIC common/failure.c common/gemm.c)
+target_include_directories(plugin_common PUBLIC . "${PROJECT_SOURCE_DIR}/core/include"
+                                                "${PROJECT_SOURCE_DIR}/kernels")
+target_link_libraries(plugin_common PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+
+# Gives TARGET a hidden array called SYMBOL, which holds FILE and then a zero byte.
+function(gpublas_embed target symbol file)
+    set(wrapper "${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c")
+    file(CONFIGURE OUTPUT "${wrapper}" CONTENT [[
+__asm__(".pushsection .rodata; .balign 16; .globl ${symbol}; .hidden ${symbol}\n"
+        "${symbol}: .incbin \"${file}\"; .byte 0; .popsection");
+]])
+    set_source_files_properties("${wrapper}" PROPERTIES OBJECT_DEPENDS "${file}")
+    target_sources(${target} PRIVATE "${wrapper}" "${file}")
+endfunction()
+
+# Makes the target NAME_plugin into the installed plugin NAME, with its tuned configs.
+function(gpublas_plugin name)
+    set(folder "${CMAKE_INSTALL_LIBDIR}/gpublas/plugins")
+    set_target_properties(${name}_plugin PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+                          LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
+    target_link_libraries(${name}_plugin PRIVATE plugin_common)
+    install(TARGETS ${name}_plugin LIBRARY DESTINATION "${folder}" COMPONENT ${name})
+    file(GLOB tuned CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/conf/tuned/${name}/*.ini")
+    gpublas_data(${name} "${CMAKE_INSTALL_DATADIR}/gpublas/tuned/${name}" ${tuned})
+endfunction()
+
+# Builds the plugin in the folder NAME if its option allows, and if LACKING, which says what the
+# machine lacks for it, is empty.
+function(consider_plugin name lacking)
+    string(TOUPPER "GPUBLAS_${name}" option)
+    if(NOT ${option})
+        set(outcome "skipped: ${option} is OFF")
+    elseif(NOT lacking)
+        add_subdirectory(${name})
+        set(outcome "built")
+    elseif(${option} STREQUAL "AUTO")
+        set(outcome "skipped: ${lacking}")
+    else()
+        message(FATAL_ERROR "${option} is ON, but ${lacking}")
+    endif()
+    set_property(GLOBAL APPEND PROPERTY gpublas_summary "${name} plugin ${outcome}")
+endfunction()
+
+set(lacking "")
+if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE OR CUDAToolkit_VERSION VERSION_LESS 12)
+    set(lacking "there is no nvcc of CUDA 12 or later on PATH")
+endif()
+consider_plugin(cuda "${lacking}")
+
+set(lacking "")
+if(GPUBLAS_OPENCL)
+    find_package(OpenCL QUIET)
+    if(NOT OpenCL_FOUND)
+        set(lacking "OpenCL's headers or loader are missing (Debian: ocl-icd-opencl-dev)")
+    endif()
+endif()
+consider_plugin(opencl "${lacking}")
+
+consider_plugin(hip "this version has none")

@@ -1,0 +1,37 @@
+/* NVIDIA's driver API, opened at run time so that the plugin loads where there is no driver. */
+#ifndef GPUBLAS_CUDA_DRIVER_H
+#define GPUBLAS_CUDA_DRIVER_H
+
+#include "common/failure.h"
+
+#include <cuda.h>
+
+/* cuda.h turns each name into that of its current version, such as cuMemAlloc_v2. */
+/* clang-format off */
+#define DRIVER_FUNCTIONS(X) \
+    X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) \
+    X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) \
+    X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) \
+    X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetId) \
+    X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) \
+    X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpy2DAsync) \
+    X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamWaitEvent) \
+    X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize) \
+    X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) \
+    X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuTensorMapEncodeTiled)
+/* clang-format on */
+
+#define DRIVER_POINTER(name) __typeof__(name) *(name);
+extern struct driver {
+    DRIVER_FUNCTIONS(DRIVER_POINTER)
+} driver;
+
+/* Fills in `driver` and initialises it, the first time. */
+enum gpublas_status driver_start(void);
+
+enum gpublas_status driver_status(CUresult result, const char *function);
+
+/* Calls a driver function, and gives its result as a status. */
+#define CU(function, ...) driver_status(driver.function(__VA_ARGS__), #function)
+
+#endif

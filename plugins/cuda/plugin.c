@@ -1,0 +1,170 @@
+/* The CUDA plugin's table: memory, streams and events. A buffer's handle is its device address. */
+#include "cuda/device.h"
+#include "cuda/launch.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+struct gpublas_plugin_event {
+    struct gpublas_plugin_device *device;
+    CUevent event;
+};
+
+static enum gpublas_status memory_alloc(struct gpublas_plugin_device *device,
+                                        enum gpublas_memory_kind kind, size_t bytes,
+                                        struct gpublas_memory *memory)
+{
+    *memory = (struct gpublas_memory){0};
+    if (kind == GPUBLAS_MEMORY_PINNED) {
+        TRY(IN_CONTEXT(device, CU(cuMemHostAlloc, &memory->host, bytes, 0)));
+        memory->buffer = memory->host;
+        return GPUBLAS_OK;
+    }
+    CUdeviceptr address = 0;
+    TRY(IN_CONTEXT(device, CU(cuMemAlloc, &address, bytes)));
+    memory->buffer = (void *)address;
+    return GPUBLAS_OK;
+}
+
+static enum gpublas_status memory_free(struct gpublas_plugin_device *device,
+                                       struct gpublas_memory memory)
+{
+    return IN_CONTEXT(device, memory.host ? CU(cuMemFreeHost, memory.host)
+                                          : CU(cuMemFree, (CUdeviceptr)memory.buffer));
+}
+
+static enum gpublas_status queue_new(struct gpublas_plugin_device *device,
+                                     struct gpublas_plugin_queue **created)
+{
+    struct gpublas_plugin_queue *queue = malloc(sizeof *queue);
+    if (!queue)
+        return out_of_host_memory();
+    queue->device = device;
+    /* Non-blocking, so as not to wait for the program's work in the default stream. */
+    const enum gpublas_status status =
+        IN_CONTEXT(device, CU(cuStreamCreate, &queue->stream, CU_STREAM_NON_BLOCKING));
+    if (status == GPUBLAS_OK)
+        *created = queue;
+    else
+        free(queue);
+    return status;
+}
+
+static enum gpublas_status queue_free(struct gpublas_plugin_queue *queue)
+{
+    const enum gpublas_status status =
+        IN_CONTEXT(queue->device, CU(cuStreamDestroy, queue->stream));
+    free(queue);
+    return status;
+}
+
+static enum gpublas_status copy_run(CUstream stream, bool upload, char *host, CUdeviceptr device,
+                                    size_t bytes)
+{
+    return upload ? CU(cuMemcpyHtoDAsync, device, host, bytes, stream)
+                  : CU(cuMemcpyDtoHAsync, host, device, bytes, stream);
+}
+
+static enum gpublas_status copy_lines(struct gpublas_plugin_queue *queue,
+                                      const struct gpublas_copy *copy)
+{
+    const bool upload = copy->direction == GPUBLAS_UPLOAD;
+    const CUdeviceptr device = (CUdeviceptr)copy->buffer + copy->offset;
+    if (copy->pitch == copy->width && copy->host_pitch == copy->width)
+        return copy_run(queue->stream, upload, copy->host, device, copy->width * copy->height);
+
+    const size_t largest_pitch = queue->device->largest_pitch;
+    if (copy->pitch > largest_pitch || copy->host_pitch > largest_pitch) {
+        for (size_t line = 0; line < copy->height; line++)
+            TRY(copy_run(queue->stream, upload, (char *)copy->host + line * copy->host_pitch,
+                         device + line * copy->pitch, copy->width));
+        return GPUBLAS_OK;
+    }
+    /* The memory type says which of each side's two addresses counts. */
+    const CUDA_MEMCPY2D lines = {
+        .srcMemoryType = upload ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE,
+        .srcHost = copy->host,
+        .srcDevice = device,
+        .srcPitch = upload ? copy->host_pitch : copy->pitch,
+        .dstMemoryType = upload ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST,
+        .dstHost = copy->host,
+        .dstDevice = device,
+        .dstPitch = upload ? copy->pitch : copy->host_pitch,
+        .WidthInBytes = copy->width,
+        .Height = copy->height,
+    };
+    return CU(cuMemcpy2DAsync, &lines, queue->stream);
+}
+
+static enum gpublas_status copy2d(struct gpublas_plugin_queue *queue,
+                                  const struct gpublas_copy *copy)
+{
+    return IN_CONTEXT(queue->device, copy_lines(queue, copy));
+}
+
+static enum gpublas_status event_new(struct gpublas_plugin_device *device,
+                                     struct gpublas_plugin_event **created)
+{
+    struct gpublas_plugin_event *event = malloc(sizeof *event);
+    if (!event)
+        return out_of_host_memory();
+    event->device = device;
+    const enum gpublas_status status =
+        IN_CONTEXT(device, CU(cuEventCreate, &event->event, CU_EVENT_DISABLE_TIMING));
+    if (status == GPUBLAS_OK)
+        *created = event;
+    else
+        free(event);
+    return status;
+}
+
+static enum gpublas_status event_record(struct gpublas_plugin_queue *queue,
+                                        struct gpublas_plugin_event **event)
+{
+    if (!*event)
+        TRY(event_new(queue->device, event));
+    return IN_CONTEXT(queue->device, CU(cuEventRecord, (*event)->event, queue->stream));
+}
+
+static enum gpublas_status event_wait(struct gpublas_plugin_queue *queue,
+                                      struct gpublas_plugin_event *event)
+{
+    return IN_CONTEXT(queue->device, CU(cuStreamWaitEvent, queue->stream, event->event, 0));
+}
+
+static enum gpublas_status event_sync(struct gpublas_plugin_event *event, int block)
+{
+    return IN_CONTEXT(event->device, block ? CU(cuEventSynchronize, event->event)
+                                           : CU(cuEventQuery, event->event));
+}
+
+static enum gpublas_status event_free(struct gpublas_plugin_event *event)
+{
+    const enum gpublas_status status = IN_CONTEXT(event->device, CU(cuEventDestroy, event->event));
+    free(event);
+    return status;
+}
+
+const struct gpublas_plugin *gpublas_plugin_v1(const struct gpublas_core *core)
+{
+    (void)core;
+    static const struct gpublas_plugin table = {
+        .size = sizeof table,
+        .last_error = last_failure,
+        .enumerate = device_enumerate,
+        .open = device_open,
+        .close = device_close,
+        .alloc = memory_alloc,
+        .free = memory_free,
+        .queue_new = queue_new,
+        .queue_free = queue_free,
+        .copy2d = copy2d,
+        .record = event_record,
+        .wait = event_wait,
+        .sync = event_sync,
+        .event_free = event_free,
+        .supports = launch_supports,
+        .submit = launch_submit,
+    };
+    return &table;
+}

@@ -1,0 +1,15 @@
+add_library(opencl_plugin MODULE cache.c device.c kernels.c plugin.c program.c signals.c)
+target_link_libraries(opencl_plugin PRIVATE OpenCL::OpenCL)
+
+# A driver's compiler sees no files, so the kernel goes to it with its headers in place.
+set(parts dialect.h element.h gemm_shape.h tile_order.h gemm.cl)
+list(TRANSFORM parts PREPEND "${PROJECT_SOURCE_DIR}/kernels/portable/")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${parts})
+foreach(part IN LISTS parts)
+    file(READ "${part}" text)
+    string(REGEX REPLACE "#include \"[^\"]*\"" "" text "${text}")
+    string(APPEND source "${text}")
+endforeach()
+file(CONFIGURE OUTPUT gemm.cl CONTENT "@source@" @ONLY)
+gpublas_embed(opencl_plugin gemm_source "${CMAKE_CURRENT_BINARY_DIR}/gemm.cl")
+gpublas_plugin(opencl)

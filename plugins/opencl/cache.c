@@ -1,0 +1,80 @@
+#include "opencl/cache.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { ENTRY_BYTE_LIMIT = 256 << 20 };
+
+/* An entry is this, and then the program. */
+struct header {
+    uint64_t size;
+    uint64_t checksum; /* of the program, starting from its key */
+};
+
+uint64_t cache_hash(uint64_t hash, const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+static bool entry_path(const char *directory, uint64_t key, const char *ending, char path[PATH_MAX])
+{
+    return directory && snprintf(path, PATH_MAX, "%s/opencl/%016" PRIx64 "%s", directory, key,
+                                 ending) < PATH_MAX;
+}
+
+unsigned char *cache_read(const char *directory, uint64_t key, size_t *size)
+{
+    char path[PATH_MAX];
+    FILE *file = entry_path(directory, key, ".bin", path) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return NULL;
+    struct header header;
+    struct stat status;
+    unsigned char *bytes = NULL;
+    if (fstat(fileno(file), &status) == 0 && status.st_uid == geteuid() &&
+        fread(&header, sizeof header, 1, file) == 1 && header.size > 0 &&
+        header.size < ENTRY_BYTE_LIMIT)
+        bytes = malloc(header.size);
+    if (bytes && (fread(bytes, header.size, 1, file) != 1 ||
+                  cache_hash(key, bytes, header.size) != header.checksum)) {
+        free(bytes);
+        bytes = NULL;
+    }
+    fclose(file);
+    *size = bytes ? header.size : 0;
+    return bytes;
+}
+
+static void make_parents(char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+}
+
+void cache_write(const char *directory, uint64_t key, const unsigned char *bytes, size_t size)
+{
+    char draft[PATH_MAX], path[PATH_MAX];
+    if (!entry_path(directory, key, ".XXXXXX", draft) || !entry_path(directory, key, ".bin", path))
+        return;
+    make_parents(draft);
+    const int file = mkostemp(draft, O_CLOEXEC);
+    if (file < 0)
+        return;
+    const struct header header = {size, cache_hash(key, bytes, size)};
+    const bool written = write(file, &header, sizeof header) == sizeof header &&
+                         write(file, bytes, size) == (ssize_t)size;
+    if (close(file) != 0 || !written || rename(draft, path) != 0)
+        unlink(draft);
+}

@@ -1,0 +1,162 @@
+#include "opencl/device.h"
+
+#include "opencl/kernels.h"
+#include "opencl/signals.h"
+
+#include <CL/cl_ext.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PLATFORM_LIMIT = 16, DEVICE_LIMIT = 64 };
+
+static struct {
+    cl_device_id ids[DEVICE_LIMIT];
+    cl_uint count;
+} all_devices;
+
+enum gpublas_status opencl_status(cl_int error, const char *function)
+{
+    if (error == CL_SUCCESS)
+        return GPUBLAS_OK;
+    const bool lacks_memory = error == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+                              error == CL_OUT_OF_HOST_MEMORY || error == CL_INVALID_BUFFER_SIZE;
+    return fail(lacks_memory ? GPUBLAS_OUT_OF_MEMORY : GPUBLAS_DEVICE_FAULT, "%s: OpenCL error %d",
+                function, error);
+}
+
+/* Having no platform, or no device of a kind, is reported as an error. It adds nothing here. */
+static void list_devices(void)
+{
+    const cl_device_type best_first[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR,
+                                         CL_DEVICE_TYPE_CPU};
+    cl_platform_id platforms[PLATFORM_LIMIT];
+    cl_uint platform_count;
+    struct signal_state signals;
+    signals_save(&signals);
+    if (clGetPlatformIDs(PLATFORM_LIMIT, platforms, &platform_count) != CL_SUCCESS)
+        platform_count = 0;
+    for (size_t kind = 0; kind < sizeof best_first / sizeof *best_first; kind++)
+        for (cl_uint i = 0; i < platform_count && i < PLATFORM_LIMIT; i++) {
+            const cl_uint room = DEVICE_LIMIT - all_devices.count;
+            cl_uint found;
+            if (room > 0 &&
+                clGetDeviceIDs(platforms[i], best_first[kind], room,
+                               all_devices.ids + all_devices.count, &found) == CL_SUCCESS)
+                all_devices.count += found < room ? found : room;
+        }
+    signals_restore(&signals);
+}
+
+static enum gpublas_status device_at(int index, cl_device_id *id)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_devices);
+    if ((cl_uint)index >= all_devices.count)
+        return fail(GPUBLAS_UNAVAILABLE,
+                    "no OpenCL driver offers a device. Install your vendor's OpenCL driver (ICD)");
+    *id = all_devices.ids[index];
+    return GPUBLAS_OK;
+}
+
+#define PROPERTY(id, name, to) CL(clGetDeviceInfo, id, name, sizeof *(to), to, NULL)
+
+/* OpenCL refuses to cut a string short, so this does. */
+static enum gpublas_status text_property(cl_device_id id, cl_device_info name, char *to,
+                                         size_t size)
+{
+    char text[4096];
+    TRY(CL(clGetDeviceInfo, id, name, sizeof text, text, NULL));
+    snprintf(to, size, "%.*s", (int)size - 1, text);
+    return GPUBLAS_OK;
+}
+
+/* A device without cl_khr_pci_bus_info refuses the query. */
+static void read_bus_address(cl_device_id id, struct gpublas_device_info *info)
+{
+    cl_device_pci_bus_info_khr bus;
+    if (clGetDeviceInfo(id, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof bus, &bus, NULL) == CL_SUCCESS)
+        snprintf(info->bus_address, sizeof info->bus_address, "%04x:%02x:%02x", bus.pci_domain,
+                 bus.pci_bus, bus.pci_device);
+}
+
+static bool is_ieee(cl_device_id id, cl_device_info type_configuration)
+{
+    const cl_device_fp_config needed = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+    cl_device_fp_config offered;
+    return PROPERTY(id, type_configuration, &offered) == GPUBLAS_OK && (offered & needed) == needed;
+}
+
+static enum gpublas_status describe(cl_device_id id, struct gpublas_device_info *info)
+{
+    cl_device_type type;
+    TRY(text_property(id, CL_DEVICE_NAME, info->name, sizeof info->name));
+    TRY(text_property(id, CL_DRIVER_VERSION, info->driver, sizeof info->driver));
+    TRY(PROPERTY(id, CL_DEVICE_TYPE, &type));
+    TRY(PROPERTY(id, CL_DEVICE_GLOBAL_MEM_SIZE, &info->memory_bytes));
+    TRY(PROPERTY(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, &info->largest_buffer_bytes));
+    read_bus_address(id, info);
+    snprintf(info->architecture, sizeof info->architecture,
+             type & CL_DEVICE_TYPE_CPU ? "cpu" : "gpu");
+    info->capabilities = (is_ieee(id, CL_DEVICE_SINGLE_FP_CONFIG) ? GPUBLAS_CAN_F32 : 0) |
+                         (is_ieee(id, CL_DEVICE_DOUBLE_FP_CONFIG) ? GPUBLAS_CAN_F64 : 0) |
+                         (type & CL_DEVICE_TYPE_CPU ? GPUBLAS_IS_CPU : 0);
+    return GPUBLAS_OK;
+}
+
+enum gpublas_status device_enumerate(int index, struct gpublas_device_info *info)
+{
+    cl_device_id id = NULL;
+    TRY(device_at(index, &id));
+    return describe(id, info);
+}
+
+static enum gpublas_status start(int index, struct gpublas_plugin_device *device)
+{
+    TRY(device_at(index, &device->id));
+    TRY(describe(device->id, &device->info));
+    TRY(text_property(device->id, CL_DEVICE_VERSION, device->version, sizeof device->version));
+    TRY(PROPERTY(device->id, CL_DEVICE_MAX_COMPUTE_UNITS, &device->compute_units));
+    TRY(PROPERTY(device->id, CL_DEVICE_MAX_CLOCK_FREQUENCY, &device->clock_megahertz));
+    TRY(PROPERTY(device->id, CL_DEVICE_LOCAL_MEM_SIZE, &device->local_bytes));
+    TRY(PROPERTY(device->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, &device->largest_work_group));
+
+    cl_int error;
+    struct signal_state signals;
+    signals_save(&signals);
+    device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &error);
+    signals_restore(&signals);
+    TRY(opencl_status(error, "clCreateContext"));
+    device->housekeeping = clCreateCommandQueue(device->context, device->id, 0, &error);
+    return opencl_status(error, "clCreateCommandQueue");
+}
+
+enum gpublas_status device_open(int index, struct gpublas_plugin_device **opened)
+{
+    struct gpublas_plugin_device *device = calloc(1, sizeof *device);
+    if (!device)
+        return out_of_host_memory();
+    pthread_mutex_init(&device->kernel_lock, NULL);
+    const enum gpublas_status status = start(index, device);
+    if (status == GPUBLAS_OK)
+        *opened = device;
+    else
+        device_close(device);
+    return status;
+}
+
+static enum gpublas_status release(struct gpublas_plugin_device *device)
+{
+    TRY(kernels_release(device));
+    if (device->housekeeping)
+        TRY(CL(clReleaseCommandQueue, device->housekeeping));
+    return device->context ? CL(clReleaseContext, device->context) : GPUBLAS_OK;
+}
+
+enum gpublas_status device_close(struct gpublas_plugin_device *device)
+{
+    const enum gpublas_status status = release(device);
+    free(device);
+    return status;
+}

@@ -1,0 +1,42 @@
+/* OpenCL devices, of all platforms in one list. */
+#ifndef GPUBLAS_OPENCL_DEVICE_H
+#define GPUBLAS_OPENCL_DEVICE_H
+
+#include "common/failure.h"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <pthread.h>
+
+extern const struct gpublas_core *core;
+
+struct gpublas_plugin_device {
+    cl_device_id id;
+    cl_context context;
+    cl_command_queue housekeeping; /* for mapping and placing memory */
+    struct gpublas_device_info info;
+    char version[256];
+    cl_uint compute_units, clock_megahertz;
+    cl_ulong local_bytes;
+    size_t largest_work_group;
+
+    /* Guards the list, and each kernel's arguments from being set until it is queued. */
+    pthread_mutex_t kernel_lock;
+    struct kernel *kernels;
+};
+
+struct gpublas_plugin_queue {
+    struct gpublas_plugin_device *device;
+    cl_command_queue commands;
+};
+
+enum gpublas_status opencl_status(cl_int error, const char *function);
+
+/* Calls a function that returns an error code, and gives that as a status. */
+#define CL(function, ...) opencl_status(function(__VA_ARGS__), #function)
+
+enum gpublas_status device_enumerate(int index, struct gpublas_device_info *info);
+enum gpublas_status device_open(int index, struct gpublas_plugin_device **opened);
+enum gpublas_status device_close(struct gpublas_plugin_device *device);
+
+#endif

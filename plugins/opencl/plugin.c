@@ -1,0 +1,151 @@
+/* The OpenCL plugin's table: memory, queues and events. A buffer's handle is its cl_mem. */
+#include "opencl/device.h"
+#include "opencl/kernels.h"
+
+#include <stdlib.h>
+
+const struct gpublas_core *core;
+
+struct gpublas_plugin_event {
+    cl_event marker;
+};
+
+/* Drivers allocate on first use, so use the buffer now, while running out can still be handled. */
+static enum gpublas_status place(struct gpublas_plugin_device *device,
+                                 enum gpublas_memory_kind kind, size_t bytes,
+                                 struct gpublas_memory *memory)
+{
+    cl_int error;
+    if (kind == GPUBLAS_MEMORY_PINNED)
+        memory->host =
+            clEnqueueMapBuffer(device->housekeeping, memory->buffer, CL_TRUE,
+                               CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &error);
+    else
+        error = clEnqueueWriteBuffer(device->housekeeping, memory->buffer, CL_TRUE, 0, 1, "", 0,
+                                     NULL, NULL);
+    return opencl_status(error == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : error,
+                         "the first use of a buffer");
+}
+
+static enum gpublas_status memory_alloc(struct gpublas_plugin_device *device,
+                                        enum gpublas_memory_kind kind, size_t bytes,
+                                        struct gpublas_memory *memory)
+{
+    const cl_mem_flags flags =
+        CL_MEM_READ_WRITE | (kind == GPUBLAS_MEMORY_PINNED ? CL_MEM_ALLOC_HOST_PTR : 0);
+    cl_int error;
+    *memory = (struct gpublas_memory){
+        .buffer = clCreateBuffer(device->context, flags, bytes, NULL, &error)};
+    TRY(opencl_status(error, "clCreateBuffer"));
+    const enum gpublas_status status = place(device, kind, bytes, memory);
+    if (status != GPUBLAS_OK)
+        TRY(CL(clReleaseMemObject, memory->buffer));
+    return status;
+}
+
+static enum gpublas_status memory_free(struct gpublas_plugin_device *device,
+                                       struct gpublas_memory memory)
+{
+    if (memory.host) {
+        TRY(CL(clEnqueueUnmapMemObject, device->housekeeping, memory.buffer, memory.host, 0, NULL,
+               NULL));
+        TRY(CL(clFinish, device->housekeeping));
+    }
+    return CL(clReleaseMemObject, memory.buffer);
+}
+
+static enum gpublas_status queue_new(struct gpublas_plugin_device *device,
+                                     struct gpublas_plugin_queue **created)
+{
+    struct gpublas_plugin_queue *queue = malloc(sizeof *queue);
+    if (!queue)
+        return out_of_host_memory();
+    cl_int error;
+    *queue = (struct gpublas_plugin_queue){
+        device, clCreateCommandQueue(device->context, device->id, 0, &error)};
+    if (error == CL_SUCCESS)
+        *created = queue;
+    else
+        free(queue);
+    return opencl_status(error, "clCreateCommandQueue");
+}
+
+static enum gpublas_status queue_free(struct gpublas_plugin_queue *queue)
+{
+    const enum gpublas_status status = CL(clReleaseCommandQueue, queue->commands);
+    free(queue);
+    return status;
+}
+
+static enum gpublas_status copy2d(struct gpublas_plugin_queue *queue,
+                                  const struct gpublas_copy *copy)
+{
+    const size_t origin[] = {copy->offset % copy->pitch, copy->offset / copy->pitch, 0};
+    const size_t host_origin[] = {0, 0, 0}, region[] = {copy->width, copy->height, 1};
+    if (copy->direction == GPUBLAS_UPLOAD)
+        return CL(clEnqueueWriteBufferRect, queue->commands, copy->buffer, CL_FALSE, origin,
+                  host_origin, region, copy->pitch, 0, copy->host_pitch, 0, copy->host, 0, NULL,
+                  NULL);
+    return CL(clEnqueueReadBufferRect, queue->commands, copy->buffer, CL_FALSE, origin, host_origin,
+              region, copy->pitch, 0, copy->host_pitch, 0, copy->host, 0, NULL, NULL);
+}
+
+static enum gpublas_status event_record(struct gpublas_plugin_queue *queue,
+                                        struct gpublas_plugin_event **event)
+{
+    if (!*event && !(*event = calloc(1, sizeof **event)))
+        return out_of_host_memory();
+    cl_event previous = (*event)->marker;
+    TRY(CL(clEnqueueMarkerWithWaitList, queue->commands, 0, NULL, &(*event)->marker));
+    if (previous)
+        TRY(CL(clReleaseEvent, previous));
+    return CL(clFlush, queue->commands);
+}
+
+static enum gpublas_status event_wait(struct gpublas_plugin_queue *queue,
+                                      struct gpublas_plugin_event *event)
+{
+    return CL(clEnqueueBarrierWithWaitList, queue->commands, 1, &event->marker, NULL);
+}
+
+static enum gpublas_status event_sync(struct gpublas_plugin_event *event, int block)
+{
+    cl_int state = CL_COMPLETE;
+    if (!block)
+        TRY(CL(clGetEventInfo, event->marker, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
+               &state, NULL));
+    /* Only a wait makes the results visible to the host, and it also reports a failure. */
+    return state > CL_COMPLETE ? GPUBLAS_PENDING : CL(clWaitForEvents, 1, &event->marker);
+}
+
+static enum gpublas_status event_free(struct gpublas_plugin_event *event)
+{
+    const enum gpublas_status status =
+        event->marker ? CL(clReleaseEvent, event->marker) : GPUBLAS_OK;
+    free(event);
+    return status;
+}
+
+const struct gpublas_plugin *gpublas_plugin_v1(const struct gpublas_core *offered_core)
+{
+    core = offered_core;
+    static const struct gpublas_plugin table = {
+        .size = sizeof table,
+        .last_error = last_failure,
+        .enumerate = device_enumerate,
+        .open = device_open,
+        .close = device_close,
+        .alloc = memory_alloc,
+        .free = memory_free,
+        .queue_new = queue_new,
+        .queue_free = queue_free,
+        .copy2d = copy2d,
+        .record = event_record,
+        .wait = event_wait,
+        .sync = event_sync,
+        .event_free = event_free,
+        .supports = kernels_supports,
+        .submit = kernels_submit,
+    };
+    return &table;
+}
