@@ -1,0 +1,77 @@
+pkg_check_modules(cmocka IMPORTED_TARGET cmocka)
+# The system's Python comes first, since it is the one that has the system's NumPy.
+find_program(GPUBLAS_TEST_PYTHON python3 HINTS /usr/bin)
+if(NOT cmocka_FOUND OR NOT GPUBLAS_TEST_PYTHON)
+    set_property(GLOBAL APPEND PROPERTY gpublas_summary "tests skipped: they need cmocka and python3")
+    return()
+endif()
+
+add_library(test_matrices STATIC support/matrix.c)
+target_include_directories(test_matrices PUBLIC . "${PROJECT_SOURCE_DIR}/core/include")
+target_link_libraries(test_matrices PUBLIC m)
+
+add_library(test_resident STATIC support/resident.c)
+target_compile_definitions(test_resident PRIVATE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
+target_link_libraries(test_resident PUBLIC core test_matrices)
+
+add_library(mock MODULE support/mock_plugin.c)
+target_link_libraries(mock PRIVATE test_matrices)
+set_target_properties(mock PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY plugins)
+
+add_subdirectory(programs)
+add_subdirectory(bench)
+
+set(environment
+    "TEST_BUILD_DIRECTORY=${PROJECT_BINARY_DIR}" "TEST_LIBDIR=${CMAKE_INSTALL_LIBDIR}"
+    "XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config"
+    "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache"
+    "GPUBLAS_PLUGINS_PATH=${CMAKE_CURRENT_BINARY_DIR}/plugins" GPUBLAS_OPENCL_ALLOW_CPU=true
+    PYTHONDONTWRITEBYTECODE=1)
+if(GPUBLAS_SANITIZE)
+    execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libasan.so
+                    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+    # Python, the shells and PoCL all leak. Our own handles are counted by the mock plugin.
+    list(APPEND environment "TEST_SANITIZER_RUNTIME=${runtime}" ASAN_OPTIONS=detect_leaks=0)
+endif()
+
+# gpublas_test(NAME COMMAND...), where variables for it may follow ENVIRONMENT.
+function(gpublas_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "" ENVIRONMENT)
+    add_test(NAME ${name} COMMAND ${test_UNPARSED_ARGUMENTS})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+                                            ENVIRONMENT "${environment};${test_ENVIRONMENT}")
+endfunction()
+
+function(gpublas_python_test name script)
+    gpublas_test(${name} "${GPUBLAS_TEST_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${ARGN})
+endfunction()
+
+foreach(unit IN ITEMS kernels plan policy)
+    add_executable(test_${unit} test_${unit}.c)
+    target_link_libraries(test_${unit} PRIVATE test_resident PkgConfig::cmocka)
+endforeach()
+add_executable(test_gemm test_gemm.c)
+target_link_libraries(test_gemm PRIVATE gpublas test_matrices PkgConfig::cmocka Threads::Threads)
+
+gpublas_test(plan test_plan)
+gpublas_test(policy test_policy)
+foreach(script IN ITEMS command devices drop_in settings structure)
+    gpublas_python_test(${script} test_${script}.py)
+endforeach()
+gpublas_python_test(netlib.never test_netlib.py Never)
+
+foreach(plugin IN ITEMS mock opencl cuda)
+    if(TARGET ${plugin} OR TARGET ${plugin}_plugin)
+        gpublas_test(gemm.${plugin} test_gemm ${plugin})
+        gpublas_test(gemm.${plugin}.small_memory test_gemm ${plugin}
+                     ENVIRONMENT GPUBLAS_DISPATCH_MEMORY_LIMIT=4M)
+    endif()
+endforeach()
+if(TARGET opencl_plugin)
+    gpublas_test(kernels.opencl test_kernels opencl)
+    gpublas_python_test(netlib.opencl test_netlib.py Opencl)
+endif()
+if(TARGET cuda_plugin)
+    gpublas_test(kernels.cuda test_kernels cuda)
+    gpublas_python_test(netlib.cuda test_netlib.py Cuda)
+endif()

@@ -1,0 +1,20 @@
+add_library(bench STATIC bench.c)
+target_include_directories(bench PUBLIC "${PROJECT_SOURCE_DIR}/core")
+target_link_libraries(bench PUBLIC test_matrices ${CMAKE_DL_LIBS})
+# Threads only speed up making and checking the operands.
+find_package(OpenMP QUIET COMPONENTS C)
+if(OpenMP_C_FOUND)
+    target_link_libraries(bench PRIVATE OpenMP::OpenMP_C)
+else()
+    target_compile_options(bench PRIVATE -Wno-unknown-pragmas)
+endif()
+
+foreach(program IN ITEMS overhead whole_call)
+    add_executable(bench_${program} ${program}.c)
+    target_link_libraries(bench_${program} PRIVATE bench)
+endforeach()
+
+if(TARGET cuda_plugin AND TARGET CUDA::cublas)
+    add_executable(bench_on_device on_device.c)
+    target_link_libraries(bench_on_device PRIVATE bench test_resident CUDA::cublas CUDA::cudart)
+endif()

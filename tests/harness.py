@@ -1,0 +1,110 @@
+"""Runs programs against the build tree, each test in a home of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ["TEST_BUILD_DIRECTORY"])
+LIBDIR = BUILD / os.environ.get("TEST_LIBDIR", "lib")
+PROGRAMS = BUILD / "tests"
+COMMAND = BUILD / "bin" / "gpublas"
+CLIENT = PROGRAMS / "client"
+SYSTEM_LIBDIR = Path("/usr/lib") / f"{os.uname().machine}-linux-gnu"
+# A sanitized library needs its runtime loaded first, also in programs that we did not build.
+SANITIZER = os.environ.get("TEST_SANITIZER_RUNTIME", "")
+
+EXIT_SKIPPED = 77
+
+MOCK = {
+    "GPUBLAS_PLUGINS_PATH": PROGRAMS / "plugins",
+    "GPUBLAS_PLUGINS_PRIORITY": "mock",
+    "GPUBLAS_DISPATCH_OFFLOAD": "always",
+}
+
+
+def forced_onto(plugin):
+    return {
+        "GPUBLAS_PLUGINS_PRIORITY": plugin,
+        "GPUBLAS_OPENCL_ALLOW_CPU": "true",
+        "GPUBLAS_DISPATCH_OFFLOAD": "always",
+    }
+
+
+def preloading(*libraries):
+    return {"LD_PRELOAD": ":".join(filter(None, [SANITIZER, *map(str, libraries)]))}
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.home = Path(scratch.name).resolve()
+        self.trace = self.home / "trace.jsonl"
+
+    def environment(self, variables):
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("GPUBLAS_")}
+        own = {
+            "XDG_CONFIG_HOME": self.home / "config",
+            "XDG_CACHE_HOME": BUILD / "tests" / "cache",
+            **preloading(),
+        }
+        return {k: str(v) for k, v in (inherited | own | variables).items()}
+
+    def execute(self, *command, status=0, stdin=None, **variables):
+        result = subprocess.run(
+            [str(word) for word in command],
+            env=self.environment(variables),
+            cwd=self.home,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=900,
+            check=False,
+        )
+        self.assertEqual(result.returncode, status, result.stdout[-2000:] + result.stderr[-4000:])
+        return result
+
+    def gpublas(self, *arguments, **options):
+        return self.execute(COMMAND, *arguments, **options)
+
+    def run_traced(self, *command, **options):
+        self.trace.unlink(missing_ok=True)
+        return self.gpublas("run", "--trace", self.trace, "--", *command, **options)
+
+    def calls(self, routine=None):
+        with self.trace.open() as lines:
+            return [json.loads(x) for x in lines if routine is None or f'"{routine}"' in x]
+
+    def routes(self, routine=None):
+        return [call["route"] for call in self.calls(routine)]
+
+    def write(self, name, content):
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def need(self, path):
+        """Skips the test where a package is missing, except in CI, which installs them all."""
+        if not Path(path).exists():
+            (self.fail if os.environ.get("CI") else self.skipTest)(f"there is no {path}")
+        return Path(path)
+
+    def need_device(self, plugin):
+        info = json.loads(self.gpublas("info", "--json", **forced_onto(plugin)).stdout)
+        if not info["plugins"][0]["usable"]:
+            must_have = plugin == "opencl" and os.environ.get("CI")
+            (self.fail if must_have else self.skipTest)(f"the {plugin} plugin has no device here")
+
+
+def main():
+    result = unittest.main(exit=False, verbosity=2).result
+    if not result.wasSuccessful():
+        sys.exit(1)
+    sys.exit(EXIT_SKIPPED if len(result.skipped) >= result.testsRun else 0)

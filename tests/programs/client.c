@@ -1,0 +1,141 @@
+/* An ordinary BLAS program. Each argument is an action; the exit status says whether all were
+ * right.
+ *
+ *   MxNxK       a dgemm on small whole numbers, with beta = 1, checked exactly
+ *   small       calls of every level and kind of result
+ *   many=COUNT  products of varying shape
+ *   bad         two calls with illegal arguments
+ *   at-exit     a product from an exit handler
+ *   locale      take up the environment's locale
+ *   state       print the numbers of threads and of plugins in the process */
+#include <complex.h>
+#include <gpublas/cblas.h>
+#include <locale.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void dgemm_(const char *, const char *, const int *, const int *, const int *, const double *,
+            const double *, const int *, const double *, const int *, const double *, double *,
+            const int *);
+void dgemv_(const char *, const int *, const int *, const double *, const double *, const int *,
+            const double *, const int *, const double *, double *, const int *);
+float sdot_(const int *, const float *, const int *, const float *, const int *);
+
+static const double one = 1;
+
+#ifdef WITH_OWN_XERBLA
+void xerbla_(const char *name, const int *position, size_t length)
+{
+    printf("xerbla '%.*s' %d\n", (int)length, name, *position);
+}
+#endif
+
+/* A(i, p) = i % 7 + p % 3 and B(p, j) = j % 5 - p % 2, so each sum needs only four totals. */
+static bool product_is_right(int m, int n, int k)
+{
+    double *a = malloc(sizeof *a * ((size_t)m * k + (size_t)k * n + (size_t)m * n));
+    double *b = a + (size_t)m * k, *c = b + (size_t)k * n;
+    double thirds = 0, halves = 0, both = 0;
+    for (int p = 0; p < k; p++) {
+        thirds += p % 3;
+        halves += p % 2;
+        both += p % 3 * (p % 2);
+        for (int i = 0; i < m; i++)
+            a[i + (size_t)p * m] = i % 7 + p % 3;
+        for (int j = 0; j < n; j++)
+            b[p + (size_t)j * k] = j % 5 - p % 2;
+    }
+    for (size_t at = 0; at < (size_t)m * n; at++)
+        c[at] = (double)at;
+    dgemm_("n", "N", &m, &n, &k, &one, a, &m, b, &k, &one, c, &m);
+
+    bool right = true;
+    for (size_t at = 0; at < (size_t)m * n; at++) {
+        const int row = (int)(at % m % 7), column = (int)(at / m % 5);
+        right &=
+            c[at] == (double)at + (double)k * row * column - row * halves + column * thirds - both;
+    }
+    free(a);
+    return right;
+}
+
+static bool small_calls_are_right(void)
+{
+    const double x[] = {1, -5, 3}, matrix[] = {1, 2, 3, 4};
+    const float floats[] = {1, 2};
+    const double _Complex z[] = {1 + 2 * I, 3 - I};
+    double y[] = {1, 1, 1}, product[2];
+    double _Complex dot;
+    cblas_daxpy(3, 2, x, 1, y, 1);
+    cblas_zdotc_sub(1, z, 1, z + 1, 1, &dot);
+    cblas_dgemv(CblasRowMajor, CblasNoTrans, 2, 2, 1, matrix, 2, x, 1, 0, product, 1);
+    return y[1] == -9 && dot == 1 - 7 * I && product[1] == -17 && cblas_idamax(3, x, 1) == 1 &&
+           sdot_(&(int){2}, floats, &(int){1}, floats, &(int){1}) == 5 &&
+           product_is_right(20, 30, 40);
+}
+
+static bool many_products_are_right(long count)
+{
+    bool right = true;
+    for (int i = 0; i < count; i++)
+        right &= product_is_right(1 + i * 7 % 23, 1 + i * 5 % 19, 1 + i % 11);
+    return right;
+}
+
+static bool bad_calls_change_nothing(void)
+{
+    double c[] = {5, 5, 5, 5};
+    dgemv_("N", &(int){-1}, &(int){1}, &one, c, &(int){1}, c, &(int){1}, &one, c, &(int){1});
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, 2, 2, 2, 1, c, 1, c, 2, 0, c, 2);
+    return c[0] == 5 && c[3] == 5;
+}
+
+static void multiply_at_exit(void)
+{
+    if (!product_is_right(9, 8, 7))
+        _Exit(EXIT_FAILURE);
+}
+
+static bool print_state(void)
+{
+    char line[4096];
+    int plugin_mappings = 0;
+    FILE *maps = fopen("/proc/self/maps", "r"), *status = fopen("/proc/self/status", "r");
+    while (fgets(line, sizeof line, maps))
+        plugin_mappings += strstr(line, "/plugins/") != NULL;
+    while (fgets(line, sizeof line, status))
+        if (strstr(line, "Threads:"))
+            printf("threads %ld plugins %d\n", strtol(strchr(line, ':') + 1, NULL, 10),
+                   plugin_mappings > 0);
+    return fclose(maps) == 0 && fclose(status) == 0;
+}
+
+static bool act(char *action)
+{
+    if (strcmp(action, "small") == 0)
+        return small_calls_are_right();
+    if (strncmp(action, "many=", strlen("many=")) == 0)
+        return many_products_are_right(strtol(action + strlen("many="), NULL, 10));
+    if (strcmp(action, "bad") == 0)
+        return bad_calls_change_nothing();
+    if (strcmp(action, "at-exit") == 0)
+        return atexit(multiply_at_exit) == 0;
+    if (strcmp(action, "locale") == 0)
+        return setlocale(LC_ALL, "") && *localeconv()->decimal_point == ',';
+    if (strcmp(action, "state") == 0)
+        return print_state();
+    const long m = strtol(action, &action, 10), n = strtol(action + 1, &action, 10);
+    return product_is_right((int)m, (int)n, (int)strtol(action + 1, NULL, 10));
+}
+
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        if (!act(argv[i])) {
+            fprintf(stderr, "wrong: %s\n", argv[i]);
+            return EXIT_FAILURE;
+        }
+    return EXIT_SUCCESS;
+}

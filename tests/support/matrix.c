@@ -1,0 +1,177 @@
+#include "support/matrix.h"
+
+#include <complex.h>
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { NAN_BYTE = 0xff };
+
+uint64_t random_next(uint64_t *state)
+{
+    uint64_t mixed = *state += UINT64_C(0x9e3779b97f4a7c15);
+    mixed = (mixed ^ mixed >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    mixed = (mixed ^ mixed >> 27) * UINT64_C(0x94d049bb133111eb);
+    return mixed ^ mixed >> 31;
+}
+
+int64_t random_between(uint64_t *state, int64_t low, int64_t high)
+{
+    return low + (int64_t)(random_next(state) % (uint64_t)(high - low + 1));
+}
+
+double random_signed(uint64_t *state) { return (double)(random_next(state) >> 11) * 0x1p-52 - 1; }
+
+wide element_get(enum gpublas_type type, const void *array, int64_t index)
+{
+    switch (type) {
+    case GPUBLAS_F32:
+        return ((const float *)array)[index];
+    case GPUBLAS_F64:
+        return ((const double *)array)[index];
+    case GPUBLAS_C32:
+        return ((const float _Complex *)array)[index];
+    default:
+        return ((const double _Complex *)array)[index];
+    }
+}
+
+void element_set(enum gpublas_type type, void *array, int64_t index, wide value)
+{
+    switch (type) {
+    case GPUBLAS_F32:
+        ((float *)array)[index] = (float)value;
+        break;
+    case GPUBLAS_F64:
+        ((double *)array)[index] = (double)value;
+        break;
+    case GPUBLAS_C32:
+        ((float _Complex *)array)[index] = (float _Complex)value;
+        break;
+    default:
+        ((double _Complex *)array)[index] = (double _Complex)value;
+    }
+}
+
+static int64_t index_of(const struct gpublas_view *view, int64_t row, int64_t column)
+{
+    return view->offset + row * view->row_stride + column * view->column_stride;
+}
+
+wide view_get(const struct gpublas_view *view, int64_t row, int64_t column)
+{
+    const wide value = element_get(view->type, view->buffer, index_of(view, row, column));
+    return view->conjugate ? conjl(value) : value;
+}
+
+void view_set(const struct gpublas_view *view, int64_t row, int64_t column, wide value)
+{
+    element_set(view->type, view->buffer, index_of(view, row, column), value);
+}
+
+size_t view_bytes(const struct gpublas_view *view)
+{
+    if (view->rows == 0 || view->columns == 0)
+        return 0;
+    return gpublas_type_bytes(view->type) * (index_of(view, view->rows - 1, view->columns - 1) + 1);
+}
+
+static size_t whole_pages(size_t bytes)
+{
+    const size_t page = getpagesize();
+    return (bytes + page - 1) / page * page;
+}
+
+struct gpublas_view matrix_new(enum gpublas_type type, char trans, int64_t rows, int64_t columns,
+                               int64_t gap, int64_t offset, uint64_t *state)
+{
+    const int64_t length = (trans == 'N' ? rows : columns) + gap;
+    const int64_t leading = length > 0 ? length : 1;
+    struct gpublas_view matrix = {.offset = offset,
+                                  .rows = rows,
+                                  .columns = columns,
+                                  .row_stride = trans == 'N' ? 1 : leading,
+                                  .column_stride = trans == 'N' ? leading : 1,
+                                  .type = type,
+                                  .conjugate = trans == 'C' && gpublas_type_is_complex(type)};
+    const size_t bytes = view_bytes(&matrix), usable = whole_pages(bytes);
+    char *pages = mmap(NULL, usable + getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED || mprotect(pages, usable, PROT_READ | PROT_WRITE) != 0)
+        abort();
+    matrix.buffer = memset(pages + usable - bytes, NAN_BYTE, bytes);
+    for (int64_t column = 0; column < columns; column++)
+        for (int64_t row = 0; row < rows; row++) {
+            const double real = random_signed(state);
+            view_set(&matrix, row, column, real + random_signed(state) * I);
+        }
+    return matrix;
+}
+
+void matrix_fill(const struct gpublas_view *matrix, wide value)
+{
+    for (int64_t column = 0; column < matrix->columns; column++)
+        for (int64_t row = 0; row < matrix->rows; row++)
+            view_set(matrix, row, column, value);
+}
+
+void matrix_free(const struct gpublas_view *matrix)
+{
+    const size_t bytes = view_bytes(matrix), usable = whole_pages(bytes);
+    munmap((char *)matrix->buffer + bytes - usable, usable + getpagesize());
+}
+
+static long double size_of(wide value) { return fabsl(creall(value)) + fabsl(cimagl(value)); }
+
+wide reference_element(const struct gpublas_op *gemm, int64_t row, int64_t column,
+                       long double *magnitude)
+{
+    const wide alpha = gemm->alpha.real + gemm->alpha.imaginary * I;
+    const wide beta = gemm->beta.real + gemm->beta.imaginary * I;
+    const wide old = beta == 0 ? 0 : view_get(&gemm->c, row, column);
+    wide sum = 0;
+    *magnitude = 0;
+    for (int64_t k = 0; alpha != 0 && k < gemm->a.columns; k++) {
+        const wide a = view_get(&gemm->a, row, k), b = view_get(&gemm->b, k, column);
+        sum += a * b;
+        *magnitude += size_of(a) * size_of(b);
+    }
+    *magnitude = size_of(alpha) * *magnitude + size_of(beta) * size_of(old);
+    return alpha * sum + beta * old;
+}
+
+static int64_t count_written_gaps(const struct gpublas_view *result)
+{
+    const int64_t element = (int64_t)gpublas_type_bytes(result->type);
+    const unsigned char *bytes = result->buffer;
+    int64_t written = 0, gap_start = 0;
+    for (int64_t column = 0; column < result->columns && result->rows > 0; column++) {
+        for (int64_t at = gap_start; at < index_of(result, 0, column) * element; at++)
+            written += bytes[at] != NAN_BYTE;
+        gap_start = index_of(result, result->rows, column) * element;
+    }
+    return written;
+}
+
+int64_t count_wrong(const struct gpublas_op *gemm, const void *result)
+{
+    struct gpublas_view got = gemm->c;
+    got.buffer = (void *)result;
+    const int64_t k = gemm->a.columns;
+    const long double roundoff = (gpublas_type_is_double(got.type) ? DBL_EPSILON : FLT_EPSILON) / 2;
+    const long double operations = (gpublas_type_is_complex(got.type) ? 2 : 1) * (k + 3);
+    const int64_t sparsity = got.rows * got.columns * k / 4000000;
+    const int64_t period = 1 + (sparsity < got.rows ? sparsity : got.rows - 1);
+
+    int64_t wrong = count_written_gaps(&got);
+    for (int64_t column = 0; column < got.columns; column++)
+        for (int64_t row = column % period; row < got.rows; row += period) {
+            long double magnitude;
+            const wide expected = reference_element(gemm, row, column, &magnitude);
+            wrong += !(cabsl(view_get(&got, row, column) - expected) <=
+                       operations * roundoff * magnitude);
+        }
+    return wrong;
+}

@@ -1,0 +1,287 @@
+/* A device made of host memory, whose queues run nothing until an event is waited for. It finds
+ * missing dependencies, and fails on request. Its variables:
+ *
+ *   MOCK_FAIL_AT   the operation, counted from 1, that fails; queued work fails late, after
+ *                  spoiling its destination, and only its own queue's next event says so
+ *   MOCK_MEMORY    the device bytes that can really be allocated
+ *   MOCK_FLOPS     the speed that it claims
+ *   MOCK_F32_ONLY  if set, it has no f64
+ *   MOCK_REPORT    a file for its counters, as JSON, at exit */
+#include "support/matrix.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct work {
+    struct work *next;
+    enum { COPY, PRODUCT, WAIT } kind;
+    struct gpublas_copy copy;
+    struct gpublas_op op;
+    struct gpublas_plugin_queue *awaited;
+    long awaited_count;
+    bool fails;
+};
+
+struct gpublas_plugin_queue {
+    struct work *first, *last;
+    long queued, done, failed_at;
+};
+
+struct gpublas_plugin_event {
+    struct gpublas_plugin_queue *queue;
+    long count;
+    int polls;
+};
+
+static struct {
+    long operations, products, handles;
+    size_t device_bytes, peak_device_bytes, pinned_bytes;
+} counters;
+
+static double number_in(const char *variable, double fallback)
+{
+    const char *text = getenv(variable);
+    return text ? strtod(text, NULL) : fallback;
+}
+
+static bool next_fails(void) { return ++counters.operations == (long)number_in("MOCK_FAIL_AT", 0); }
+
+__attribute__((destructor)) static void report(void)
+{
+    const char *path = getenv("MOCK_REPORT");
+    FILE *file = path ? fopen(path, "w") : NULL;
+    if (!file)
+        return;
+    fprintf(file,
+            "{\"operations\": %ld, \"products\": %ld, \"handles\": %ld, \"device_bytes\": %zu, "
+            "\"pinned_bytes\": %zu}\n",
+            counters.operations, counters.products, counters.handles, counters.peak_device_bytes,
+            counters.pinned_bytes);
+    fclose(file);
+}
+
+static const char *last_error(void) { return "a planted failure"; }
+
+static enum gpublas_status enumerate(int index, struct gpublas_device_info *info)
+{
+    *info = (struct gpublas_device_info){
+        .size = sizeof *info,
+        .name = "Mock \"device\"",
+        .architecture = "mock_1",
+        .bus_address = "0000:01:00",
+        .memory_bytes = 1 << 30,
+        .largest_buffer_bytes = 1 << 30,
+        .capabilities = GPUBLAS_CAN_F32 | (getenv("MOCK_F32_ONLY") ? 0 : GPUBLAS_CAN_F64)};
+    return index == 0 ? GPUBLAS_OK : GPUBLAS_UNAVAILABLE;
+}
+
+static enum gpublas_status open_device(int index, struct gpublas_plugin_device **device)
+{
+    (void)index;
+    *device = NULL;
+    return next_fails() ? GPUBLAS_DEVICE_FAULT : GPUBLAS_OK;
+}
+
+static enum gpublas_status close_device(struct gpublas_plugin_device *device)
+{
+    (void)device;
+    return GPUBLAS_OK;
+}
+
+/* A buffer's size is kept in front of it. */
+enum { HEADER = 256 };
+
+static enum gpublas_status alloc(struct gpublas_plugin_device *device,
+                                 enum gpublas_memory_kind kind, size_t bytes,
+                                 struct gpublas_memory *memory)
+{
+    (void)device;
+    const bool pinned = kind == GPUBLAS_MEMORY_PINNED;
+    if (next_fails() ||
+        (!pinned && (double)(counters.device_bytes + bytes) > number_in("MOCK_MEMORY", 1e12)))
+        return GPUBLAS_OUT_OF_MEMORY;
+    char *block = malloc(HEADER + bytes);
+    if (!block)
+        return GPUBLAS_OUT_OF_MEMORY;
+    memcpy(block, &bytes, sizeof bytes);
+    *memory = (struct gpublas_memory){block + HEADER, pinned ? block + HEADER : NULL};
+    if (!pinned)
+        memset(memory->buffer, 0xff, bytes);
+    counters.handles++;
+    *(pinned ? &counters.pinned_bytes : &counters.device_bytes) += bytes;
+    if (counters.device_bytes > counters.peak_device_bytes)
+        counters.peak_device_bytes = counters.device_bytes;
+    return GPUBLAS_OK;
+}
+
+static enum gpublas_status free_handle(void *handle)
+{
+    counters.handles--;
+    free(handle);
+    return GPUBLAS_OK;
+}
+
+static enum gpublas_status free_memory(struct gpublas_plugin_device *device,
+                                       struct gpublas_memory memory)
+{
+    (void)device;
+    size_t *block = (size_t *)((char *)memory.buffer - HEADER);
+    *(memory.host ? &counters.pinned_bytes : &counters.device_bytes) -= *block;
+    return free_handle(block);
+}
+
+static void *new_handle(size_t bytes)
+{
+    void *handle = calloc(1, bytes);
+    if (!handle)
+        abort();
+    counters.handles++;
+    return handle;
+}
+
+static enum gpublas_status queue_new(struct gpublas_plugin_device *device,
+                                     struct gpublas_plugin_queue **queue)
+{
+    (void)device;
+    if (next_fails())
+        return GPUBLAS_DEVICE_FAULT;
+    *queue = new_handle(sizeof **queue);
+    return GPUBLAS_OK;
+}
+
+static enum gpublas_status queue_free(struct gpublas_plugin_queue *queue)
+{
+    return free_handle(queue);
+}
+
+static enum gpublas_status enqueue(struct gpublas_plugin_queue *queue, struct work work)
+{
+    struct work *queued = new_handle(sizeof work);
+    *queued = work;
+    queued->fails = next_fails();
+    *(queue->first ? &queue->last->next : &queue->first) = queued;
+    queue->last = queued;
+    queue->queued++;
+    return GPUBLAS_OK;
+}
+
+static void run_copy(const struct gpublas_copy *copy, bool spoil)
+{
+    for (size_t line = 0; line < copy->height; line++) {
+        char *host = (char *)copy->host + line * copy->host_pitch;
+        char *device = (char *)copy->buffer + copy->offset + line * copy->pitch;
+        char *to = copy->direction == GPUBLAS_UPLOAD ? device : host;
+        if (spoil)
+            memset(to, 0x55, copy->width);
+        else
+            memcpy(to, to == host ? device : host, copy->width);
+    }
+}
+
+/* Tests of large real products would wait too long for the reference. */
+static double quick_element(const struct gpublas_op *op, int64_t row, int64_t column)
+{
+    const double *a = (double *)op->a.buffer + op->a.offset + row * op->a.row_stride;
+    const double *b = (double *)op->b.buffer + op->b.offset + column * op->b.column_stride;
+    double sum = 0;
+    for (int64_t k = 0; op->alpha.real != 0 && k < op->a.columns; k++)
+        sum += a[k * op->a.column_stride] * b[k * op->b.row_stride];
+    return op->alpha.real * sum +
+           (op->beta.real != 0 ? op->beta.real * (double)view_get(&op->c, row, column) : 0);
+}
+
+static void run_product(const struct gpublas_op *op, bool spoil)
+{
+    long double magnitude;
+    counters.products++;
+    for (int64_t column = 0; column < op->c.columns; column++)
+        for (int64_t row = 0; row < op->c.rows; row++)
+            view_set(&op->c, row, column,
+                     spoil                       ? 12345
+                     : op->c.type == GPUBLAS_F64 ? quick_element(op, row, column)
+                                                 : reference_element(op, row, column, &magnitude));
+}
+
+static void run_until(struct gpublas_plugin_queue *queue, long count)
+{
+    while (queue->done < count) {
+        struct work *work = queue->first;
+        if (work->kind == COPY)
+            run_copy(&work->copy, work->fails);
+        else if (work->kind == PRODUCT)
+            run_product(&work->op, work->fails);
+        else
+            run_until(work->awaited, work->awaited_count);
+        queue->done++;
+        if (work->fails)
+            queue->failed_at = queue->done;
+        queue->first = work->next;
+        free_handle(work);
+    }
+}
+
+static enum gpublas_status copy2d(struct gpublas_plugin_queue *queue,
+                                  const struct gpublas_copy *copy)
+{
+    return enqueue(queue, (struct work){.kind = COPY, .copy = *copy});
+}
+
+static enum gpublas_status record(struct gpublas_plugin_queue *queue,
+                                  struct gpublas_plugin_event **event)
+{
+    if (next_fails())
+        return GPUBLAS_DEVICE_FAULT;
+    if (!*event)
+        *event = new_handle(sizeof **event);
+    **event = (struct gpublas_plugin_event){queue, queue->queued, 0};
+    return GPUBLAS_OK;
+}
+
+static enum gpublas_status wait_for(struct gpublas_plugin_queue *queue,
+                                    struct gpublas_plugin_event *event)
+{
+    return enqueue(
+        queue, (struct work){.kind = WAIT, .awaited = event->queue, .awaited_count = event->count});
+}
+
+static enum gpublas_status sync_event(struct gpublas_plugin_event *event, int block)
+{
+    if (!block && event->polls++ < 2)
+        return GPUBLAS_PENDING;
+    run_until(event->queue, event->count);
+    const long failed_at = event->queue->failed_at;
+    return failed_at && failed_at <= event->count ? GPUBLAS_DEVICE_FAULT : GPUBLAS_OK;
+}
+
+static enum gpublas_status event_free(struct gpublas_plugin_event *event)
+{
+    return free_handle(event);
+}
+
+static enum gpublas_status supports(struct gpublas_plugin_device *device,
+                                    const struct gpublas_op *op, struct gpublas_offer *offer)
+{
+    (void)device;
+    if (op->kernel && strncmp(op->kernel, "mock", strlen("mock")) != 0)
+        return GPUBLAS_UNSUPPORTED;
+    snprintf(offer->kernel, sizeof offer->kernel, "%s", op->kernel ? op->kernel : "mock_default");
+    offer->seconds = 2.0 * (double)op->c.rows * (double)op->c.columns * (double)op->a.columns /
+                     number_in("MOCK_FLOPS", 50e12);
+    return GPUBLAS_OK;
+}
+
+static enum gpublas_status submit(struct gpublas_plugin_queue *queue, const struct gpublas_op *op)
+{
+    return enqueue(queue, (struct work){.kind = PRODUCT, .op = *op});
+}
+
+const struct gpublas_plugin *gpublas_plugin_v1(const struct gpublas_core *core)
+{
+    (void)core;
+    static const struct gpublas_plugin table = {sizeof table, last_error, enumerate,   open_device,
+                                                close_device, alloc,      free_memory, queue_new,
+                                                queue_free,   copy2d,     record,      wait_for,
+                                                sync_event,   event_free, supports,    submit};
+    return &table;
+}

@@ -1,0 +1,87 @@
+#include "support/resident.h"
+
+#include "base/paths.h"
+#include "dispatch/runtime.h"
+#include "exec/plugins.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PINNED_BYTES (16 * MIB)
+
+#define MUST(function, ...) must(resident, resident->device->driver->function(__VA_ARGS__))
+
+static void must(const struct resident *resident, enum gpublas_status status)
+{
+    if (status != GPUBLAS_OK) {
+        fprintf(stderr, "%s: %s\n", resident->device->id, resident->device->driver->last_error());
+        exit(EXIT_FAILURE);
+    }
+}
+
+bool resident_open(struct resident *resident)
+{
+    paths_set_prefix(BUILD_DIRECTORY);
+    *resident = (struct resident){.device = NULL};
+    const struct plugin *plugin;
+    for (int place = 0; !resident->device && (plugin = plugin_at(runtime_settings(), place));
+         place++)
+        if (plugin->device_count > 0 && device_open(plugin->devices[0]))
+            resident->device = plugin->devices[0];
+    if (resident->device) {
+        MUST(queue_new, resident->device->handle, &resident->queue);
+        MUST(alloc, resident->device->handle, GPUBLAS_MEMORY_PINNED, PINNED_BYTES,
+             &resident->pinned);
+    }
+    return resident->device;
+}
+
+void resident_close(struct resident *resident)
+{
+    if (resident->event)
+        MUST(event_free, resident->event);
+    MUST(free, resident->device->handle, resident->pinned);
+    MUST(queue_free, resident->queue);
+    MUST(close, resident->device->handle);
+}
+
+void *resident_alloc(struct resident *resident, size_t bytes)
+{
+    struct gpublas_memory memory;
+    MUST(alloc, resident->device->handle, GPUBLAS_MEMORY_DEVICE, bytes ? bytes : 1, &memory);
+    return memory.buffer;
+}
+
+void resident_free(struct resident *resident, void *buffer)
+{
+    MUST(free, resident->device->handle, (struct gpublas_memory){buffer, NULL});
+}
+
+static void finish(struct resident *resident)
+{
+    MUST(record, resident->queue, &resident->event);
+    MUST(sync, resident->event, true);
+}
+
+void resident_copy(struct resident *resident, enum gpublas_direction direction, void *host,
+                   void *buffer, size_t bytes)
+{
+    for (size_t done = 0; done < bytes; done += PINNED_BYTES) {
+        const size_t width = smaller((int64_t)(bytes - done), PINNED_BYTES);
+        const struct gpublas_copy copy = {
+            sizeof copy, direction, resident->pinned.host, width, buffer, done, width, width, 1};
+        if (direction == GPUBLAS_UPLOAD)
+            memcpy(copy.host, (char *)host + done, width);
+        MUST(copy2d, resident->queue, &copy);
+        finish(resident);
+        if (direction == GPUBLAS_DOWNLOAD)
+            memcpy((char *)host + done, copy.host, width);
+    }
+}
+
+void resident_run(struct resident *resident, const struct gpublas_op *op)
+{
+    MUST(submit, resident->queue, op);
+    finish(resident);
+}

@@ -1,0 +1,27 @@
+/* Drives a plugin's first device directly, for tests and benchmarks on device-resident data. */
+#ifndef GPUBLAS_TESTS_RESIDENT_H
+#define GPUBLAS_TESTS_RESIDENT_H
+
+#include "exec/device.h"
+
+struct resident {
+    struct device *device;
+    struct gpublas_plugin_queue *queue;
+    struct gpublas_plugin_event *event;
+    struct gpublas_memory pinned;
+};
+
+/* Takes the first device that the settings allow. Returns false if there is none. Any failure after
+ * that ends the program with its cause. */
+bool resident_open(struct resident *resident);
+void resident_close(struct resident *resident);
+
+void *resident_alloc(struct resident *resident, size_t bytes);
+void resident_free(struct resident *resident, void *buffer);
+void resident_copy(struct resident *resident, enum gpublas_direction direction, void *host,
+                   void *buffer, size_t bytes);
+
+/* Submits the op, and waits for it. */
+void resident_run(struct resident *resident, const struct gpublas_op *op);
+
+#endif

@@ -1,0 +1,102 @@
+"""The gpublas command, the trace and the summary."""
+
+import json
+import signal
+
+from harness import CLIENT, MOCK, Case, main
+
+COMMANDS = ("run", "info", "config", "explain", "report")
+
+
+class Usage(Case):
+    def test_help_and_version(self):
+        for command in COMMANDS:
+            self.assertIn(command, self.gpublas("--help").stdout)
+            self.assertIn(f"Usage: gpublas {command}", self.gpublas(command, "--help").stdout)
+        self.assertRegex(self.gpublas("--version").stdout, r"^gpublas \d+\.\d+\.\d+\n$")
+
+    def test_usage_errors_exit_2_and_name_the_cause(self):
+        for arguments, cause in {
+            "": "expected a command",
+            "inof": 'did you mean "info"',
+            "run --summary": "expected a program",
+            "run --sumary true": '"--sumary"',
+            "run --trace": "--trace needs a value",
+            "run --offload maybe true": "auto, always, never",
+            "info --yaml": '"--yaml"',
+            "config all": '"all"',
+            "explain dgemm 1 2": "three sizes",
+            "explain dgem 1 2 3": '"dgem"',
+            "explain dgemm 1 -2 3": '"-2"',
+            "explain dgemm 1 2 99999999999": "2147483647",
+            "report": "expected a trace",
+        }.items():
+            result = self.gpublas(*arguments.split(), status=2)
+            self.assertEqual(result.stdout, "")
+            self.assertIn(cause, result.stderr)
+
+
+class Run(Case):
+    def test_status_signals_and_arguments_pass_through(self):
+        self.gpublas("run", "--", "sh", "-c", "exit 7", status=7)
+        self.gpublas("run", "sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
+        printed = self.gpublas("run", "printf", "%s|", "--help", "a b", "$HOME").stdout
+        self.assertEqual(printed, "--help|a b|$HOME|")
+
+    def test_a_missing_program(self):
+        self.assertIn("cannot run ./nothing", self.gpublas("run", "./nothing", status=127).stderr)
+
+
+class Info(Case):
+    def test_it_gives_causes_and_remedies(self):
+        variables = MOCK | {"GPUBLAS_PLUGINS_PRIORITY": "hip mock"}
+        info = json.loads(self.gpublas("info", "--json", **variables).stdout)
+        missing, mock = info["plugins"]
+        self.assertTrue(info["host"]["blas"].startswith("/"))
+        self.assertRegex(missing["problem"], "not installed.*Install")
+        self.assertEqual((missing["usable"], mock["usable"]), (False, True))
+        self.assertEqual(mock["devices"][0]["name"], 'Mock "device"')
+        self.assertEqual(mock["devices"][0]["capabilities"], ["f32", "f64"])
+
+
+class Trace(Case):
+    def test_a_line_for_each_call(self):
+        self.run_traced(CLIENT, "3x4x5", **MOCK)
+        (call,) = self.calls()
+        self.assertGreater(call.pop("seconds"), 0)
+        expected = {"routine": "dgemm", "m": 3, "n": 4, "k": 5, "flops": 120, "precision": "ieee"}
+        expected |= {"route": "mock", "device": "mock:0", "kernel": "mock_default"}
+        self.assertEqual(call, expected | {"reason": "offload = always"})
+
+    def test_it_is_appended_to_or_named_by_process(self):
+        for name in ("shared", "shared", "own-%p", "own-%p"):
+            self.gpublas("run", CLIENT, "2x2x2", GPUBLAS_LOG_TRACE=name)
+        self.assertEqual((self.home / "shared").read_text().count("\n"), 2)
+        self.assertEqual(len(list(self.home.glob("own-[0-9]*"))), 2)
+
+    def test_an_unwritable_trace_costs_one_warning(self):
+        for path in (self.home / "no" / "such", "/dev/full"):
+            messages = self.gpublas("run", "--trace", path, CLIENT, "small").stderr
+            self.assertEqual(messages.count("cannot write the trace"), 1)
+
+    def test_the_report_agrees_with_the_summary(self):
+        run = self.run_traced(CLIENT, "small", "3x4x5", GPUBLAS_LOG_SUMMARY="on", **MOCK)
+        self.assertEqual(run.stdout, "")
+        for summary in (run.stderr, self.gpublas("report", self.trace).stdout):
+            self.assertRegex(summary, r"dgemm +mock +2 ")
+            self.assertRegex(summary, r"daxpy +host +1 ")
+            self.assertRegex(summary, r" 5 +[0-9.]+ +this routine has no device version")
+
+    def test_the_report_passes_over_damaged_lines(self):
+        line = '{"routine":"dgemm","m":1000,"n":1000,"k":1000,"route":"cuda","seconds":0.5}\r\n'
+        result = self.gpublas("report", self.write("t", "\ufeff" + line + "\n" + line + line[:30]))
+        self.assertRegex(result.stdout, r"dgemm +cuda +2 +1.0000 +4.000 +4.0\n")
+        self.assertIn("t:4: skipping", result.stderr)
+
+    def test_the_report_refuses_what_is_no_trace(self):
+        for path in (self.write("t", "[log]\n"), self.home, self.home / "missing", "/dev/zero"):
+            self.assertIn(str(path), self.gpublas("report", path, status=1).stderr)
+
+
+if __name__ == "__main__":
+    main()

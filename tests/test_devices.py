@@ -1,0 +1,189 @@
+"""Plugins, priority, tuning, routing and failures, on a mock device and on OpenCL."""
+
+import json
+import shutil
+import subprocess
+from collections import Counter
+
+from harness import CLIENT, COMMAND, MOCK, PROGRAMS, Case, forced_onto, main
+
+AUTOMATIC = MOCK | {"GPUBLAS_DISPATCH_OFFLOAD": "auto"}
+
+
+class MockCase(Case):
+    def run_on_mock(self, *actions, **variables):
+        """Returns the client's messages, and the mock's counters."""
+        report = self.home / "report.json"
+        result = self.run_traced(CLIENT, *actions, MOCK_REPORT=report, **(MOCK | variables))
+        return result.stderr, json.loads(report.read_text())
+
+
+class Failures(MockCase):
+    def fail_each_operation_in_turn(self, shape, **variables):
+        _, counters = self.run_on_mock(shape, **variables)
+        self.assertEqual(self.routes(), ["mock"])
+        routes = Counter()
+        for operation in range(1, counters["operations"] + 1):
+            with self.subTest(operation=operation):
+                messages, _ = self.run_on_mock(shape, MOCK_FAIL_AT=operation, **variables)
+                self.assertEqual(messages.count("warning"), self.routes() == ["host"], messages)
+                routes.update(self.routes())
+        self.assertGreaterEqual(routes["host"], counters["operations"] - 1)
+        return counters
+
+    def test_beta_is_applied_once_whatever_fails(self):
+        self.fail_each_operation_in_turn("1x1x1")
+
+    def test_a_product_of_several_steps(self):
+        self.assertGreater(self.fail_each_operation_in_turn("1100x800x3")["products"], 3)
+
+    def test_a_product_of_several_blocks(self):
+        for shape in ("900x800x2", "130x3x4200"):
+            counters = self.fail_each_operation_in_turn(shape, GPUBLAS_DISPATCH_MEMORY_LIMIT="4M")
+            self.assertGreater(counters["products"], 1)
+            self.assertLessEqual(counters["device_bytes"], 4 << 20)
+
+    def test_a_failed_device_is_retired_with_one_warning(self):
+        messages, _ = self.run_on_mock("5x5x5", "5x5x5", MOCK_FAIL_AT=12)
+        self.assertEqual(messages.count("a planted failure"), 1)
+        self.assertRegex(self.calls()[0]["reason"], "the device failed")
+        self.assertRegex(self.calls()[1]["reason"], "no usable device")
+
+    def test_short_memory_shrinks_the_blocks_and_then_falls_back(self):
+        messages, _ = self.run_on_mock("1200x1200x8", MOCK_MEMORY=5e6)
+        self.assertEqual((messages, self.routes()), ("", ["mock"]))
+        messages, _ = self.run_on_mock("300x300x8", "300x300x8", "2x2x2", MOCK_MEMORY=1e5)
+        self.assertEqual(messages.count("out of memory"), 1)
+        self.assertEqual(self.routes(), ["host", "host", "mock"])
+
+
+class Resources(MockCase):
+    def test_handles_and_memory_stay_flat(self):
+        _, few = self.run_on_mock("many=5000")
+        _, many = self.run_on_mock("many=10000")
+        self.assertEqual(many["products"], 10000)
+        for counter in ("handles", "device_bytes", "pinned_bytes"):
+            self.assertEqual(few[counter], many[counter])
+
+    def test_pinned_memory_does_not_grow_with_the_problem(self):
+        _, counters = self.run_on_mock("6000x6000x1")
+        self.assertLess(counters["pinned_bytes"], 256 << 20)
+
+    def test_copiers_respect_the_thread_limit(self):
+        result = self.gpublas("run", CLIENT, "900x900x2", "state", OMP_NUM_THREADS=1, **MOCK)
+        self.assertEqual(result.stdout, "threads 1 plugins 1\n")
+
+
+class Choice(MockCase):
+    def two_plugins(self, priority):
+        shutil.copy(PROGRAMS / "plugins" / "mock.so", self.home / "twin.so")
+        return {
+            "GPUBLAS_PLUGINS_PATH": f"{PROGRAMS / 'plugins'}:{self.home}",
+            "GPUBLAS_PLUGINS_PRIORITY": priority,
+        }
+
+    def test_the_first_plugin_that_can_serve_wins(self):
+        self.write("cuda.so", "not a shared object")
+        self.run_on_mock("2x2x2", **self.two_plugins("cuda hip twin mock"))
+        self.assertEqual(self.calls()[0]["device"], "twin:0")
+
+    def test_a_gpu_that_two_plugins_offer_counts_once(self):
+        info = self.gpublas("info", **self.two_plugins("mock twin")).stdout
+        self.assertRegex(info, r"twin:0 .*\n.*\n +not used: it is the same GPU as mock:0")
+
+    def test_the_list_of_devices(self):
+        plugins = self.two_plugins("mock twin")
+        self.run_on_mock("2x2x2", GPUBLAS_DISPATCH_DEVICES="twin:0", **plugins)
+        self.assertEqual(self.routes(), ["twin"])
+
+    def test_a_device_without_f64_declines(self):
+        self.run_on_mock("2x2x2", MOCK_F32_ONLY=1)
+        self.assertEqual(self.routes(), ["host"])
+
+    def test_a_routines_own_section(self):
+        self.run_on_mock("2x2x2", GPUBLAS_DISPATCH_OFFLOAD="never", GPUBLAS_DGEMM_OFFLOAD="always")
+        self.assertEqual(self.routes(), ["mock"])
+
+    def test_a_guarantee_that_no_device_gives_keeps_work_on_the_host(self):
+        for key in ("REPRODUCIBLE", "VERIFY"):
+            self.run_traced(CLIENT, "2x2x2", **MOCK, **{f"GPUBLAS_PRECISION_{key}": "true"})
+            self.assertEqual(self.routes(), ["host"])
+
+    def test_one_modest_product_does_not_start_a_device(self):
+        result = self.run_traced(CLIENT, "200x200x200", "state", **AUTOMATIC)
+        self.assertIn("plugins 0", result.stdout)
+
+    def test_estimates_decide(self):
+        def explain(size, **variables):
+            return self.gpublas("explain", "dgemm", *[size] * 3, **AUTOMATIC, **variables).stdout
+
+        self.assertRegex(explain(16), r"route: +host\n +reason: +too small")
+        self.assertRegex(explain(20000), r"route: +mock\n +reason: +faster by estimate")
+        self.assertRegex(explain(2**31 - 1), r"route: +mock")
+        self.assertRegex(explain(20000, MOCK_FLOPS=1e6), r"reason: +the host is faster")
+
+
+class Tuning(MockCase):
+    def kernels_with(self, files, *shapes):
+        for name, text in files.items():
+            self.write(f"config/gpublas/tuned/mock/{name}.ini", text)
+        messages, _ = self.run_on_mock(*shapes)
+        return [call["kernel"] for call in self.calls()], messages
+
+    def test_the_first_legal_match_wins(self):
+        files = {
+            "mock__device_": "[gemm.f64.tall]\nmin_m = 30\nkernel = mock_tall\n",
+            "mock_1": "[gemm.f64.illegal]\nkernel = other\n[gemm.f32]\nkernel = mock_f32\n"
+            "[GEMM.F64.wide]\nmin_mn = 100\nmin_k = 2\nkernel = mock_wide\n",
+        }
+        kernels, messages = self.kernels_with(files, "30x9x2", "10x10x2", "10x10x1")
+        self.assertEqual((kernels, messages), (["mock_tall", "mock_wide", "mock_default"], ""))
+
+    def test_a_mistake_costs_a_warning_and_its_rule(self):
+        text = "[gemm.f64.a]\nkernel = mock_a\nmin_m = many\n[gem]\nkernel = mock_b\nmin_m = 1\n"
+        kernels, messages = self.kernels_with({"default": text}, "2x2x2")
+        self.assertEqual(kernels, ["mock_default"])
+        self.assertRegex(messages, r"^.*default.ini:3: .*\n.*default.ini:5: .*\n$")
+
+
+class Opencl(Case):
+    def setUp(self):
+        super().setUp()
+        self.need_device("opencl")
+        self.settings = forced_onto("opencl") | {"GPUBLAS_LOG_LEVEL": "info"}
+
+    def test_a_work_group_above_the_limit_costs_only_speed(self):
+        rule = "[gemm.f64]\nkernel = portable_256x256x128_128x128\n"
+        self.write("config/gpublas/tuned/opencl/default.ini", rule)
+        self.run_traced(CLIENT, "70x70x70", **self.settings)
+        self.assertEqual(self.calls()[0]["kernel"], "portable_64x64x8")
+
+    def test_the_cache_survives_races_and_damage(self):
+        self.settings |= {"XDG_CACHE_HOME": self.home / "cache", "GPUBLAS_LOG_TRACE": self.trace}
+        command, environment = [COMMAND, "run", CLIENT, "9x9x9"], self.environment(self.settings)
+        racers = [subprocess.Popen(command, env=environment) for _ in range(8)]
+        self.assertEqual([racer.wait() for racer in racers], [0] * 8)
+
+        def compiles():
+            return "compiling" in self.execute(*command, **self.settings).stderr
+
+        (entry,) = (self.home / "cache" / "gpublas" / "opencl").iterdir()
+        self.assertEqual(entry.stat().st_mode & 0o77, 0)
+        self.assertFalse(compiles())
+        entry.write_bytes(entry.read_bytes()[:-100])
+        self.assertTrue(compiles())
+        self.assertFalse(compiles())
+        self.assertEqual(self.routes(), ["opencl"] * 11)
+
+    def test_a_decimal_comma_changes_nothing(self):
+        self.need("/usr/share/i18n/locales/de_DE")
+        self.execute("localedef", "-i", "de_DE", "-f", "UTF-8", self.home / "de_DE.UTF-8")
+        german = {"LOCPATH": self.home, "LC_ALL": "de_DE.UTF-8"}
+        limit = {"GPUBLAS_DISPATCH_MEMORY_LIMIT": "0.5G"}
+        result = self.run_traced(CLIENT, "locale", "9x9x9", **self.settings, **german, **limit)
+        self.assertNotIn("warning", result.stderr)
+        self.assertEqual(self.routes(), ["opencl"])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,162 @@
+/* Every kernel that a plugin's tuned configs name, through the plugin interface, at the edges of
+ * its tiles. Usage: test_kernels PLUGIN. */
+#include "support/matrix.h"
+#include "support/resident.h"
+#include "support/unit.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct resident resident;
+static uint64_t state = 1;
+
+/* Each line starts on a 16-byte boundary if `aligned`, and most do not otherwise. */
+static struct gpublas_view operand(enum gpublas_type type, char trans, int64_t rows,
+                                   int64_t columns, bool aligned)
+{
+    const int64_t length = trans == 'N' ? rows : columns;
+    return matrix_new(type, trans, rows, columns, round_up(length, 4) - length + (aligned ? 4 : 1),
+                      aligned ? 4 : 1, &state);
+}
+
+static struct gpublas_op random_gemm(enum gpublas_type type, const char trans[2], int64_t m,
+                                     int64_t n, int64_t k, bool reads_c, bool aligned)
+{
+    const double imaginary = gpublas_type_is_complex(type) ? 0.5 : 0;
+    struct gpublas_op gemm = {.size = sizeof gemm, .alpha = {-1.25, imaginary}};
+    gemm.a = operand(type, trans[0], m, k, aligned);
+    gemm.b = operand(type, trans[1], k, n, aligned);
+    gemm.c = operand(type, 'N', m, n, false);
+    if (reads_c)
+        gemm.beta = (struct gpublas_scalar){0.75, imaginary};
+    else
+        matrix_fill(&gemm.c, NAN);
+    return gemm;
+}
+
+/* Runs the named kernel, or the tuned choice if that is NULL, and frees the operands. */
+static void check(struct gpublas_op gemm, const char *kernel)
+{
+    struct gpublas_offer offer = {.size = sizeof offer};
+    struct gpublas_op on_device = gemm;
+    on_device.kernel = kernel;
+    if (kernel)
+        assert_int_equal(
+            resident.device->driver->supports(resident.device->handle, &on_device, &offer),
+            GPUBLAS_OK);
+    else
+        assert_true(device_offer(resident.device, &on_device, &offer));
+    on_device.kernel = offer.kernel;
+
+    struct gpublas_view *views[] = {&on_device.a, &on_device.b, &on_device.c};
+    for (int i = 0; i < COUNT_OF(views); i++) {
+        void *host = views[i]->buffer;
+        views[i]->buffer = resident_alloc(&resident, view_bytes(views[i]));
+        resident_copy(&resident, GPUBLAS_UPLOAD, host, views[i]->buffer, view_bytes(views[i]));
+    }
+    resident_run(&resident, &on_device);
+    void *result = malloc(view_bytes(&gemm.c));
+    resident_copy(&resident, GPUBLAS_DOWNLOAD, result, on_device.c.buffer, view_bytes(&gemm.c));
+    const int64_t wrong = count_wrong(&gemm, result);
+
+    free(result);
+    for (int i = 0; i < COUNT_OF(views); i++)
+        resident_free(&resident, views[i]->buffer);
+    matrix_free(&gemm.a);
+    matrix_free(&gemm.b);
+    matrix_free(&gemm.c);
+    if (wrong)
+        fail_msg("%s %s has %ld wrong at %ld x %ld x %ld", gpublas_type_name(gemm.c.type),
+                 offer.kernel, wrong, gemm.c.rows, gemm.c.columns, gemm.a.columns);
+}
+
+static void check_tile_edges(enum gpublas_type type, const char *kernel)
+{
+    static const char *const transposes[] = {"NN", "NC", "CN", "CC", "TT", "NT"};
+    char *rest = strchr(kernel, '_');
+    const int64_t m = strtol(rest + 1, &rest, 10), n = strtol(rest + 1, &rest, 10),
+                  k = strtol(rest + 1, &rest, 10);
+    for (int i = 0; i < COUNT_OF(transposes); i++) {
+        check(random_gemm(type, transposes[i], m, n, k, false, true), kernel);
+        check(random_gemm(type, transposes[i], m + 1, n + 1, k + 1, i % 2, true), kernel);
+        check(random_gemm(type, transposes[i], 1 + i, n - 1, 1, true, true), kernel);
+    }
+}
+
+TEST(tuned_kernels_at_their_tile_edges)
+{
+    const struct tuning *tuning = &resident.device->tuning;
+    for (int i = 0; i < tuning->rule_count; i++)
+        check_tile_edges(tuning->rules[i].type, tuning->rules[i].kernel);
+    for (enum gpublas_type type = GPUBLAS_F32; type <= GPUBLAS_C64; type++)
+        check_tile_edges(type, "portable_64x64x8");
+}
+
+/* More tiles than a GPU has multiprocessors, and more steps of k than a kernel has stages. */
+TEST(tuned_kernels_over_many_tiles)
+{
+    const struct tuning *tuning = &resident.device->tuning;
+    for (int i = 0;
+         i < tuning->rule_count && !(resident.device->info.capabilities & GPUBLAS_IS_CPU); i++)
+        check(random_gemm(tuning->rules[i].type, i % 2 ? "NC" : "TN", 1700, 1500, 530, true, true),
+              tuning->rules[i].kernel);
+}
+
+TEST(misaligned_operands_get_a_kernel_that_takes_them)
+{
+    for (enum gpublas_type type = GPUBLAS_F32; type <= GPUBLAS_C64; type++)
+        check(random_gemm(type, "NT", 131, 77, 35, true, false), NULL);
+}
+
+TEST(more_tiles_than_one_dimension_of_a_grid_holds)
+{
+    const bool is_cpu = resident.device->info.capabilities & GPUBLAS_IS_CPU;
+    check(random_gemm(GPUBLAS_F32, "NN", 1, (is_cpu ? 2 : 64) * INT64_C(66000), 1, false, true),
+          is_cpu ? "portable_2x2x2_1x1" : NULL);
+}
+
+TEST(illegal_kernels_are_refused)
+{
+    static const char *const names[] = {"",
+                                        "portable",
+                                        "portable_64x64",
+                                        "portable_64x64x8x",
+                                        "portable_0x64x8",
+                                        "portable_65x64x8",
+                                        "portable_1024x1024x1024",
+                                        "portable_1024x1024x128_128x128",
+                                        "other_64x64x8",
+                                        "portable_99999999999999999999x64x8",
+                                        "a_very_long_family_name_indeed_64x64x8"};
+    const struct gpublas_view one = {.rows = 1, .columns = 1, .row_stride = 1, .column_stride = 4};
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        const struct gpublas_op op = {sizeof op, GPUBLAS_GEMM, names[i], {1, 0},
+                                      {0, 0},    one,          one,      one};
+        struct gpublas_offer offer = {.size = sizeof offer};
+        assert_int_equal(resident.device->driver->supports(resident.device->handle, &op, &offer),
+                         GPUBLAS_UNSUPPORTED);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2)
+        return EXIT_FAILURE;
+    setenv("GPUBLAS_PLUGINS_PRIORITY", argv[1], true);
+    if (!resident_open(&resident)) {
+        printf("the %s plugin has no device here\n", argv[1]);
+        return EXIT_SKIPPED;
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tuned_kernels_at_their_tile_edges),
+        cmocka_unit_test(tuned_kernels_over_many_tiles),
+        cmocka_unit_test(misaligned_operands_get_a_kernel_that_takes_them),
+        cmocka_unit_test(more_tiles_than_one_dimension_of_a_grid_holds),
+        cmocka_unit_test(illegal_kernels_are_refused),
+    };
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    resident_close(&resident);
+    return failures;
+}

@@ -1,0 +1,105 @@
+/* The policy's decisions, and how estimates learn. No test here reads a clock. */
+#include "algo/gemm.h"
+#include "dispatch/costs.h"
+#include "dispatch/policy.h"
+#include "support/unit.h"
+
+static struct call dgemm(int64_t size)
+{
+    static const double one = 1;
+    return (struct call){routine_table[ROUTINE_dgemm],
+                         .trans_a = 'N',
+                         .trans_b = 'N',
+                         .m = size,
+                         .n = size,
+                         .k = size,
+                         .alpha = &one,
+                         .beta = &one,
+                         .lda = size,
+                         .ldb = size,
+                         .ldc = size};
+}
+
+static const char *screen(struct call call, struct circumstances circumstances)
+{
+    return policy_screen(&call, &circumstances);
+}
+
+TEST(only_large_products_pass_the_screen)
+{
+    const struct circumstances automatic = {.offload = OFFLOAD_AUTO};
+    assert_string_equal(screen(dgemm(0), automatic), REASON_NO_WORK);
+    assert_string_equal(screen(dgemm(127), automatic), REASON_SMALL);
+    assert_null(screen(dgemm(2048), automatic));
+    assert_null(screen(dgemm(INT32_MAX), automatic));
+    assert_string_equal(
+        screen((struct call){routine_table[ROUTINE_daxpy], .n = 1 << 30}, automatic),
+        REASON_HOST_ONLY);
+}
+
+TEST(settings_and_state_overrule_size)
+{
+    assert_null(screen(dgemm(1), (struct circumstances){.offload = OFFLOAD_ALWAYS}));
+    assert_string_equal(screen(dgemm(9999), (struct circumstances){.offload = OFFLOAD_NEVER}),
+                        REASON_NEVER);
+    assert_string_equal(screen(dgemm(9999), (struct circumstances){OFFLOAD_ALWAYS, .forked = true}),
+                        REASON_FORKED);
+    assert_string_equal(
+        screen(dgemm(9999), (struct circumstances){OFFLOAD_ALWAYS, .exiting = true}),
+        REASON_EXITING);
+    assert_string_equal(
+        screen(dgemm(9999), (struct circumstances){OFFLOAD_ALWAYS, .guarantee_asked = true}),
+        REASON_GUARANTEE);
+}
+
+TEST(a_device_starts_once_its_start_has_been_lost)
+{
+    assert_non_null(policy_start(0, 0.3));
+    assert_null(policy_start(0.2, 0.3));
+    assert_null(policy_start(0, 0.5));
+    assert_non_null(policy_start(100, -0.001));
+}
+
+TEST(a_tie_stays_on_the_host)
+{
+    assert_non_null(policy_compare(1, 0.9));
+    assert_null(policy_compare(1, 0.5));
+}
+
+static struct estimate estimate_for(int64_t size)
+{
+    static const struct device device = {.serial = 0};
+    const struct call call = dgemm(size);
+    const struct gpublas_op gemm = gemm_primitive(&call);
+    const struct plan plan = plan_blocks(&gemm, INT64_C(1) << 36);
+    return device_estimate(&device, &gemm, &plan, &(struct gpublas_offer){.seconds = 1e-4});
+}
+
+static double ratio_after(int64_t size, double measured_ratio)
+{
+    const struct estimate estimate = estimate_for(size);
+    estimate_learn(&estimate, measured_ratio * estimate.modelled);
+    return estimate_for(size).seconds / estimate.modelled;
+}
+
+TEST(estimates_follow_timings_but_not_slow_first_calls)
+{
+    assert_float_equal(ratio_after(1000, 50), 1, 1e-6);
+    assert_float_equal(ratio_after(1000, 3), 1, 1e-6);
+    assert_float_equal(ratio_after(1000, 4), 3, 1e-6);
+    assert_true(ratio_after(1000, 100) < 3.5);
+    assert_float_equal(ratio_after(1000, 2), 2, 1e-6);
+    assert_true(estimate_for(300).seconds == estimate_for(300).modelled);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_large_products_pass_the_screen),
+        cmocka_unit_test(settings_and_state_overrule_size),
+        cmocka_unit_test(a_device_starts_once_its_start_has_been_lost),
+        cmocka_unit_test(a_tie_stays_on_the_host),
+        cmocka_unit_test(estimates_follow_timings_but_not_slow_first_calls),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

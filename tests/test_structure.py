@@ -1,0 +1,71 @@
+"""What the binaries export, and which way the source's dependencies point."""
+
+import re
+import subprocess
+
+from harness import LIBDIR, SOURCE, Case, main
+
+MAY_USE = {
+    "include": set(),
+    "base": set(),
+    "op": {"base"},
+    "host": {"base", "op"},
+    "exec": {"base", "op"},
+    "algo": {"base", "op", "host", "exec"},
+    "dispatch": {"base", "op", "host", "exec", "algo"},
+    "abi": {"base", "op", "host", "dispatch"},
+    "cli": {"base", "op", "host", "exec", "algo", "dispatch"},
+}
+BLAS = set((SOURCE / "tests" / "libblas3-symbols.txt").read_text().split())
+WHEEL = {f"scipy_cblas_{letter}gemm64_" for letter in "sdcz"}
+LIBRARY = LIBDIR / "libgpublas.so.1"
+PLUGINS = sorted((LIBDIR / "gpublas" / "plugins").glob("*.so"))
+
+
+def output_of(*command):
+    return subprocess.check_output(command, text=True)
+
+
+def exports(path):
+    rows = [line.split() for line in output_of("nm", "-D", "--defined-only", path).splitlines()]
+    return {name for _, kind, name in rows if kind != "A" and not name.startswith("__odr_asan")}
+
+
+def foreign_exports(path):
+    return {name for name in exports(path) if not name.startswith("gpublas_")}
+
+
+def included_folders(path):
+    return set(re.findall(r'#include "(\w+)/', path.read_text()))
+
+
+class Structure(Case):
+    def test_both_libraries_export_all_of_blas_unversioned_and_little_else(self):
+        self.assertEqual(len(BLAS), 324)
+        self.assertEqual(foreign_exports(LIBDIR / "gpublas" / "libblas.so.3"), BLAS)
+        self.assertEqual(foreign_exports(LIBRARY), BLAS | WHEEL)
+        self.assertIn("gpublas_version@@GPUBLAS_1", exports(LIBRARY))
+
+    def test_the_header_declares_all_of_cblas(self):
+        header = (SOURCE / "core/include/gpublas/cblas.h").read_text()
+        declared = set(re.findall(r"\b(cblas_\w+)\(", header))
+        self.assertEqual(declared, {name for name in BLAS if name.startswith("cblas_")})
+
+    def test_a_plugin_exports_one_symbol_and_links_neither_the_core_nor_a_peer(self):
+        for plugin in PLUGINS:
+            self.assertEqual(exports(plugin), {"gpublas_plugin_v1"})
+            self.assertNotRegex(output_of("readelf", "-d", plugin), r"NEEDED.*(blas|libcuda)")
+
+    def test_the_core_links_no_vendor_library(self):
+        self.assertNotRegex(output_of("readelf", "-d", LIBRARY), r"NEEDED.*(cuda|OpenCL|hip|blas)")
+
+    def test_includes_point_one_way(self):
+        for folder, allowed in MAY_USE.items():
+            for path in (SOURCE / "core" / folder).rglob("*.[ch]"):
+                self.assertLessEqual(included_folders(path), allowed | {folder}, path)
+        for path in (SOURCE / "plugins").rglob("*.[ch]"):
+            self.assertLessEqual(included_folders(path), {"common", "portable", path.parent.name})
+
+
+if __name__ == "__main__":
+    main()
