@@ -28,7 +28,9 @@ target_link_libraries(core PUBLIC PkgConfig::inih Threads::Threads ${CMAKE_DL_LI
 # Optimised in every kind of build: otherwise each entry would carry the code of all routines.
 add_library(entries OBJECT abi/auxiliary.c abi/cblas.c abi/fortran.c)
 target_include_directories(entries PRIVATE . include)
-target_compile_options(entries PRIVATE -O2 -g1 -fno-stack-protector)
+target_compile_options(entries PRIVATE -O2 -g1 -fno-stack-protector
+    $<$<C_COMPILER_ID:GNU>:--param=logical-op-non-short-circuit=0>
+    $<$<C_COMPILER_ID:GNU>:--param=sink-frequency-threshold=100>)
 
 add_library(gpublas SHARED abi/entry.c abi/errors.c abi/native.c abi/wheel.c $<TARGET_OBJECTS:entries>)
 target_link_libraries(gpublas PRIVATE core)

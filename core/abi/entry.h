@@ -2,6 +2,12 @@
 #ifndef GPUBLAS_ABI_ENTRY_H
 #define GPUBLAS_ABI_ENTRY_H
 
+/* Plain comparisons and well-predicted branches keep fewer values alive than GCC's clever forms,
+ * which saves 2 ns on a small gemm. This must precede the functions that are inlined. */
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("no-tree-reassoc", "no-bit-tests", "no-tree-switch-conversion")
+#endif
+
 #include "dispatch/gateway.h"
 #include "op/validate.h"
 

@@ -11,13 +11,12 @@
 #include "ptx.cuh"
 #include "swizzled_panel.cuh"
 
-namespace
-{
+namespace {
 
 // Registers move between whole warpgroups, so the producer thread brings one along.
 constexpr int PRODUCER_THREADS = 128;
 constexpr int CONSUMER_WARPS = (DMMA_THREADS - PRODUCER_THREADS) / 32;
-constexpr int WARPS_M = 4;
+constexpr int WARPS_M = IS_COMPLEX ? 4 : 2;
 constexpr int WARP_M = TILE_M / WARPS_M;
 constexpr int WARP_N = TILE_N / (CONSUMER_WARPS / WARPS_M);
 

@@ -3,8 +3,7 @@
 
 #include <cuda.h>
 
-namespace ptx
-{
+namespace ptx {
 
 __device__ __forceinline__ unsigned shared_address(const void *pointer)
 {
