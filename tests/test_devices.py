@@ -1,8 +1,10 @@
 """Plugins, priority, tuning, routing and failures, on a mock device and on OpenCL."""
 
 import json
+import os
 import shutil
 import subprocess
+import sys
 from collections import Counter
 
 from harness import CLIENT, COMMAND, MOCK, PROGRAMS, Case, forced_onto, main
@@ -72,6 +74,24 @@ class Resources(MockCase):
     def test_copiers_respect_the_thread_limit(self):
         result = self.gpublas("run", CLIENT, "900x900x2", "state", OMP_NUM_THREADS=1, **MOCK)
         self.assertEqual(result.stdout, "threads 1 plugins 1\n")
+
+    def test_copiers_are_not_limited_to_the_cpu_of_a_bound_caller(self):
+        script = """
+import ctypes, os, threading
+idle = threading.Event()
+threading.Thread(target=idle.wait).start()
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+one, x = ctypes.c_double(1), (ctypes.c_double * 1)(1)
+ctypes.CDLL(None).cblas_dgemm(102, 111, 111, 1, 1, 1, one, x, 1, x, 1, one, x, 1)
+print(*(len(os.sched_getaffinity(int(task))) for task in os.listdir("/proc/self/task")))
+idle.set()
+"""
+        cpus = len(os.sched_getaffinity(0))
+        if cpus < 2:
+            self.skipTest("this needs two CPUs")
+        variables = MOCK | {"OMP_NUM_THREADS": 2, "OPENBLAS_NUM_THREADS": 1}
+        masks = self.gpublas("run", sys.executable, "-c", script, **variables).stdout
+        self.assertEqual(masks, f"1 {cpus} {cpus}\n")
 
 
 class Choice(MockCase):
@@ -157,6 +177,12 @@ class Opencl(Case):
         self.write("config/gpublas/tuned/opencl/default.ini", rule)
         self.run_traced(CLIENT, "70x70x70", **self.settings)
         self.assertEqual(self.calls()[0]["kernel"], "portable_64x64x8")
+
+    def test_an_estimate_compiles_nothing(self):
+        settings = self.settings | {"XDG_CACHE_HOME": self.home / "cache"}
+        result = self.gpublas("explain", "dgemm", 999, 999, 999, **settings)
+        self.assertIn("portable_", result.stdout)
+        self.assertNotIn("compiling", result.stderr)
 
     def test_the_cache_survives_races_and_damage(self):
         self.settings |= {"XDG_CACHE_HOME": self.home / "cache", "GPUBLAS_LOG_TRACE": self.trace}

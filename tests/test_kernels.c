@@ -41,6 +41,12 @@ static void check(struct gpublas_op gemm, const char *kernel)
 {
     struct gpublas_offer offer = {.size = sizeof offer};
     struct gpublas_op on_device = gemm;
+    struct gpublas_view *views[] = {&on_device.a, &on_device.b, &on_device.c};
+    for (int i = 0; i < COUNT_OF(views); i++) {
+        void *host = views[i]->buffer;
+        views[i]->buffer = resident_alloc(&resident, view_bytes(views[i]));
+        resident_copy(&resident, GPUBLAS_UPLOAD, host, views[i]->buffer, view_bytes(views[i]));
+    }
     on_device.kernel = kernel;
     if (kernel)
         assert_int_equal(
@@ -49,13 +55,6 @@ static void check(struct gpublas_op gemm, const char *kernel)
     else
         assert_true(device_offer(resident.device, &on_device, &offer));
     on_device.kernel = offer.kernel;
-
-    struct gpublas_view *views[] = {&on_device.a, &on_device.b, &on_device.c};
-    for (int i = 0; i < COUNT_OF(views); i++) {
-        void *host = views[i]->buffer;
-        views[i]->buffer = resident_alloc(&resident, view_bytes(views[i]));
-        resident_copy(&resident, GPUBLAS_UPLOAD, host, views[i]->buffer, view_bytes(views[i]));
-    }
     resident_run(&resident, &on_device);
     void *result = malloc(view_bytes(&gemm.c));
     resident_copy(&resident, GPUBLAS_DOWNLOAD, result, on_device.c.buffer, view_bytes(&gemm.c));

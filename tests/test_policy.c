@@ -92,6 +92,23 @@ TEST(estimates_follow_timings_but_not_slow_first_calls)
     assert_true(estimate_for(300).seconds == estimate_for(300).modelled);
 }
 
+TEST(a_route_that_lost_by_bad_luck_is_tried_again)
+{
+    for (int i = 0; i < 3; i++)
+        ratio_after(600, 20);
+    const struct estimate unlucky = estimate_for(600);
+    estimate_pass_over(&unlucky, 50 * unlucky.seconds);
+    assert_true(estimate_for(600).seconds == unlucky.seconds);
+    estimate_pass_over(&unlucky, 51 * unlucky.seconds);
+    assert_true(estimate_for(600).seconds == unlucky.modelled);
+}
+
+TEST(a_long_call_is_believed_at_once_and_informs_other_sizes)
+{
+    assert_float_equal(ratio_after(8000, 40), 40, 1e-4);
+    assert_float_equal(estimate_for(16000).seconds / estimate_for(16000).modelled, 20, 1e-4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -100,6 +117,8 @@ int main(void)
         cmocka_unit_test(a_device_starts_once_its_start_has_been_lost),
         cmocka_unit_test(a_tie_stays_on_the_host),
         cmocka_unit_test(estimates_follow_timings_but_not_slow_first_calls),
+        cmocka_unit_test(a_route_that_lost_by_bad_luck_is_tried_again),
+        cmocka_unit_test(a_long_call_is_believed_at_once_and_informs_other_sizes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

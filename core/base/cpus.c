@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/text_file.h"
 
-#include <sched.h>
+#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -49,17 +49,29 @@ static int64_t within_cgroups(int64_t cpus)
     return cpus;
 }
 
-int cpus_available(void)
+int cpus_within_quota(int cpus) { return (int)larger(1, within_cgroups(cpus)); }
+
+int cpus_mask(cpu_set_t *mask)
 {
-    cpu_set_t mask;
-    const bool masked = sched_getaffinity(0, sizeof mask, &mask) == 0;
-    return (int)larger(1,
-                       within_cgroups(masked ? CPU_COUNT(&mask) : sysconf(_SC_NPROCESSORS_ONLN)));
+    if (sched_getaffinity(0, sizeof *mask, mask) != 0)
+        return 0;
+    DIR *threads = opendir("/proc/self/task");
+    for (const struct dirent *entry; threads && (entry = readdir(threads));) {
+        cpu_set_t other;
+        if (sched_getaffinity((pid_t)strtol(entry->d_name, NULL, 10), sizeof other, &other) == 0)
+            CPU_OR(mask, mask, &other);
+    }
+    if (threads)
+        closedir(threads);
+    return CPU_COUNT(mask);
 }
 
 int cpus_granted(void)
 {
     const char *threads = variable_value("OMP_NUM_THREADS");
     const long wanted = threads ? strtol(threads, NULL, 10) : 0;
-    return (int)smaller(cpus_available(), wanted > 0 ? wanted : INT_MAX);
+    cpu_set_t mask;
+    const int masked = cpus_mask(&mask);
+    const long cpus = masked ? masked : sysconf(_SC_NPROCESSORS_ONLN);
+    return cpus_within_quota((int)smaller(cpus, wanted > 0 ? wanted : INT_MAX));
 }

@@ -2,10 +2,16 @@
 #ifndef GPUBLAS_BASE_CPUS_H
 #define GPUBLAS_BASE_CPUS_H
 
-/* The least of the affinity mask and the cgroup's quota; at least 1. */
-int cpus_available(void);
+#include <sched.h>
 
-/* The same, further limited by OMP_NUM_THREADS. */
+/* The CPUs of all of the process's threads together, since OpenMP may bind the calling thread to
+ * one. Returns how many there are, or 0 if the mask is unknown. */
+int cpus_mask(cpu_set_t *mask);
+
+/* `cpus`, or the cgroup's quota if that is less; at least 1. */
+int cpus_within_quota(int cpus);
+
+/* The least of the mask, the quota and OMP_NUM_THREADS. */
 int cpus_granted(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/cpus.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -20,11 +21,18 @@
 struct history {
     _Atomic float ratio; /* measured over modelled */
     atomic_int samples;
+    _Atomic float seconds_passed_over; /* that such calls have spent on the other route since */
 };
 
 enum { SIZE_CLASSES = 48, SHAPE_CLASSES = 6, TRUSTED_SAMPLES = 3 };
 
-typedef struct history route_history[GPUBLAS_C64 + 1][SIZE_CLASSES][SHAPE_CLASSES];
+/* A call this long is believed at once: page faults and waking threads cannot explain it. */
+#define LONG_CALL_SECONDS 0.1
+
+struct route_history {
+    struct history classes[GPUBLAS_C64 + 1][SIZE_CLASSES][SHAPE_CLASSES];
+    _Atomic float best_long_ratio; /* of any class; 0 before the first long call */
+};
 
 static double flops_of(const struct gpublas_op *gemm)
 {
@@ -38,15 +46,18 @@ static double bytes_of(const struct gpublas_op *gemm)
 }
 
 /* Calls are similar if their flops are within a factor of 2, and their flops per byte within 4. */
-static struct estimate corrected(route_history histories, const struct gpublas_op *gemm,
+static struct estimate corrected(struct route_history *route, const struct gpublas_op *gemm,
                                  double modelled)
 {
     const double flops = flops_of(gemm);
     const int64_t size = smaller(ilogb(flops + 1), SIZE_CLASSES - 1);
     const int64_t shape = smaller(ilogb(flops / bytes_of(gemm) + 1) / 2, SHAPE_CLASSES - 1);
-    struct history *history = &histories[gemm->c.type][size][shape];
-    const double ratio = history->samples >= TRUSTED_SAMPLES ? history->ratio : 1;
-    return (struct estimate){.seconds = modelled * ratio, .modelled = modelled, .history = history};
+    struct history *history = &route->classes[gemm->c.type][size][shape];
+    /* A route that is always far slower than its model, as a serial host is, need not show that
+     * again at every size. */
+    const double ratio =
+        history->samples >= TRUSTED_SAMPLES ? history->ratio : fmax(1, route->best_long_ratio / 2);
+    return (struct estimate){modelled * ratio, modelled, history, route};
 }
 
 /* First calls pay for page faults and start-up, and any call may be interrupted. So the best of the
@@ -60,9 +71,29 @@ void estimate_learn(const struct estimate *estimate, double measured_seconds)
         history->ratio = ratio;
     else if (samples >= TRUSTED_SAMPLES)
         history->ratio = fminf(ratio, 1.05F * known);
+    history->seconds_passed_over = 0;
+
+    /* Only a call that was expected to take a while: a short one may have met a stall. */
+    const bool is_long =
+        measured_seconds > LONG_CALL_SECONDS && estimate->modelled > LONG_CALL_SECONDS / 20;
     if (samples < TRUSTED_SAMPLES)
-        history->samples =
-            measured_seconds > estimate->trusted_seconds ? TRUSTED_SAMPLES : samples + 1;
+        history->samples = is_long ? TRUSTED_SAMPLES : samples + 1;
+    const float best = estimate->route->best_long_ratio;
+    if (best == 0 ? is_long : ratio < best)
+        estimate->route->best_long_ratio = ratio;
+}
+
+/* Trying again then costs at most a few percent of the time since. */
+void estimate_pass_over(const struct estimate *estimate, double seconds)
+{
+    struct history *history = estimate->history;
+    const float passed = history->seconds_passed_over + (float)seconds;
+    history->seconds_passed_over = passed;
+    if (passed > 100 * estimate->seconds) {
+        history->seconds_passed_over = 0;
+        history->samples = 0;
+        estimate->route->best_long_ratio = 0;
+    }
 }
 
 /* ---- The host */
@@ -100,22 +131,35 @@ static double measure_core_flops(enum host_kind host)
     return call_flops(&call) / fmax(best, 1e-6);
 }
 
-struct estimate host_estimate(enum host_kind host, const struct gpublas_op *gemm)
+struct host_model {
+    _Atomic double core_flops; /* written last */
+    thread_counter *_Atomic threads;
+    atomic_int most_threads;
+    struct route_history history;
+};
+
+static void examine_host(enum host_kind host, struct host_model *model)
 {
     /* Large products run this much faster, per core, than the one that we time. */
     const double headroom = 1.5;
-    static route_history histories[HOST_KIND_COUNT];
-    static _Atomic double core_flops[HOST_KIND_COUNT];
-    static atomic_int cores;
-    if (core_flops[host] == 0) {
-        cores = cpus_available();
-        core_flops[host] = runtime_has_host(host) ? headroom * measure_core_flops(host) : 1;
-    }
-    const double rate = core_flops[host] * (gpublas_type_is_double(gemm->c.type) ? 1 : 2);
+    void *library = runtime_host_library(host);
+    model->threads = blas_thread_counter(library);
+    model->most_threads = model->threads ? cpus_within_quota(INT_MAX) : cpus_granted();
+    model->core_flops = library ? headroom * measure_core_flops(host) : 1;
+}
+
+struct estimate host_estimate(enum host_kind host, const struct gpublas_op *gemm)
+{
+    static struct host_model models[HOST_KIND_COUNT];
+    struct host_model *model = &models[host];
+    if (model->core_flops == 0)
+        examine_host(host, model);
+    thread_counter *count = model->threads;
+    const int64_t threads =
+        count ? smaller(larger(count(), 1), model->most_threads) : model->most_threads;
+    const double rate = model->core_flops * (gpublas_type_is_double(gemm->c.type) ? 1 : 2);
     const double on_one_core = fmax(flops_of(gemm) / rate, bytes_of(gemm) / CORE_MEMORY_BYTES);
-    struct estimate estimate = corrected(histories[host], gemm, on_one_core / cores);
-    estimate.trusted_seconds = 0.05;
-    return estimate;
+    return corrected(&model->history, gemm, on_one_core / (double)threads);
 }
 
 /* ---- Devices */
@@ -135,13 +179,10 @@ static double pipeline_seconds(double bytes, double compute_seconds)
 struct estimate device_estimate(const struct device *device, const struct gpublas_op *gemm,
                                 const struct plan *plan, const struct gpublas_offer *offer)
 {
-    static route_history histories[DEVICE_LIMIT];
+    static struct route_history histories[DEVICE_LIMIT];
     const double blocks = (double)plan->blocks_m * (double)plan->blocks_n * (double)plan->blocks_k;
-    struct estimate estimate =
-        corrected(histories[device->serial], gemm,
-                  pipeline_seconds(plan_traffic(plan, gemm), offer->seconds * blocks));
-    estimate.trusted_seconds = 2;
-    return estimate;
+    return corrected(&histories[device->serial], gemm,
+                     pipeline_seconds(plan_traffic(plan, gemm), offer->seconds * blocks));
 }
 
 double typical_device_seconds(const struct gpublas_op *gemm)

@@ -10,8 +10,8 @@
 struct estimate {
     double seconds;
     double modelled;         /* before correction */
-    double trusted_seconds;  /* a call this long is believed at once: set-up cannot explain it */
     struct history *history; /* of similar calls by the same route */
+    struct route_history *route;
 };
 
 /* The model flatters the host, so that a device wins only where it surely does. */
@@ -28,5 +28,9 @@ double typical_device_seconds(const struct gpublas_op *gemm);
 double least_device_seconds(const struct gpublas_op *gemm);
 
 void estimate_learn(const struct estimate *estimate, double measured_seconds);
+
+/* The call went the other way, and took `seconds`. In time this forgets the timings, so that a
+ * route that lost by bad luck gets another try. */
+void estimate_pass_over(const struct estimate *estimate, double seconds);
 
 #endif

@@ -52,16 +52,17 @@ static void run_on_device(const struct call *call, enum host_kind host, struct r
     fegetenv(&environment);
     fesetenv(FE_DFL_ENV);
     route_begin(route);
-    const double start = seconds_now();
     const enum gpublas_status status = staging_run(route->device, &gemm, &route->offer, &remainder);
-    route_end(route, status == GPUBLAS_OK ? seconds_now() - start : 0);
+    route_end(route, status == GPUBLAS_OK ? remainder.seconds : 0);
     fesetenv(&environment);
     pthread_setcancelstate(cancellation, &cancellation);
     if (status == GPUBLAS_OK)
         return;
 
     route->offloads = false;
-    route->reason = status == GPUBLAS_OUT_OF_MEMORY ? REASON_OUT_OF_MEMORY : REASON_DEVICE_FAILED;
+    route->reason = status == GPUBLAS_OUT_OF_MEMORY ? REASON_OUT_OF_MEMORY
+                    : status == GPUBLAS_UNSUPPORTED ? REASON_NO_DEVICE
+                                                    : REASON_DEVICE_FAILED;
     for (int i = 0; i < remainder.count; i++) {
         const struct call rest = gemm_call_for(call, remainder.windows[i]);
         runtime_run_on_host(host, &rest);

@@ -107,9 +107,12 @@ void route_end(const struct route *route, double seconds)
 {
     if (route->offloads)
         backlog_microseconds[route->device->serial] -= microseconds(route->on_device.seconds);
-    const struct estimate *estimate = route->offloads ? &route->on_device : &route->on_host;
-    if (estimate->history && seconds > 0)
-        estimate_learn(estimate, seconds);
+    const struct estimate *taken = route->offloads ? &route->on_device : &route->on_host;
+    const struct estimate *other = route->offloads ? &route->on_host : &route->on_device;
+    if (taken->history && seconds > 0)
+        estimate_learn(taken, seconds);
+    if (other->history)
+        estimate_pass_over(other, seconds);
     if (route->typical_device_seconds > 0 && seconds > route->typical_device_seconds)
         microseconds_lost += microseconds(seconds - route->typical_device_seconds);
 }

@@ -120,10 +120,10 @@ const struct system_blas *runtime_system_blas(void)
     return &system_blas;
 }
 
-bool runtime_has_host(enum host_kind host)
+void *runtime_host_library(enum host_kind host)
 {
-    return (host == HOST_WHEEL && wheel_entry(ROUTINE_dgemm)) ||
-           runtime_system_blas()->library.handle;
+    function *entry = host == HOST_WHEEL ? wheel_entry(ROUTINE_dgemm) : NULL;
+    return entry ? library_holding(entry) : runtime_system_blas()->library.handle;
 }
 
 static bool fits_32_bits(const struct call *call)

@@ -16,7 +16,8 @@ enum offload runtime_offload(enum routine routine);
 
 const struct system_blas *runtime_system_blas(void);
 
-bool runtime_has_host(enum host_kind host);
+/* The host library's handle; NULL if there is none. */
+void *runtime_host_library(enum host_kind host);
 
 /* Runs a valid column-major call on the CPU. Ends the program if there is no library to run it. */
 void runtime_run_on_host(enum host_kind host, const struct call *call);

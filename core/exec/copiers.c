@@ -125,9 +125,14 @@ struct copiers *copiers_new(void)
     sigdelset(&blocked, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &blocked, &previous);
     pthread_t thread;
+    cpu_set_t mask;
+    const bool has_mask = cpus_mask(&mask) > 0;
     for (int64_t left = smaller(cpus_granted() - 1, THREAD_LIMIT);
-         left > 0 && pthread_create(&thread, NULL, serve, copiers) == 0; left--)
+         left > 0 && pthread_create(&thread, NULL, serve, copiers) == 0; left--) {
+        if (has_mask)
+            pthread_setaffinity_np(thread, sizeof mask, &mask);
         pthread_detach(thread);
+    }
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return copiers;
 }

@@ -7,11 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SHORTAGE_SECONDS 10
+
 /* What a device keeps between calls, since making it takes longer than most calls do. */
 struct staging {
     struct pipeline pipeline;
     struct gpublas_memory workspace;
     int64_t workspace_bytes;
+    /* For a while after memory was short, calls ask for no more than was to be had. */
+    double short_until;
+    int64_t short_budget;
     bool warned_of_memory;
 };
 
@@ -44,18 +49,20 @@ static enum gpublas_status find_room(struct device *device, const struct gpublas
                                      struct plan *plan, struct gpublas_offer *offer)
 {
     TRY(open_staging(device));
-    *plan = plan_blocks(gemm, device->memory_budget);
+    struct staging *staging = device->staging;
+    *plan = plan_blocks(gemm, seconds_now() < staging->short_until ? staging->short_budget
+                                                                   : device->memory_budget);
     enum gpublas_status status;
     while ((status = reserve(device, plan->bytes)) == GPUBLAS_OUT_OF_MEMORY &&
            plan->bytes > (int64_t)(4 * MIB)) {
-        *plan = plan_blocks(gemm, plan->bytes / 2);
-        if (!device_offer(device, &plan->block, offer))
-            break;
+        staging->short_until = seconds_now() + SHORTAGE_SECONDS;
+        staging->short_budget = plan->bytes / 2;
+        *plan = plan_blocks(gemm, staging->short_budget);
     }
-    plan->block.a.buffer = plan->block.b.buffer = plan->block.c.buffer =
-        device->staging->workspace.buffer;
+    TRY(status);
+    plan->block.a.buffer = plan->block.b.buffer = plan->block.c.buffer = staging->workspace.buffer;
     plan->block.kernel = offer->kernel;
-    return status;
+    return device_offer(device, &plan->block, offer) ? GPUBLAS_OK : GPUBLAS_UNSUPPORTED;
 }
 
 static void leave(struct remainder *remainder, struct span rows, struct span columns)
@@ -123,6 +130,8 @@ static enum gpublas_status run_blocks(struct pipeline *pipeline, const struct gp
 
 static void report(struct device *device, enum gpublas_status status)
 {
+    if (status == GPUBLAS_UNSUPPORTED)
+        return;
     if (status != GPUBLAS_OUT_OF_MEMORY) {
         device_retire(device, device->driver->last_error());
     } else if (device->staging && !device->staging->warned_of_memory) {
@@ -141,10 +150,12 @@ enum gpublas_status staging_run(struct device *device, const struct gpublas_op *
     enum gpublas_status status = GPUBLAS_DEVICE_FAULT;
     if (device->state == DEVICE_OPEN)
         status = find_room(device, gemm, &plan, offer);
+    const double start = seconds_now();
     if (status == GPUBLAS_OK)
         status = run_blocks(&device->staging->pipeline, gemm, &plan, remainder);
     else
         leave(remainder, span_of(gemm->c.rows), span_of(gemm->c.columns));
+    remainder->seconds = seconds_now() - start;
     if (status != GPUBLAS_OK && device->state == DEVICE_OPEN)
         report(device, status);
     pthread_mutex_unlock(&device->lease);

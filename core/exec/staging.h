@@ -9,10 +9,11 @@
 struct remainder {
     struct window windows[2 * PLAN_STEP_LIMIT + 2];
     int count;
+    double seconds; /* spent on the product itself, without waiting or setting up */
 };
 
-/* Waits for the device's lease and runs `gemm`, whose kernel `offer` names. If memory is short it
- * uses smaller blocks, and may change the offer. Any other failure retires the device. */
+/* Waits for the device's lease and runs `gemm`, with the kernel that it leaves in *offer. If memory
+ * is short it uses smaller blocks. A fault retires the device. */
 enum gpublas_status staging_run(struct device *device, const struct gpublas_op *gemm,
                                 struct gpublas_offer *offer, struct remainder *remainder);
 

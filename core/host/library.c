@@ -32,6 +32,16 @@ function *blas_entry(void *handle, enum routine routine, enum spelling spelling)
     return entry && !is_ours(entry) ? entry : NULL;
 }
 
+thread_counter *blas_thread_counter(void *handle)
+{
+    static const char *const names[] = {"scipy_openblas_get_num_threads64_",
+                                        "openblas_get_num_threads", "MKL_Get_Max_Threads"};
+    function *counter = NULL;
+    for (int i = 0; handle && !counter && i < COUNT_OF(names); i++)
+        counter = function_in(handle, names[i]);
+    return (thread_counter *)counter;
+}
+
 enum blas_kind blas_behind(void *handle, struct blas_library *library)
 {
     function *isamax = function_in(handle, "isamax_");

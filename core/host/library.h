@@ -23,6 +23,12 @@ enum blas_kind { BLAS_NONE, BLAS_OURS, BLAS_FOREIGN };
 /* Which BLAS `handle` is or depends on. A foreign one is described in *library. */
 enum blas_kind blas_behind(void *handle, struct blas_library *library);
 
+/* A library's own count of the threads that it will use now. */
+typedef int thread_counter(void);
+
+/* NULL if the library does not say. */
+thread_counter *blas_thread_counter(void *handle);
+
 /* An entry of the library, or of one that it depends on; NULL if there is none but ours. */
 function *blas_entry(void *handle, enum routine routine, enum spelling spelling);
 

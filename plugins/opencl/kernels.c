@@ -59,6 +59,9 @@ static enum gpublas_status find_kernel(struct gpublas_plugin_device *device,
     struct kernel *kernel = device->kernels;
     while (kernel && (kernel->type != op->c.type || strcmp(kernel->name, op->kernel) != 0))
         kernel = kernel->next;
+    /* A build takes seconds, which a mere estimate is not worth. */
+    if (!kernel && !op->c.buffer)
+        return GPUBLAS_OK;
     if (!kernel) {
         if (!(kernel = malloc(sizeof *kernel)))
             return out_of_host_memory();

@@ -189,7 +189,9 @@ struct gpublas_plugin {
     enum gpublas_status (*sync)(struct gpublas_plugin_event *event, int block);
     enum gpublas_status (*event_free)(struct gpublas_plugin_event *event);
 
-    /* Whether `op` can run, with which kernel, and in what time. Its buffers may be NULL. */
+    /* Whether `op` can run, with which kernel, and in what time. If its buffers are NULL it may
+     * never run, so put off slow preparation: the core asks again, with buffers, before it submits.
+     */
     enum gpublas_status (*supports)(struct gpublas_plugin_device *device,
                                     const struct gpublas_op *op, struct gpublas_offer *offer);
     /* Queues `op`, whose kernel is one that `supports` offered. */
