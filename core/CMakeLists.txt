@@ -8,7 +8,7 @@ file(RELATIVE_PATH prefix_from_bindir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_IN
 # tests link it statically.
 add_library(core STATIC
     base/cpus.c base/ini_file.c base/log.c base/paths.c base/setting_types.c base/settings.c
-    base/summary.c base/text.c base/text_file.c base/trace.c
+    base/shared_object.c base/summary.c base/text.c base/text_file.c base/trace.c
     op/call.c op/routines.c op/row_major.c op/validate.c
     host/callers.c host/conjugate.c host/forward.c host/library.c host/loaded.c host/system.c
     host/wheel.c

@@ -13,6 +13,7 @@ class Usage(Case):
         for command in COMMANDS:
             self.assertIn(command, self.gpublas("--help").stdout)
             self.assertIn(f"Usage: gpublas {command}", self.gpublas(command, "--help").stdout)
+        self.assertIn("Usage:", self.gpublas("run", "--trace", "t", "--help").stdout)
         self.assertRegex(self.gpublas("--version").stdout, r"^gpublas \d+\.\d+\.\d+\n$")
 
     def test_usage_errors_exit_2_and_name_the_cause(self):

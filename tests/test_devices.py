@@ -104,6 +104,7 @@ class Choice(MockCase):
 
     def test_the_first_plugin_that_can_serve_wins(self):
         self.write("cuda.so", "not a shared object")
+        self.write("hip.so", (PROGRAMS / "plugins" / "mock.so").read_bytes()[:9000])
         self.run_on_mock("2x2x2", **self.two_plugins("cuda hip twin mock"))
         self.assertEqual(self.calls()[0]["device"], "twin:0")
 
@@ -115,6 +116,8 @@ class Choice(MockCase):
         plugins = self.two_plugins("mock twin")
         self.run_on_mock("2x2x2", GPUBLAS_DISPATCH_DEVICES="twin:0", **plugins)
         self.assertEqual(self.routes(), ["twin"])
+        messages, _ = self.run_on_mock("2x2x2", GPUBLAS_DISPATCH_DEVICES="mock:7")
+        self.assertIn("there is no device mock:7", messages)
 
     def test_a_device_without_f64_declines(self):
         self.run_on_mock("2x2x2", MOCK_F32_ONLY=1)

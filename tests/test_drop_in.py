@@ -80,6 +80,21 @@ class Quiet(Case):
         self.assertEqual((result.stdout, result.stderr), ("", ""))
         self.assertEqual(self.calls()[0]["reason"], "no usable device; see gpublas info")
 
+    def test_a_module_that_called_can_be_unloaded(self):
+        script = """
+import _ctypes, ctypes, sys
+module = ctypes.CDLL(sys.argv[1])
+assert module.main(2, (ctypes.c_char_p * 2)(b"", b"small")) == 0
+_ctypes.dlclose(module._handle)
+assert "client_module" not in open("/proc/self/maps").read()
+"""
+        self.gpublas("run", sys.executable, "-c", script, PROGRAMS / "libclient_module.so")
+
+    def test_a_constructor_may_call_while_another_thread_makes_the_first_call(self):
+        race = PROGRAMS / "constructor_race", PROGRAMS / "libconstructor_race_module.so"
+        self.run_traced(*race, **MOCK)
+        self.assertEqual(sorted(self.routes("dgemm")), ["host", "mock"])
+
     def test_an_exit_handler_uses_the_host(self):
         for actions in (["at-exit"], ["at-exit", "2x2x2"], ["2x2x2", "at-exit"]):
             self.run_traced(CLIENT, *actions, **MOCK)
@@ -118,6 +133,7 @@ class Hosts(Case):
             LIBDIR / "gpublas" / "libblas.so.3": "gpublas itself",
             PROGRAMS / "plugins" / "mock.so": "not a BLAS",
             self.home / "missing.so": "No such file",
+            self.write("short.so", self.need(REFERENCE).read_bytes()[:9000]): "cut short",
         }.items():
             host, log = self.host_of(LINKED_CLIENT, GPUBLAS_HOST_BLAS=path)
             self.assertRegex(log, f"warning: host.blas: refusing .*{reason}")

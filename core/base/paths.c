@@ -33,6 +33,14 @@ static void find_prefix(void)
         paths_set_prefix(path);
 }
 
+/* Finding the prefix takes the loader's lock. Doing that as we load, when it is held anyway, keeps
+ * a later first call from waiting for it while a constructor's call waits for us. */
+__attribute__((constructor)) static void know_prefix(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_prefix);
+}
+
 const char *variable_value(const char *name)
 {
     const char *value = secure_getenv(name);
@@ -41,8 +49,7 @@ const char *variable_value(const char *name)
 
 static bool in_installation(const char *directory, const char *name, char path[PATH_MAX])
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_prefix);
+    know_prefix();
     if (directory[0] == '/')
         return text_format(path, PATH_MAX, "%s/%s", directory, name);
     return installation[0] &&

@@ -15,6 +15,9 @@ int command_config(int count, char **arguments);
 int command_explain(int count, char **arguments);
 int command_report(int count, char **arguments);
 
+/* Prints the help of the subcommand, if one was named, and returns success. */
+int print_help(void);
+
 /* Both print the message to standard error, and return the exit status that goes with it. */
 int usage_error(const char *format, ...) PRINTF_LIKE(1, 2);
 int command_error(const char *format, ...) PRINTF_LIKE(1, 2);

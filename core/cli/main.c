@@ -69,7 +69,7 @@ static bool asks_for_help(const char *argument)
     return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
 }
 
-static int print_help(void)
+int print_help(void)
 {
     if (current) {
         printf("Usage: gpublas %s %s\n\n%s.\n%s", current->name, current->arguments,

@@ -74,14 +74,15 @@ static int apply_option(int letter, const char *value)
 
 int command_run(int count, char **arguments)
 {
-    static const struct option options[] = {{"summary", no_argument, NULL, 's'},
-                                            {"trace", required_argument, NULL, 't'},
-                                            {"config", required_argument, NULL, 'c'},
-                                            {"offload", required_argument, NULL, 'o'},
-                                            {0}};
+    static const struct option options[] = {
+        {"summary", no_argument, NULL, 's'},      {"trace", required_argument, NULL, 't'},
+        {"config", required_argument, NULL, 'c'}, {"offload", required_argument, NULL, 'o'},
+        {"help", no_argument, NULL, 'h'},         {0}};
     /* getopt passes over its first argument, which is here the subcommand's name. */
     char **words = arguments - 1;
     for (int letter; (letter = getopt_long(count + 1, words, "+:", options, NULL)) != -1;) {
+        if (letter == 'h')
+            return print_help();
         if (letter == ':')
             return usage_error("%s needs a value", words[optind - 1]);
         if (letter == '?')

@@ -9,6 +9,7 @@
 #include "host/wheel.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 _Static_assert((int)ROUTINE_COUNT <= (int)SETTINGS_ROUTINE_LIMIT, "every routine has a section");
 
@@ -89,8 +90,6 @@ enum offload runtime_offload(enum routine routine)
 
 /* ---- Hosts */
 
-static struct system_blas system_blas;
-
 static void open_shortcut(enum spelling spelling, enum routine routine, function *entry)
 {
     function *_Atomic *shortcut = &gpublas_private_shortcuts.entries[spelling][routine];
@@ -98,26 +97,36 @@ static void open_shortcut(enum spelling spelling, enum routine routine, function
         *shortcut = entry;
 }
 
-static void find_system_blas(void)
+static void open_system_shortcuts(const struct system_blas *blas)
 {
-    system_blas_find(runtime_settings()->general[SETTING_HOST_BLAS].text, &system_blas);
-    const struct blas_library *library = &system_blas.library;
+    const struct blas_library *library = &blas->library;
     for (int i = 0; library->handle && i < ROUTINE_COUNT; i++) {
         const enum result_kind result = routine_table[i].result;
         if (!(library->conventions.complex_by_argument && is_complex_result(result)) &&
             !(library->conventions.float_as_double && result == RESULT_FLOAT))
-            open_shortcut(SPELLING_FORTRAN, i, system_blas.routines[i]);
+            open_shortcut(SPELLING_FORTRAN, i, blas->routines[i]);
         open_shortcut(SPELLING_CBLAS, i, blas_entry(library->handle, i, SPELLING_CBLAS));
         if (result != RESULT_NOTHING)
             open_shortcut(SPELLING_SUB, i, blas_entry(library->handle, i, SPELLING_SUB));
     }
 }
 
+/* Threads that come first each search for themselves. If one waited for another, it might do so in
+ * a constructor, holding the loader's lock that the other needs. */
 const struct system_blas *runtime_system_blas(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_system_blas);
-    return &system_blas;
+    static struct system_blas *_Atomic known;
+    if (known)
+        return known;
+    struct system_blas *found = malloc(sizeof *found), *none = NULL;
+    if (!found)
+        log_fatal("out of memory while loading the host BLAS");
+    system_blas_find(runtime_settings()->general[SETTING_HOST_BLAS].text, found);
+    if (atomic_compare_exchange_strong(&known, &none, found))
+        open_system_shortcuts(found);
+    else
+        free(found);
+    return known;
 }
 
 void *runtime_host_library(enum host_kind host)

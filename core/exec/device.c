@@ -13,8 +13,7 @@ void device_retire(struct device *device, const char *cause)
 
 bool device_open(struct device *device)
 {
-    if (device->state == DEVICE_LISTED) {
-        pthread_mutex_lock(&device->lease);
+    if (device->state == DEVICE_LISTED && start_lock_take(&device->opening)) {
         if (device->state == DEVICE_LISTED) {
             if (device->driver->open(device->index, &device->handle) == GPUBLAS_OK) {
                 log_message(GPUBLAS_LOG_INFO, "started %s (%s)", device->id, device->info.name);
@@ -24,7 +23,7 @@ bool device_open(struct device *device)
                 device_retire(device, device->driver->last_error());
             }
         }
-        pthread_mutex_unlock(&device->lease);
+        start_lock_release(&device->opening);
     }
     return device->state == DEVICE_OPEN;
 }

@@ -2,6 +2,7 @@
 #ifndef GPUBLAS_EXEC_DEVICE_H
 #define GPUBLAS_EXEC_DEVICE_H
 
+#include "exec/start_lock.h"
 #include "exec/tuning.h"
 
 #include <pthread.h>
@@ -26,7 +27,8 @@ struct device {
     char problem[512]; /* why it is unusable */
     struct gpublas_plugin_device *handle;
 
-    /* Held while opening the device, and by the one call that is staging through it. */
+    struct start_lock opening;
+    /* Held by the one call that is staging through the device. */
     pthread_mutex_t lease;
     struct staging *staging;
 };
@@ -34,7 +36,7 @@ struct device {
 /* Returns whether the device is open, after opening it if need be. */
 bool device_open(struct device *device);
 
-/* Takes the device out of use for good, with one warning. The caller holds the lease. */
+/* Takes the device out of use for good, with one warning. The caller holds one of its locks. */
 void device_retire(struct device *device, const char *cause);
 
 /* Asks an open device for its best kernel for `op`: the first tuned one that is legal. */

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/paths.h"
+#include "base/shared_object.h"
 #include "base/text.h"
 
 #include <dlfcn.h>
@@ -11,12 +12,12 @@
 enum { PLUGIN_LIMIT = 64 };
 
 static struct {
-    pthread_mutex_t lock;
+    struct start_lock lock;
     atomic_bool started, complete;
     struct plugin *plugins[PLUGIN_LIMIT];
     atomic_int plugin_count;
     int device_count;
-} registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} registry;
 
 static void log_for_plugin(enum gpublas_log_level level, const char *message)
 {
@@ -52,10 +53,12 @@ static const struct gpublas_plugin *load_driver(const struct settings *settings,
         plugin->path[0] = '\0';
         return NULL;
     }
-    void *library = dlopen(plugin->path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    const char *problem;
+    void *library =
+        shared_object_open(plugin->path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE, &problem);
     if (!library) {
         text_format(plugin->problem, sizeof plugin->problem,
-                    "%s. Install what it lacks, or reinstall the plugin", dlerror());
+                    "%s. Install what it lacks, or reinstall the plugin", problem);
         return NULL;
     }
     __typeof__(gpublas_plugin_v1) *entry = dlsym(library, "gpublas_plugin_v1");
@@ -127,6 +130,20 @@ static void list_devices(const struct settings *settings, struct plugin *plugin,
     }
 }
 
+static void warn_of_absent_devices(const struct settings *settings, const struct plugin *plugin)
+{
+    const struct setting_value *chosen = &settings->general[SETTING_DEVICES];
+    char id[64];
+    for (const char *list = chosen->text;
+         text_next_item(&list, TEXT_LIST_SEPARATORS, id, sizeof id);) {
+        const size_t length = strlen(plugin->name);
+        if (strncmp(id, plugin->name, length) == 0 && id[length] == ':' &&
+            strtol(id + length + 1, NULL, 10) >= plugin->device_count)
+            log_message(GPUBLAS_LOG_WARN, "%s: there is no device %s; see gpublas info",
+                        chosen->source, id);
+    }
+}
+
 static bool name_at(const struct settings *settings, int place, char *name, size_t size)
 {
     const char *names = settings->general[SETTING_PRIORITY].text;
@@ -148,6 +165,7 @@ static bool load_next(const struct settings *settings)
         list_devices(settings, plugin, driver);
     if (plugin->problem[0])
         log_message(GPUBLAS_LOG_INFO, "plugin %s: %s", plugin->name, plugin->problem);
+    warn_of_absent_devices(settings, plugin);
     registry.plugins[registry.plugin_count] = plugin;
     registry.plugin_count++;
     return true;
@@ -157,10 +175,11 @@ const struct plugin *plugin_at(const struct settings *settings, int place)
 {
     if (place >= registry.plugin_count && !registry.complete) {
         registry.started = true;
-        pthread_mutex_lock(&registry.lock);
+        if (!start_lock_take(&registry.lock))
+            return NULL;
         while (place >= registry.plugin_count && !registry.complete)
             registry.complete = !load_next(settings);
-        pthread_mutex_unlock(&registry.lock);
+        start_lock_release(&registry.lock);
     }
     return place < registry.plugin_count ? registry.plugins[place] : NULL;
 }

@@ -32,21 +32,31 @@ static void identify(const void *address, struct caller *caller)
     caller->start = object.start;
     caller->end = object.end;
 
-    /* The handle is never closed, so that no other code can come to lie at these addresses. A
-     * program's handle searches what was preloaded too, so ask its dependencies instead. */
-    if (object.handle &&
+    /* A program's handle searches what was preloaded too, so ask its dependencies instead. */
+    const bool names_a_blas =
+        object.handle &&
         (object.is_program ? any_dependency(object.handle, is_any_blas, &caller->shadowed)
-                           : is_any_blas(object.handle, &caller->shadowed)))
-        return;
-    /* The caller names no BLAS: it relies on another object's, or a tail call hid the true one. */
-    if (we_intercept_calls())
+                           : is_any_blas(object.handle, &caller->shadowed));
+    /* Otherwise it relies on another object's BLAS, or a tail call hid the true caller. */
+    if (!names_a_blas && we_intercept_calls())
         any_loaded_library(is_foreign_blas, &caller->shadowed);
+
+    caller->kept_loaded = object.is_program || caller->shadowed.conventions.wide_integers;
+    caller->unloads = unload_count();
+    if (object.handle && !caller->kept_loaded)
+        dlclose(object.handle);
+}
+
+static bool describes(const struct caller *caller, uintptr_t address)
+{
+    return address >= caller->start && address < caller->end &&
+           (caller->kept_loaded || caller->unloads == unload_count());
 }
 
 struct caller *caller_at(const void *address)
 {
     struct caller *caller = known_callers;
-    while (caller && ((uintptr_t)address < caller->start || (uintptr_t)address >= caller->end))
+    while (caller && !describes(caller, (uintptr_t)address))
         caller = caller->next;
     if (caller)
         return caller;

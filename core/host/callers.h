@@ -9,11 +9,15 @@
 struct caller {
     struct caller *next;
     uintptr_t start, end;
+    /* A caller with 64-bit integers, whose every call asks, is kept loaded. Any other may be
+     * unloaded, so its entry holds only while unload_count stays at this. */
+    bool kept_loaded;
+    uint64_t unloads;
     struct blas_library shadowed; /* zeros if the caller was built for gpublas */
     function *_Atomic entries[ROUTINE_COUNT][SPELLING_COUNT];
 };
 
-/* Describes the code at `address`. The answer is kept for good. Takes no lock. Returns NULL only if
+/* Describes the code at `address`. The answer is never freed. Returns NULL only if
  * memory has run out. */
 struct caller *caller_at(const void *address);
 

@@ -54,6 +54,20 @@ bool loaded_object_at(const void *address, struct loaded_object *object)
     return true;
 }
 
+static int copy_unload_count(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)size;
+    *(uint64_t *)count = info->dlpi_subs;
+    return true;
+}
+
+uint64_t unload_count(void)
+{
+    uint64_t count = 0;
+    dl_iterate_phdr(copy_unload_count, &count);
+    return count;
+}
+
 static bool visit_named(const char *name, library_visitor *visit, void *context)
 {
     void *handle = name[0] ? open_if_loaded(name) : NULL;

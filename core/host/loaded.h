@@ -16,6 +16,9 @@ struct loaded_object {
 /* Finds the object that `address` lies in. Generated code lies in none. */
 bool loaded_object_at(const void *address, struct loaded_object *object);
 
+/* How many objects have been unloaded so far. */
+uint64_t unload_count(void);
+
 /* Both return true as soon as `visit` does. The first goes through all libraries in the order of
  * loading, the second through those that `handle` names as its dependencies. */
 typedef bool library_visitor(void *handle, void *context);

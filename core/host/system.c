@@ -1,10 +1,12 @@
 #include "host/system.h"
 
 #include "base/log.h"
+#include "base/shared_object.h"
 #include "base/text.h"
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -55,8 +57,9 @@ static bool adopt_loaded(void *handle, void *blas) { return !adopt(handle, blas)
 
 static const char *adopt_file(const char *path, struct system_blas *blas)
 {
-    void *handle = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-    return handle ? adopt(handle, blas) : dlerror();
+    const char *problem = NULL;
+    void *handle = shared_object_open(path, RTLD_LAZY | RTLD_LOCAL, &problem);
+    return handle ? adopt(handle, blas) : problem;
 }
 
 static bool adopt_in(const char *directory, const char *name, struct system_blas *blas)
@@ -118,7 +121,8 @@ void system_blas_find(const char *named, struct system_blas *blas)
 {
     *blas = (struct system_blas){0};
     const char *problem = named[0] ? adopt_file(named, blas) : NULL;
-    if (problem)
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    if (problem && !atomic_flag_test_and_set(&warned))
         log_message(GPUBLAS_LOG_WARN, "host.blas: refusing %s: %s; looking for another", named,
                     problem);
     if (!blas->library.handle)

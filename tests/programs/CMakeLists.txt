@@ -14,6 +14,14 @@ endforeach()
 add_executable(linked_client client.c)
 target_link_libraries(linked_client PRIVATE gpublas)
 
+add_executable(constructor_race constructor_race.c)
+add_library(constructor_race_module MODULE constructor_race.c)
+target_compile_definitions(constructor_race_module PRIVATE AS_MODULE)
+set_target_properties(constructor_race PROPERTIES ENABLE_EXPORTS ON)
+target_link_libraries(constructor_race PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+gpublas_link_system_blas(constructor_race)
+gpublas_link_system_blas(constructor_race_module)
+
 add_library(hide_blas MODULE hide_blas.c)
 
 add_library(wheel_blas SHARED wheel_blas.c)
