@@ -64,7 +64,7 @@ class Settings(Case):
             "capitals": re.sub(r"(?m)^(?!path).*", lambda line: line[0].upper(), SAMPLE),
             "spaced headers": SAMPLE.replace("[", "[ ").replace("]", " ] # why"),
             "colons": SAMPLE.replace(" = ", ": "),
-            "no-break spaces": SAMPLE.replace(" = ", "\u00a0=\u00a0"),
+            "no-break spaces": SAMPLE.replace(" ", "\u00a0"),
             "quotes": re.sub(values, r'= "\1" ; why', SAMPLE),
             "curly quotes": re.sub(values, "= \u201c\\1\u201d", SAMPLE),
             "inline comments": re.sub(values, r"= \1  # a = b", SAMPLE),

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <string.h>
 
+#define NO_BREAK_SPACE "\u00a0"
 #define DIGITS "0123456789"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz_-" DIGITS
 
@@ -50,7 +51,7 @@ static bool parse_memory_size(const struct setting_type *type, const char *typed
         }
         fraction |= *at == '.';
     }
-    at += strspn(at, " ");
+    at += strspn(at, " " NO_BREAK_SPACE);
     const char *unit = *at ? strchr(units, *at) : NULL;
     if (unit) {
         amount *= (double)(INT64_C(1024) << 10 * (unit - units));
@@ -78,7 +79,8 @@ static bool parse_list(const char *typed, bool (*is_valid)(const char *),
     enum { NAME_LIMIT = 31, ITEM_LIMIT = 64 };
     char item[NAME_LIMIT + 2];
     value->text[0] = '\0';
-    for (int count = 0; text_next_item(&typed, TEXT_LIST_SEPARATORS, item, sizeof item); count++) {
+    for (int count = 0;
+         text_next_item(&typed, TEXT_LIST_SEPARATORS NO_BREAK_SPACE, item, sizeof item); count++) {
         text_lower(item);
         if (count == ITEM_LIMIT || strlen(item) > NAME_LIMIT || !is_valid(item))
             return false;
