@@ -11,8 +11,6 @@
 #define LINK_BYTES 24e9
 #define COPIER_BYTES 4e9
 #define TYPICAL_DEVICE_FLOPS 10e12
-#define LEAST_LATENCY_SECONDS 40e-6
-#define FASTEST_LINK_BYTES 100e9
 #define CORE_MEMORY_BYTES 20e9
 
 /* ---- History */
@@ -192,5 +190,5 @@ double typical_device_seconds(const struct gpublas_op *gemm)
 
 double least_device_seconds(const struct gpublas_op *gemm)
 {
-    return LEAST_LATENCY_SECONDS + bytes_of(gemm) / FASTEST_LINK_BYTES;
+    return pipeline_seconds(bytes_of(gemm), 0);
 }

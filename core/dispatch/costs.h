@@ -24,7 +24,7 @@ struct estimate device_estimate(const struct device *device, const struct gpubla
 /* For a device that has not been started, and so is unknown. */
 double typical_device_seconds(const struct gpublas_op *gemm);
 
-/* What the fastest link would take, with no time to compute. */
+/* For a device that takes no time to compute. Asking a real one costs microseconds. */
 double least_device_seconds(const struct gpublas_op *gemm);
 
 void estimate_learn(const struct estimate *estimate, double measured_seconds);

@@ -19,7 +19,9 @@ from plot import Row, draw
 
 PARTS = ("whole", "resident", "overhead")
 # Tile size, and whether NVBLAS pins the caller's memory. Its best one counts for each case.
-NVBLAS_SETTINGS = ((2048, False), (2048, True), (4096, True), (8192, True))
+NVBLAS_SETTINGS = [(tile, pins) for tile in (2048, 4096, 8192) for pins in (False, True)] + [
+    (16384, True)
+]
 
 
 @dataclass
@@ -95,8 +97,11 @@ def whole(machine: Machine) -> Iterator[Row]:
         if machine.has_cuda:
             contenders += nvblas_contenders(machine, Path(scratch))
         for letter in "ds":
-            arguments = (letter, 3, *contenders, *sizes)
+            arguments = (letter, 5, *contenders, *sizes)
             times = machine.run("bench_whole_call", *arguments, GPUBLAS_DISPATCH_OFFLOAD="always")
+            for settings in Path(scratch).glob("*.conf"):
+                if not settings.with_suffix(".log").exists():
+                    sys.exit(f"NVBLAS did not read {settings.name}, so the comparison is void.")
             yield from compare("whole", times)
 
 

@@ -1,8 +1,8 @@
 /* Times gemm on malloc memory, from call to return, in several libraries that take turns.
  * Usage: bench_whole_call s|d|c|z ROUNDS NAME=LIBRARY... N...
  *
- * NVBLAS reads its settings as it loads, from LIBRARY.conf here. A library named "host" sits out
- * the sizes that would take it minutes. */
+ * NVBLAS reads its settings at its first call, from LIBRARY.conf here. A library named "host" sits
+ * out the sizes that would take it minutes. */
 #include "bench/bench.h"
 
 #include <dlfcn.h>
@@ -19,7 +19,7 @@ typedef void gemm_function(const char *, const char *, const int *, const int *,
                            const void *, void *, const int *, size_t, size_t);
 
 struct contender {
-    const char *name;
+    const char *name, *path;
     gemm_function *gemm;
     double seconds[ROUND_LIMIT];
     int rounds;
@@ -27,11 +27,9 @@ struct contender {
 
 static struct contender load(char *argument, const char *symbol)
 {
-    char *path = strchr(argument, '='), settings[PATH_MAX];
+    char *path = strchr(argument, '=');
     *path++ = '\0';
-    snprintf(settings, sizeof settings, "%s.conf", path);
-    setenv("NVBLAS_CONFIG_FILE", settings, true);
-    return (struct contender){argument,
+    return (struct contender){argument, path,
                               .gemm = must_find(dlopen(path, RTLD_NOW | RTLD_LOCAL), symbol)};
 }
 
@@ -41,6 +39,9 @@ static double time_call(const struct contender *contender, struct product *produ
     static const float narrow_one[2] = {1};
     const void *one = gpublas_type_is_double(product->type) ? (const void *)wide_one : narrow_one;
     const int *n = &product->n;
+    char settings[PATH_MAX];
+    snprintf(settings, sizeof settings, "%s.conf", contender->path);
+    setenv("NVBLAS_CONFIG_FILE", settings, true);
     product_spoil(product);
     /* The threads of the last contender, and of the check, spin for a while. */
     usleep(60000);
