@@ -44,7 +44,7 @@ endfunction()
 
 set(lacking "")
 if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE OR CUDAToolkit_VERSION VERSION_LESS 12)
-    set(lacking "there is no nvcc of CUDA 12 or later on PATH")
+    set(lacking "the CUDA toolkit, 12 or later, was not found: put its nvcc on PATH")
 endif()
 consider_plugin(cuda "${lacking}")
 

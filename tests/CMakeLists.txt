@@ -30,8 +30,10 @@ set(environment
 if(GPUBLAS_SANITIZE)
     execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libasan.so
                     OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
-    # Python, the shells and PoCL all leak. Our own handles are counted by the mock plugin.
-    list(APPEND environment "TEST_SANITIZER_RUNTIME=${runtime}" ASAN_OPTIONS=detect_leaks=0)
+    # Python, the shells and PoCL all leak, so only one test, without them, looks for leaks.
+    # Both of our libraries define CBLAS's two variables, on purpose.
+    list(APPEND environment "TEST_SANITIZER_RUNTIME=${runtime}"
+         ASAN_OPTIONS=detect_leaks=0:detect_odr_violation=0)
 endif()
 
 # gpublas_test(NAME COMMAND...), where variables for it may follow ENVIRONMENT.
@@ -60,6 +62,9 @@ foreach(script IN ITEMS command devices drop_in settings structure)
 endforeach()
 gpublas_python_test(netlib.never test_netlib.py Never)
 
+if(GPUBLAS_SANITIZE)
+    gpublas_test(leaks test_gemm mock ENVIRONMENT ASAN_OPTIONS=detect_leaks=1)
+endif()
 foreach(plugin IN ITEMS mock opencl cuda)
     if(TARGET ${plugin} OR TARGET ${plugin}_plugin)
         gpublas_test(gemm.${plugin} test_gemm ${plugin})
