@@ -223,25 +223,37 @@ static void read_file_if_present(struct settings *settings, enum layer layer,
 
 /* ---- Variables */
 
-static void take_variable(struct settings *settings, const char *name, const char *value)
+static const char *variable_for(const struct slot *slot, char *name, size_t size)
+{
+    text_format(name, size, VARIABLE_PREFIX "%s_%s", slot->section, slot->key);
+    text_upper(name);
+    return name;
+}
+
+static void report_bad_variable(struct settings *settings, const char *name)
 {
     struct nearest nearest = {.typed = name};
     char valid[sizeof nearest.spelling];
     struct slot slot;
     nearest_offer(&nearest, FILE_VARIABLE);
-    for (int i = 0; slot_at(settings, i, &slot); i++) {
-        text_format(valid, sizeof valid, VARIABLE_PREFIX "%s_%s", slot.section, slot.key);
-        text_upper(valid);
-        if (text_equal_ignoring_case(name, valid)) {
+    for (int i = 0; slot_at(settings, i, &slot); i++)
+        nearest_offer(&nearest, variable_for(&slot, valid, sizeof valid));
+    add_problem(settings, name, "unknown variable (did you mean %s?); ignoring it",
+                nearest.spelling);
+}
+
+static void take_variable(struct settings *settings, const char *name, const char *value)
+{
+    char valid[64];
+    struct slot slot;
+    for (int i = 0; slot_at(settings, i, &slot); i++)
+        if (text_equal_ignoring_case(name, variable_for(&slot, valid, sizeof valid))) {
             char *copy = strdup(value);
             assign(settings, &slot, LAYER_VARIABLE, name, copy ? ini_unquote(copy) : value);
             free(copy);
             return;
         }
-        nearest_offer(&nearest, valid);
-    }
-    add_problem(settings, name, "unknown variable (did you mean %s?); ignoring it",
-                nearest.spelling);
+    report_bad_variable(settings, name);
 }
 
 static void read_variables(struct settings *settings)
