@@ -44,7 +44,7 @@ static void observe(const struct call *call, const struct route *route, double s
 static void run_on_device(const struct call *call, enum host_kind host, struct route *route)
 {
     const struct gpublas_op gemm = gemm_primitive(call);
-    struct remainder remainder;
+    struct staging_outcome outcome;
     fenv_t environment;
     int cancellation;
     /* A thread cancelled here would keep the lease, and leave copiers at its arrays. */
@@ -52,8 +52,8 @@ static void run_on_device(const struct call *call, enum host_kind host, struct r
     fegetenv(&environment);
     fesetenv(FE_DFL_ENV);
     route_begin(route);
-    const enum gpublas_status status = staging_run(route->device, &gemm, &route->offer, &remainder);
-    route_end(route, status == GPUBLAS_OK ? remainder.seconds : 0);
+    const enum gpublas_status status = staging_run(route->device, &gemm, &route->offer, &outcome);
+    route_end(route, status == GPUBLAS_OK ? outcome.seconds : 0);
     fesetenv(&environment);
     pthread_setcancelstate(cancellation, &cancellation);
     if (status == GPUBLAS_OK)
@@ -63,8 +63,8 @@ static void run_on_device(const struct call *call, enum host_kind host, struct r
     route->reason = status == GPUBLAS_OUT_OF_MEMORY ? REASON_OUT_OF_MEMORY
                     : status == GPUBLAS_UNSUPPORTED ? REASON_NO_DEVICE
                                                     : REASON_DEVICE_FAILED;
-    for (int i = 0; i < remainder.count; i++) {
-        const struct call rest = gemm_call_for(call, remainder.windows[i]);
+    for (int i = 0; i < outcome.count; i++) {
+        const struct call rest = gemm_call_for(call, outcome.windows[i]);
         runtime_run_on_host(host, &rest);
     }
 }
@@ -101,7 +101,7 @@ function *gpublas_private_divert(const void *return_address, enum routine routin
     if (!caller)
         return NULL;
     const enum result_kind result = routine_table[routine].result;
-    const bool returns_complex = spelling == SPELLING_FORTRAN && is_complex_result(result);
+    const bool returns_complex = has_disputed_result(result, spelling);
     const struct conventions *expected = &caller->shadowed.conventions;
     const char *reason = expected->wide_integers                            ? REASON_WIDE_INTEGERS
                          : returns_complex && expected->complex_by_argument ? REASON_COMPLEX_RESULT

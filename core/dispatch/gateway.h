@@ -24,12 +24,19 @@ struct shortcuts {
 
 EXPORT extern struct shortcuts gpublas_private_shortcuts;
 
-/* A page of code. Fortran's complex results have a convention, and so a key, of their own. */
+/* Compilers disagree on how a Fortran function returns a complex value. */
+ALWAYS_INLINE bool has_disputed_result(enum result_kind result, enum spelling spelling)
+{
+    return spelling == SPELLING_FORTRAN && is_complex_result(result);
+}
+
+/* A page of code. A caller may follow our conventions in all but disputed results, so those have
+ * a key of their own. */
 ALWAYS_INLINE uintptr_t caller_key(const void *return_address, enum result_kind result,
                                    enum spelling spelling)
 {
     const uintptr_t page = (uintptr_t)return_address >> 12;
-    return spelling == SPELLING_FORTRAN && is_complex_result(result) ? ~page : page;
+    return has_disputed_result(result, spelling) ? ~page : page;
 }
 
 /* The wheel's names have only ever had one convention. */

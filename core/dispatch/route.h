@@ -12,7 +12,7 @@ struct route {
     struct gpublas_offer offer;
     /* Each has no history if the choice was made without it. */
     struct estimate on_host, on_device;
-    /* Set if the call stays on the host only because no device has started. */
+    /* Set while no device has started, to count the time that this loses. */
     double typical_device_seconds;
 };
 

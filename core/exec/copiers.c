@@ -103,6 +103,7 @@ void copiers_post(struct copiers *copiers, struct copy_task *task, const struct 
     copiers->posted += pieces;
 
     if (copiers->sleepers > 0 && waiting(copiers) > 1) {
+        /* A sleeper that saw no work holds the lock until it is waiting, and so gets the signal. */
         pthread_mutex_lock(&copiers->lock);
         pthread_mutex_unlock(&copiers->lock);
         pthread_cond_signal(&copiers->work_posted);

@@ -65,10 +65,10 @@ static enum gpublas_status find_room(struct device *device, const struct gpublas
     return device_offer(device, &plan->block, offer) ? GPUBLAS_OK : GPUBLAS_UNSUPPORTED;
 }
 
-static void leave(struct remainder *remainder, struct span rows, struct span columns)
+static void leave(struct staging_outcome *outcome, struct span rows, struct span columns)
 {
     if (rows.length > 0 && columns.length > 0)
-        remainder->windows[remainder->count++] = (struct window){rows, columns};
+        outcome->windows[outcome->count++] = (struct window){rows, columns};
 }
 
 static struct span after(struct span span, int64_t count)
@@ -78,7 +78,7 @@ static struct span after(struct span span, int64_t count)
 
 /* What the failed pipeline left of `block`, and all the blocks that would have followed it. */
 static void list_remainder(const struct pipeline *pipeline, const struct gpublas_op *gemm,
-                           struct window block, struct remainder *remainder)
+                           struct window block, struct staging_outcome *outcome)
 {
     for (int i = 0; i < pipeline->step_count; i++) {
         struct window output = pipeline->steps[i].output;
@@ -88,15 +88,15 @@ static void list_remainder(const struct pipeline *pipeline, const struct gpublas
         const int64_t in_last_column = committed % output.rows.length;
         output.columns = after(output.columns, committed / output.rows.length);
         if (in_last_column) {
-            leave(remainder, after(output.rows, in_last_column),
+            leave(outcome, after(output.rows, in_last_column),
                   (struct span){output.columns.start, 1});
             output.columns = after(output.columns, 1);
         }
-        leave(remainder, output.rows, output.columns);
+        leave(outcome, output.rows, output.columns);
     }
     const struct span all_rows = span_of(gemm->c.rows);
-    leave(remainder, after(all_rows, span_end(block.rows)), block.columns);
-    leave(remainder, all_rows, after(span_of(gemm->c.columns), span_end(block.columns)));
+    leave(outcome, after(all_rows, span_end(block.rows)), block.columns);
+    leave(outcome, all_rows, after(span_of(gemm->c.columns), span_end(block.columns)));
 }
 
 static struct span nth_cut(int64_t extent, int64_t thickness, int64_t index)
@@ -105,7 +105,7 @@ static struct span nth_cut(int64_t extent, int64_t thickness, int64_t index)
 }
 
 static enum gpublas_status run_blocks(struct pipeline *pipeline, const struct gpublas_op *gemm,
-                                      const struct plan *plan, struct remainder *remainder)
+                                      const struct plan *plan, struct staging_outcome *outcome)
 {
     for (int64_t serial = 0; serial < plan->blocks_m * plan->blocks_n; serial++) {
         const struct window block = {
@@ -120,7 +120,7 @@ static enum gpublas_status run_blocks(struct pipeline *pipeline, const struct gp
             const enum gpublas_status status =
                 pipeline_run(pipeline, &on_host, &on_device, p == 0, p == plan->blocks_k - 1);
             if (status != GPUBLAS_OK) {
-                list_remainder(pipeline, gemm, block, remainder);
+                list_remainder(pipeline, gemm, block, outcome);
                 return GPUBLAS_DEVICE_FAULT;
             }
         }
@@ -142,9 +142,9 @@ static void report(struct device *device, enum gpublas_status status)
 }
 
 enum gpublas_status staging_run(struct device *device, const struct gpublas_op *gemm,
-                                struct gpublas_offer *offer, struct remainder *remainder)
+                                struct gpublas_offer *offer, struct staging_outcome *outcome)
 {
-    remainder->count = 0;
+    outcome->count = 0;
     pthread_mutex_lock(&device->lease);
     struct plan plan;
     enum gpublas_status status = GPUBLAS_DEVICE_FAULT;
@@ -152,10 +152,10 @@ enum gpublas_status staging_run(struct device *device, const struct gpublas_op *
         status = find_room(device, gemm, &plan, offer);
     const double start = seconds_now();
     if (status == GPUBLAS_OK)
-        status = run_blocks(&device->staging->pipeline, gemm, &plan, remainder);
+        status = run_blocks(&device->staging->pipeline, gemm, &plan, outcome);
     else
-        leave(remainder, span_of(gemm->c.rows), span_of(gemm->c.columns));
-    remainder->seconds = seconds_now() - start;
+        leave(outcome, span_of(gemm->c.rows), span_of(gemm->c.columns));
+    outcome->seconds = seconds_now() - start;
     if (status != GPUBLAS_OK && device->state == DEVICE_OPEN)
         report(device, status);
     pthread_mutex_unlock(&device->lease);

@@ -5,8 +5,8 @@
 #include "exec/device.h"
 #include "exec/plan.h"
 
-/* The outputs that still hold the caller's original values. All others are final. */
-struct remainder {
+struct staging_outcome {
+    /* The outputs that still hold the caller's original values. All others are final. */
     struct window windows[2 * PLAN_STEP_LIMIT + 2];
     int count;
     double seconds; /* spent on the product itself, without waiting or setting up */
@@ -15,6 +15,6 @@ struct remainder {
 /* Waits for the device's lease and runs `gemm`, with the kernel that it leaves in *offer. If memory
  * is short it uses smaller blocks. A fault retires the device. */
 enum gpublas_status staging_run(struct device *device, const struct gpublas_op *gemm,
-                                struct gpublas_offer *offer, struct remainder *remainder);
+                                struct gpublas_offer *offer, struct staging_outcome *outcome);
 
 #endif

@@ -37,8 +37,8 @@ struct call {
     union result *result;
 };
 
-/* m * n * k of a valid call, or INT64_MAX if that is less. In integers, since the smallest calls
- * ask for it and floating point costs them several nanoseconds. */
+/* m * n * k of a valid call, or INT64_MAX if that is less. In integers, since it is on the path
+ * of the smallest calls. */
 ALWAYS_INLINE int64_t call_volume(const struct call *call)
 {
     int64_t volume;
