@@ -94,6 +94,10 @@ static void check_tile_edges(enum gpublas_type type, const char *kernel)
             assert_int_equal(check(allowed(packs ? SIZE_MAX : 0, gemms[j]), kernel) > 0, packs);
         check(random_gemm(type, transposes[i], 1 + i, n - 1, 1, true, true), kernel);
     }
+    /* Enough steps of k to write each stage again. */
+    if (packs)
+        assert_true(
+            check(allowed(SIZE_MAX, random_gemm(type, "NN", m, n, 4 * k, true, true)), kernel) > 0);
     /* If the tile is oblong, one that covers this triangle lies past all that was packed. */
     if (packs && larger(m, n) % smaller(m, n) == 0) {
         const int64_t order = larger(m, n) + 1;

@@ -93,8 +93,9 @@ FUNCTION void publish_chunks(SHARED element *panel, const chunk *share, int exte
 
 KERNEL(THREADS) gemm_packed(KERNEL_PARAMETERS)
 {
-    SHARED_ARRAY element a_panel[TILE_K * PITCH(TILE_M)];
-    SHARED_ARRAY element b_panel[TILE_K * PITCH(TILE_N)];
+    /* Steps take the stages in turn, so one barrier parts a stage's reads from its next writes. */
+    SHARED_ARRAY element a_panels[PACKED_STAGES][TILE_K * PITCH(TILE_M)];
+    SHARED_ARRAY element b_panels[PACKED_STAGES][TILE_K * PITCH(TILE_N)];
 
     /* The squares that cover a triangle may hold a tile past its edge, which stores nothing. */
     const struct tile_origin tile = locate_tile(BLOCK_INDEX, shape);
@@ -110,15 +111,15 @@ KERNEL(THREADS) gemm_packed(KERNEL_PARAMETERS)
     fetch_chunks(a_share, from_a, TILE_M);
     fetch_chunks(b_share, from_b, TILE_N);
     for (int steps_left = steps_of(shape); steps_left > 0; steps_left--) {
-        publish_chunks(a_panel, a_share, TILE_M);
-        publish_chunks(b_panel, b_share, TILE_N);
+        const int stage = steps_left % PACKED_STAGES;
+        publish_chunks(a_panels[stage], a_share, TILE_M);
+        publish_chunks(b_panels[stage], b_share, TILE_N);
         BLOCK_BARRIER();
         if (steps_left > 1) {
             fetch_chunks(a_share, from_a += CHUNKS(TILE_M), TILE_M);
             fetch_chunks(b_share, from_b += CHUNKS(TILE_N), TILE_N);
         }
-        multiply_panels(sums, a_panel, b_panel);
-        BLOCK_BARRIER();
+        multiply_panels(sums, a_panels[stage], b_panels[stage]);
     }
     store_sums(c, shape, tile, sums, element_of(alpha_parts), element_of(beta_parts));
 }

@@ -61,6 +61,8 @@ enum {
     BLOCK_THREADS = 256,
     /* Elements added to each line of the portable gemm's panels in shared memory. */
     GEMM_PANEL_PADDING = 4,
+    /* The packed gemm holds this many pairs of such panels. */
+    PACKED_STAGES = 2,
     PACK_TILE = 32,
     TRI_ORDER = 128,
     PANEL_WIDTH = 32,

@@ -78,5 +78,6 @@ bool tiling_is_packed(const struct tiling *tiling) { return strcmp(tiling->famil
 size_t tiling_portable_shared_bytes(const struct tiling *tiling, enum gpublas_type type)
 {
     const size_t element = gpublas_type_is_half(type) ? sizeof(float) : gpublas_type_bytes(type);
-    return element * tiling->k * (tiling->m + tiling->n + 2 * GEMM_PANEL_PADDING);
+    const int stages = tiling_is_packed(tiling) ? PACKED_STAGES : 1;
+    return element * stages * tiling->k * (tiling->m + tiling->n + 2 * GEMM_PANEL_PADDING);
 }

@@ -55,7 +55,9 @@ class Shipped(OnDevice):
         only_on = {"vector": {"cpu"}, "dmma": {"sm_80", "sm_90"}}
         here = self.device(settings)["architecture"]
         kernels = shipped_kernels()
-        self.assertEqual({name.split("_")[0] for _, name in kernels}, {"portable", *only_on})
+        self.assertEqual(
+            {name.split("_")[0] for _, name in kernels}, {"portable", "packed", *only_on}
+        )
         for type_name, kernel in kernels:
             if here in only_on.get(kernel.split("_")[0], {here}):
                 with self.subTest(type=type_name, kernel=kernel):
@@ -102,11 +104,16 @@ class Disguised(OnDevice):
             self.prefer(f"dmma_{tiling}")
             self.assertIn("cannot run", self.estimate("dgemm", disguised_as(NVIDIA, 90)).stderr)
 
+    def test_both_stages_of_a_packed_kernel_must_fit(self):
+        for family, fits in (("portable", True), ("packed", False)):
+            self.prefer(f"{family}_128x128x16")
+            result = self.estimate("dgemm", disguised_as(NVIDIA, 89))
+            self.assertEqual(f"{family}_128x128x16" in result.stdout, fits)
+            self.assertEqual("cannot run" in result.stderr, not fits)
+
     def test_tensor_kernels_are_reproducible_only_in_f64(self):
         settings = disguised_as(NVIDIA, 90) | {"GPUBLAS_PRECISION_REPRODUCIBLE": "true"}
-        for letter, family in zip(
-            "sdcz", ("portable", "dmma", "portable", "portable"), strict=True
-        ):
+        for letter, family in zip("sdcz", ("packed", "dmma", "portable", "portable"), strict=True):
             self.assertIn(f"{family}_", self.estimate(f"{letter}gemm", settings).stdout)
 
     def test_the_tensor_kernel_is_right_on_the_model(self):
