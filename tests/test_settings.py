@@ -130,6 +130,20 @@ class Settings(Case):
             "[plugins]\npath = /a:b": ":2: .*absolute paths",
             "[plugins]\npriority = ../evil": ":2: .*plugin names",
             "[dispatch]\ndevices = cuda": ":2: .*cuda:0",
+            "[dispatch]\ndevices = cuda:0;1": ":2: .*such as cuda:0, cuda:1",
+            "[dispatch]\ndevices = cuda:0; cuda:l": ":2: .*such as cuda:0, cuda:1",
+            "[dispatch]\ndevices = cuda:01": ":2: .*such as cuda:0, cuda:1",
+            "[dispatch]\noffload = on": ":2: .*auto, always, never; ignoring",
+            "[general]\noffload = never": r":2: .*belongs under \[dispatch\]",
+            "[general]\ncolour = red": r":2: unknown section \[general\]; ignoring",
+            "[log]\ncolour = red": ":2: unknown key .*level, trace, summary; ignoring",
+            "[log]\ntrace = on": ":2: .*the path of a file",
+            "[log]\ntrace = stderr": ":2: .*/dev/stderr",
+            "[log]\ntrace = /tmp": ":2: .*the path of a file",
+            "[log]\ntrace = traces/": ":2: .*the path of a file",
+            "[log]\ntrace = ~alice/t": ":2: .*only a leading ~/",
+            "[log]\ntrace = /scratch/$USER/t": ":2: .*only a leading ~/",
+            "[host]\nblas = ${CONDA_PREFIX}/lib/libblas.so": ":2: .*only a leading ~/",
         }.items():
             with self.subTest(content):
                 changed, warnings = self.config(content, status=1)
@@ -141,6 +155,93 @@ class Settings(Case):
         self.assertIn("did you mean GPUBLAS_DISPATCH_OFFLOAD", warning)
         _, (warning,) = self.config(status=1, GPUBLAS_PLUGINS_PRIORITY="cdua")
         self.assertRegex(warning, 'GPUBLAS_PLUGINS_PRIORITY: .*did you mean "cuda"')
+
+    def test_a_variable_that_lacks_a_part_is_told_its_whole_name(self):
+        for typed, meant in {
+            "OFFLOAD": "DISPATCH_OFFLOAD",
+            "OFLOAD": "DISPATCH_OFFLOAD",
+            "LOG_OFFLOAD": "DISPATCH_OFFLOAD",
+            "DGEMM_OFLOAD": "DGEMM_OFFLOAD",
+            "DEVICE": "DISPATCH_DEVICES",
+            "MEMORY_LIMIT": "DISPATCH_MEMORY_LIMIT",
+            "TRACE": "LOG_TRACE",
+            "SUMMARY": "LOG_SUMMARY",
+            "LOG": "LOG_LEVEL",
+            "PRECISION": "PRECISION_F32",
+            "F64": "PRECISION_F64",
+            "ALLOW_CPU": "OPENCL_ALLOW_CPU",
+            "CONF": None,
+            "VERBOSE": None,
+        }.items():
+            _, (warning,) = self.config(status=1, **{f"GPUBLAS_{typed}": "1"})
+            self.assertEqual(re.findall(r"mean GPUBLAS_(\w+)", warning), [meant] if meant else [])
+
+    def test_values_as_people_type_them(self):
+        self.write("$ODD/t", "")
+        for name, typed, meant in (
+            *(("log.trace", word, "") for word in ("off", "False", "no", "0", "none", '""')),
+            ("log.trace", "./off", "./off"),
+            ("log.trace", "~/t.jsonl", "/somewhere/t.jsonl"),
+            ("log.trace", "$HOME/t.jsonl", "/somewhere/t.jsonl"),
+            ("log.trace", "/a/~/t$1~", "/a/~/t$1~"),
+            ("log.trace", "$ODD/t", "$ODD/t"),
+            ("log.level", "WARNING", "warn"),
+            ("log.level", "none", "off"),
+            ("host.blas", "~/libblas.so", "/somewhere/libblas.so"),
+            ("host.blas", "auto", ""),
+            ("host.lapack", "${HOME}/liblapack.so", "/somewhere/liblapack.so"),
+            ("dispatch.offload", "off", "never"),
+            ("dgemm.offload", "false", "never"),
+            ("dispatch.devices", "cuda:0; cuda:1", "cuda:0, cuda:1"),
+            ("dispatch.devices", "CUDA:0;HIP:1;cuda:10;", "cuda:0, hip:1, cuda:10"),
+            ("dispatch.devices", '["cuda:0", "cuda:1"]', "cuda:0, cuda:1"),
+            ("plugins.priority", "hip; cuda", "hip, cuda"),
+            ("plugins.path", "~/a:/b c", "/somewhere/a:/b c"),
+            ("plugins.path", "/a;/b, /c ~/d; /e", "/a:/b:/c:/somewhere/d:/e"),
+        ):
+            section, key = name.split(".")
+            for source in (
+                {"content": f"[{section}]\n{key} = {typed}"},
+                {"content": f"[opencl]\n{name} = {typed}"},
+                {f"GPUBLAS_{section}_{key}".upper(): typed},
+            ):
+                with self.subTest(source):
+                    self.assertEqual(self.config(HOME="/somewhere", **source), ({name: meant}, []))
+
+    def test_a_comment_after_a_list_or_a_path_stays_a_comment(self):
+        for name, typed, meant in (
+            ("dispatch.devices", "cuda:0; cuda:1 drives the display", "cuda:0"),
+            ("dispatch.devices", "cuda:0; cuda:1; both", "cuda:0, cuda:1"),
+            ("dispatch.devices", "cuda:0 # cuda:1", "cuda:0"),
+            ("dispatch.devices", "auto; cuda:0, cuda:1", "auto"),
+            ("dispatch.devices", "all ; cuda:0", "all"),
+            ("plugins.priority", "cuda; fastest", "cuda"),
+            ("plugins.path", "; /a", ""),
+            ("log.trace", "/a/t; why", "/a/t"),
+            ("host.blas", "/a/libblas.so;", "/a/libblas.so"),
+        ):
+            self.assertEqual(self.config(f"{name} = {typed}"), ({name: meant}, []))
+
+    def test_no_device_is_dropped_in_silence(self):
+        for typed, meant, cause in (
+            ("cuda:0 ; cuda:1", "cuda:0", 'expected a comma .* found "; cuda:1"'),
+            ("cuda:0, cdua:1", "cuda:0, cdua:1", 'cdua:1 cannot be used.* mean "cuda"'),
+            ("hip:0\nplugins.priority = cuda", "hip:0", 'plugins.priority has no "hip"'),
+        ):
+            changed, (warning,) = self.config(f"[dispatch]\ndevices = {typed}", status=1)
+            self.assertEqual(changed["dispatch.devices"], meant)
+            self.assertRegex(warning, f"named.ini:2: .*{cause}")
+
+    def test_the_home_folder_in_use(self):
+        self.write("g.ini", "[log]\ntrace = ~/trace.jsonl")
+        self.gpublas("run", CLIENT, "2x2x2", HOME=self.home, GPUBLAS_CONFIG="~/g.ini")
+        self.assertEqual(self.routes(), ["host"])
+        self.assertIn("HOME must be set", self.config("log.trace = ~/t", 1, HOME="")[1][0])
+
+    def test_a_later_layer_can_turn_the_trace_off(self):
+        settings = self.write("g.ini", "[log]\ntrace = t")
+        self.gpublas("run", CLIENT, "2x2x2", GPUBLAS_CONFIG=settings, GPUBLAS_LOG_TRACE="off")
+        self.assertEqual(list(self.home.iterdir()), [settings])
 
     def test_a_bad_precision_means_ieee(self):
         changed, (warning,) = self.config("[precision]\nf32=tf32", 1, GPUBLAS_PRECISION_F32="tf23")

@@ -47,22 +47,23 @@ char *ini_unquote(char *value)
     return value + strlen(kind->open);
 }
 
+static bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
 /* Outside quotes, ; or # starts a comment. In a path, where either may be part of a name, it does
- * so only after a blank. */
-static char *strip_comment(char *value)
+ * so only after a blank, or if it is a semicolon that ends a word. Returns the end if there is
+ * none. */
+static char *find_comment(char *value)
 {
-    value = text_trim(value);
-    const struct quote *kind;
-    char *close = closing_quote(value, &kind);
     bool in_path = false;
-    for (char *at = close ? close : value; *at; at++) {
-        if ((*at == ';' || *at == '#') && (!in_path || at[-1] == ' ' || at[-1] == '\t')) {
-            *at = '\0';
+    const struct quote *kind;
+    char *close = closing_quote(value, &kind), *at = close ? close : value;
+    for (; *at; at++) {
+        const bool ends_word = *at == ';' && (!at[1] || is_blank(at[1]));
+        if ((*at == ';' || *at == '#') && (!in_path || is_blank(at[-1]) || ends_word))
             break;
-        }
         in_path |= *at == '/';
     }
-    return value;
+    return at;
 }
 
 static char *next_line(struct reader *reader)
@@ -86,10 +87,54 @@ static void complain(struct reader *reader, const char *expected, const char *li
     reader->visitor->problem(reader->visitor->context, reader->where, message);
 }
 
+#define ITEM_SEPARATORS TEXT_LIST_SEPARATORS "[]\"'"
+
+/* Advances *text past its first word. */
+static bool take_item(const struct reader *reader, const char *key, const char **text)
+{
+    const struct ini_visitor *visitor = reader->visitor;
+    char word[256];
+    if (!visitor->is_list_item || !text_next_item(text, ITEM_SEPARATORS ";#", word, sizeof word))
+        return false;
+    text_lower(word);
+    return visitor->is_list_item(visitor->context, key, word);
+}
+
+/* Whether `value` starts as a list, and `rest` has only more items up to the next ; or #. */
+static bool continues_list(const struct reader *reader, const char *key, const char *value,
+                           const char *rest)
+{
+    if (!take_item(reader, key, &value))
+        return false;
+    int count = 0;
+    for (; !strchr(";#", rest[strspn(rest, ITEM_SEPARATORS)]); count++)
+        if (!take_item(reader, key, &rest))
+            return false;
+    return count > 0;
+}
+
+/* "a; b" is a list. "a ; b" may be one, or may have had b commented out, so it gets a warning. */
+static char *strip_comment(struct reader *reader, const char *key, char *value)
+{
+    char *comment = find_comment(value);
+    while (*comment == ';' && comment > value && continues_list(reader, key, value, comment + 1)) {
+        if (is_blank(comment[-1])) {
+            complain(reader,
+                     "a comma between items, or # to start a comment, as this is taken to be",
+                     comment);
+            break;
+        }
+        comment = find_comment(comment + 1);
+    }
+    *comment = '\0';
+    return value;
+}
+
 /* The two tidy functions write the line for inih, or return false to skip it. */
 static bool tidy_header(struct reader *reader, char *line, char *tidy, size_t size)
 {
-    line = text_trim(strip_comment(line));
+    *find_comment(line) = '\0';
+    line = text_trim(line);
     char *close = strchr(line, ']');
     reader->in_broken_section = *line != '[' || !close || close[1] != '\0';
     if (reader->in_broken_section) {
@@ -108,9 +153,10 @@ static bool tidy_entry(struct reader *reader, char *line, char *tidy, size_t siz
         return false;
     }
     *separator = '\0';
-    reader->value = ini_unquote(strip_comment(separator + 1));
-    return !reader->in_broken_section &&
-           text_format(tidy, size, "%.*s=", NAME_LIMIT, text_trim(line));
+    char *key = text_trim(line);
+    text_lower(key);
+    reader->value = ini_unquote(strip_comment(reader, key, text_trim(separator + 1)));
+    return !reader->in_broken_section && text_format(tidy, size, "%.*s=", NAME_LIMIT, key);
 }
 
 static char *feed_line(char *tidy, int size, void *stream)

@@ -39,7 +39,7 @@ const struct setting_declaration setting_table[SETTING_COUNT] = {
                            "Use devices that are really the CPU"},
     [SETTING_LOG_LEVEL] = {"log", "level", &type_log_level, "warn",
                            "What is written to standard error"},
-    [SETTING_TRACE] = {"log", "trace", &type_file_name, "",
+    [SETTING_TRACE] = {"log", "trace", &type_output_file, "",
                        "A JSON Lines file that gets a line for each call"},
     [SETTING_SUMMARY] = {"log", "summary", &type_boolean, "false",
                          "Print calls and routes at exit"},
@@ -53,7 +53,9 @@ const struct setting_declaration routine_setting_table[ROUTINE_SETTING_COUNT] = 
 };
 
 #define VARIABLE_PREFIX "GPUBLAS_"
+#define PREFIX_LENGTH (sizeof VARIABLE_PREFIX - 1)
 #define FILE_VARIABLE VARIABLE_PREFIX "CONFIG"
+#define SEE_ALL "gpublas config lists the settings"
 
 /* A place where a value can be stored, and its two names. */
 struct slot {
@@ -95,29 +97,12 @@ static void add_problem(struct settings *settings, const char *where, const char
         settings->problems[index] = NULL;
 }
 
-static struct nearest nearest_in_list(const char *typed, const char *list)
-{
-    struct nearest nearest = {.typed = typed};
-    char item[sizeof nearest.spelling];
-    while (text_next_item(&list, TEXT_LIST_SEPARATORS, item, sizeof item))
-        nearest_offer(&nearest, item);
-    return nearest;
-}
-
 static void report_bad_value(struct settings *settings, const struct slot *slot, const char *where,
                              const char *typed)
 {
     const struct setting_type *type = slot->type;
-    char advice[256] = "";
-    if (type->expected) {
-        text_format(advice, sizeof advice, "%s%s%s", type->keywords,
-                    type->keywords[0] ? " or " : "", type->expected);
-    } else {
-        text_format(advice, sizeof advice, "one of %s", type->keywords);
-    }
-    const struct nearest nearest = nearest_in_list(typed, type->keywords);
-    if (nearest.spelling[0] && (!type->expected || nearest.distance <= 2))
-        text_append(advice, sizeof advice, " (did you mean \"%s\"?)", nearest.spelling);
+    char advice[256];
+    setting_type_advise(type, typed, advice, sizeof advice);
     add_problem(settings, where, "\"%.60s\" is not a value for %s.%s: expected %s; %s", typed,
                 slot->section, slot->key, advice, type->fails_safe ? "using ieee" : "ignoring it");
 }
@@ -156,6 +141,17 @@ struct file_layer {
     enum layer layer;
 };
 
+static struct suggestion {
+    char text[96];
+} suggestion(const struct nearest *nearest)
+{
+    struct suggestion suggestion = {""};
+    if (nearest_is_close(nearest))
+        text_format(suggestion.text, sizeof suggestion.text, " (did you mean \"%s\"?)",
+                    nearest->spelling);
+    return suggestion;
+}
+
 static void report_bad_key(struct settings *settings, const char *where, const char *section,
                            const char *key)
 {
@@ -174,24 +170,32 @@ static void report_bad_key(struct settings *settings, const char *where, const c
             text_append(keys, sizeof keys, "%s%s", keys[0] ? ", " : "", slot.key);
         }
 
-    if (home && (!section[0] || any_key.distance > 0))
+    if (home && (!nearest_is_close(&any_section) || any_key.distance > 0))
         add_problem(settings, where, "\"%s\" belongs under [%s]; ignoring it here", key, home);
     else if (!section[0])
         add_problem(settings, where, "expected a [section] before \"%s\"; ignoring it", key);
+    else if (!nearest_is_close(&any_section))
+        add_problem(settings, where, "unknown section [%s]; ignoring \"%s\". " SEE_ALL, section,
+                    key);
     else if (any_section.distance > 0)
         add_problem(settings, where, "unknown section [%s] (did you mean [%s]?); ignoring \"%s\"",
                     section, any_section.spelling, key);
     else
         add_problem(settings, where,
-                    "unknown key \"%s\" in [%s]: expected one of %s (did you mean \"%s\"?); "
-                    "ignoring it",
-                    key, section, keys, any_key.spelling);
+                    "unknown key \"%s\" in [%s]: expected one of %s%s; ignoring it", key, section,
+                    keys, suggestion(&any_key).text);
 }
 
 static void take_file_entry(void *context, const char *where, const char *section, const char *key,
                             const char *value)
 {
     const struct file_layer *file = context;
+    /* A key may bring its own section, as gpublas config prints it. */
+    char own_section[64];
+    if (strchr(key, '.') && text_next_item(&key, ".", own_section, sizeof own_section)) {
+        section = own_section;
+        key += *key == '.';
+    }
     struct slot slot;
     for (int i = 0; slot_at(file->settings, i, &slot); i++)
         if (strcmp(slot.section, section) == 0 && strcmp(slot.key, key) == 0) {
@@ -209,10 +213,30 @@ static void take_file_problem(void *context, const char *where, const char *mess
     add_problem(((const struct file_layer *)context)->settings, where, "%s", message);
 }
 
+/* A plugin of our own may simply not be installed. Any other name that has no file is a slip. */
+static bool is_plugin(const struct settings *settings, const char *name)
+{
+    char path[PATH_MAX];
+    return text_list_has(setting_table[SETTING_PRIORITY].default_value, name) ||
+           path_of_plugin(settings->general[SETTING_PLUGIN_PATH].text, name, path);
+}
+
+static bool is_list_item(void *context, const char *key, const char *word)
+{
+    const struct file_layer *file = context;
+    const char *name = strchr(key, '.') ? strchr(key, '.') + 1 : key;
+    if (strcmp(name, setting_table[SETTING_DEVICES].key) == 0)
+        return strchr(word, ':') || (word[0] >= '0' && word[0] <= '9' && !word[1]);
+    if (strcmp(name, setting_table[SETTING_PRIORITY].key) == 0)
+        return is_plugin(file->settings, word);
+    return strcmp(name, setting_table[SETTING_PLUGIN_PATH].key) == 0 && strchr("/~$", word[0]);
+}
+
 static void read_file(struct settings *settings, enum layer layer, const char *path)
 {
     struct file_layer file = {settings, layer};
-    ini_file_read(path, &(struct ini_visitor){&file, take_file_entry, take_file_problem});
+    ini_file_read(path,
+                  &(struct ini_visitor){&file, take_file_entry, take_file_problem, is_list_item});
 }
 
 static void read_file_if_present(struct settings *settings, enum layer layer,
@@ -226,14 +250,19 @@ static void read_file_if_present(struct settings *settings, enum layer layer,
 /* The variable is inherited by programs in other directories, and a file can name code to load. */
 static void read_named_file(struct settings *settings)
 {
-    const char *path = variable_value(FILE_VARIABLE);
-    if (path && path[0] == '/')
+    const char *typed = variable_value(FILE_VARIABLE);
+    char path[PATH_MAX];
+    if (!typed)
+        return;
+    if (type_file_name.parse(&type_file_name, typed,
+                             &(struct parsed_value){path, sizeof path, 0}) &&
+        path[0] == '/')
         read_file(settings, LAYER_NAMED_FILE, path);
-    else if (path)
+    else
         add_problem(settings, FILE_VARIABLE,
                     "\"%s\" is not an absolute path (put $PWD/ before it, or use gpublas run "
                     "--config); ignoring it",
-                    path);
+                    typed);
 }
 
 /* ---- Variables */
@@ -245,16 +274,33 @@ static const char *variable_for(const struct slot *slot, char *name, size_t size
     return name;
 }
 
+/* People leave out a general setting's section or key, or give it the wrong section. */
+static void offer_variable(struct nearest *nearest, const struct slot *slot, bool is_general)
+{
+    char valid[sizeof nearest->spelling], alias[sizeof valid];
+    nearest_offer_alias(nearest, variable_for(slot, valid, sizeof valid) + PREFIX_LENGTH, valid);
+    if (!is_general)
+        return;
+    nearest_offer_alias(nearest, slot->key, valid);
+    nearest_offer_alias(nearest, slot->section, valid);
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        text_format(alias, sizeof alias, "%s_%s", setting_table[i].section, slot->key);
+        nearest_offer_alias(nearest, alias, valid);
+    }
+}
+
 static void report_bad_variable(struct settings *settings, const char *name)
 {
-    struct nearest nearest = {.typed = name};
-    char valid[sizeof nearest.spelling];
+    struct nearest nearest = {.typed = name + PREFIX_LENGTH};
     struct slot slot;
-    nearest_offer(&nearest, FILE_VARIABLE);
+    nearest_offer_alias(&nearest, &FILE_VARIABLE[PREFIX_LENGTH], FILE_VARIABLE);
     for (int i = 0; slot_at(settings, i, &slot); i++)
-        nearest_offer(&nearest, variable_for(&slot, valid, sizeof valid));
-    add_problem(settings, name, "unknown variable (did you mean %s?); ignoring it",
-                nearest.spelling);
+        offer_variable(&nearest, &slot, i < SETTING_COUNT);
+    if (nearest_is_close(&nearest))
+        add_problem(settings, name, "unknown variable (did you mean %s?); ignoring it",
+                    nearest.spelling);
+    else
+        add_problem(settings, name, "unknown variable; ignoring it. " SEE_ALL);
 }
 
 static void take_variable(struct settings *settings, const char *name, const char *value)
@@ -276,7 +322,7 @@ static void read_variables(struct settings *settings)
     for (char **entry = environ; entry && *entry; entry++) {
         char name[128];
         const char *cursor = *entry;
-        if (strncmp(*entry, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) != 0 ||
+        if (strncmp(*entry, VARIABLE_PREFIX, PREFIX_LENGTH) != 0 ||
             !text_next_item(&cursor, "=", name, sizeof name) || strcmp(name, FILE_VARIABLE) == 0 ||
             strcmp(name, ROLL_VARIABLE) == 0)
             continue;
@@ -288,20 +334,40 @@ static void read_variables(struct settings *settings)
 
 /* ---- All layers */
 
-/* A plugin of our own may simply not be installed. Any other name that has no file is a slip. */
 static void check_plugin_names(struct settings *settings)
 {
     const struct setting_value *priority = &settings->general[SETTING_PRIORITY];
     const char *own = setting_table[SETTING_PRIORITY].default_value;
-    char name[64], path[PATH_MAX];
+    char name[64];
     for (const char *list = priority->text;
-         text_next_item(&list, TEXT_LIST_SEPARATORS, name, sizeof name);)
-        if (!text_list_has(own, name) &&
-            !path_of_plugin(settings->general[SETTING_PLUGIN_PATH].text, name, path))
+         text_next_item(&list, TEXT_LIST_SEPARATORS, name, sizeof name);) {
+        const struct nearest nearest = nearest_in_list(name, own);
+        if (!is_plugin(settings, name))
             add_problem(settings, priority->source,
-                        "there is no plugin \"%s\": expected one of %s, or a file in plugins.path "
-                        "(did you mean \"%s\"?); skipping it",
-                        name, own, nearest_in_list(name, own).spelling);
+                        "there is no plugin \"%s\": expected one of %s, or a file in "
+                        "plugins.path%s; skipping it",
+                        name, own, suggestion(&nearest).text);
+    }
+}
+
+/* A later layer may narrow the plugins on purpose. */
+static void check_device_names(struct settings *settings)
+{
+    const struct setting_value *priority = &settings->general[SETTING_PRIORITY];
+    const struct setting_value *devices = &settings->general[SETTING_DEVICES];
+    if (!strchr(devices->text, ':'))
+        return;
+    char id[64], plugin[sizeof id];
+    for (const char *list = devices->text;
+         text_next_item(&list, TEXT_LIST_SEPARATORS, id, sizeof id);) {
+        text_format(plugin, sizeof plugin, "%.*s", (int)strcspn(id, ":"), id);
+        const struct nearest nearest = nearest_in_list(plugin, priority->text);
+        if (!text_list_has(priority->text, plugin) &&
+            (priority->layer <= devices->layer || !is_plugin(settings, plugin)))
+            add_problem(settings, devices->source,
+                        "%s cannot be used, since plugins.priority has no \"%s\"%s", id, plugin,
+                        suggestion(&nearest).text);
+    }
 }
 
 void settings_load(struct settings *settings, const char *const *routine_names, int routine_count)
@@ -322,6 +388,7 @@ void settings_load(struct settings *settings, const char *const *routine_names, 
     read_named_file(settings);
     read_variables(settings);
     check_plugin_names(settings);
+    check_device_names(settings);
 }
 
 void settings_free(struct settings *settings)

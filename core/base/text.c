@@ -13,13 +13,14 @@ bool text_format(char *buffer, size_t size, const char *format, ...)
     return length >= 0 && (size_t)length < size;
 }
 
-void text_append(char *buffer, size_t size, const char *format, ...)
+bool text_append(char *buffer, size_t size, const char *format, ...)
 {
     const size_t used = strlen(buffer);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(buffer + used, size - used, format, arguments);
+    const int length = vsnprintf(buffer + used, size - used, format, arguments);
     va_end(arguments);
+    return length >= 0 && (size_t)length < size - used;
 }
 
 static char lower(char c) { return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c); }
@@ -118,13 +119,32 @@ static int edit_distance(const char *a, const char *b)
     return edits[a_length][b_length];
 }
 
-void nearest_offer(struct nearest *nearest, const char *candidate)
+void nearest_offer_alias(struct nearest *nearest, const char *alias, const char *candidate)
 {
-    const int distance = edit_distance(nearest->typed, candidate);
+    const int distance = edit_distance(nearest->typed, alias);
     if (!nearest->spelling[0] || distance < nearest->distance) {
         nearest->distance = distance;
         text_format(nearest->spelling, sizeof nearest->spelling, "%s", candidate);
     }
+}
+
+void nearest_offer(struct nearest *nearest, const char *candidate)
+{
+    nearest_offer_alias(nearest, candidate, candidate);
+}
+
+struct nearest nearest_in_list(const char *typed, const char *list)
+{
+    struct nearest nearest = {.typed = typed};
+    char item[sizeof nearest.spelling];
+    while (text_next_item(&list, TEXT_LIST_SEPARATORS, item, sizeof item))
+        nearest_offer(&nearest, item);
+    return nearest;
+}
+
+bool nearest_is_close(const struct nearest *nearest)
+{
+    return nearest->spelling[0] && nearest->distance <= (int)(strlen(nearest->typed) + 1) / 3;
 }
 
 /* The length of the well-formed UTF-8 sequence of several bytes at `text`, or 0. */

@@ -7,8 +7,8 @@
 /* Formats into `buffer`, and returns false if the text had to be cut short. */
 bool text_format(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* Appends to the string in `buffer`, as far as it fits. */
-void text_append(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
+/* The same at the end of the string in `buffer`. */
+bool text_append(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* These two change ASCII letters in place. */
 void text_lower(char *text);
@@ -40,6 +40,14 @@ struct nearest {
 };
 
 void nearest_offer(struct nearest *nearest, const char *candidate);
+
+/* Offers `candidate` to one who may have typed `alias` for it. */
+void nearest_offer_alias(struct nearest *nearest, const char *alias, const char *candidate);
+
+struct nearest nearest_in_list(const char *typed, const char *list);
+
+/* Whether what was typed looks like a slip for the nearest spelling, rather than another word. */
+bool nearest_is_close(const struct nearest *nearest);
 
 /* Writes `text` as the inside of a JSON string. Bytes that are not UTF-8 become U+FFFD. */
 void text_escape_json(char *buffer, size_t size, const char *text);

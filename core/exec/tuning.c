@@ -241,7 +241,7 @@ static void read_file(struct tuning *tuning, const char *path, enum source sourc
         return;
     const int rule_count = tuning->rule_count;
     struct tuning_file file = {tuning, kept_path, .source = source};
-    ini_file_read(path, &(struct ini_visitor){&file, take_entry, warn});
+    ini_file_read(path, &(struct ini_visitor){&file, take_entry, warn, NULL});
     if (source == SOURCE_MEASURED)
         tuning->has_other_format = file.has_other_format;
     if (!suits(&file, info)) {
