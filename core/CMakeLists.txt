@@ -7,9 +7,9 @@ file(RELATIVE_PATH prefix_from_bindir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_IN
 # Everything below the entries. The library holds it once for a process; the command and the unit
 # tests link it statically.
 add_library(core STATIC
-    base/cpus.c base/exit.c base/ini_file.c base/log.c base/paths.c base/ranks.c base/roll.c
-    base/setting_types.c base/settings.c base/shared_object.c base/summary.c base/text.c
-    base/text_file.c base/threads.c base/trace.c
+    base/cpus.c base/exit.c base/ini_file.c base/log.c base/output.c base/paths.c
+    base/process_log.c base/ranks.c base/setting_types.c base/settings.c base/shared_object.c
+    base/standard_error.c base/summary.c base/text.c base/text_file.c base/threads.c base/trace.c
     op/call.c op/routines.c op/row_major.c op/validate.c
     host/affixed.c host/callers.c host/conjugate.c host/faults.c host/forward.c host/library.c
     host/link_map.c host/loaded.c host/system.c
@@ -23,13 +23,14 @@ add_library(core STATIC
     algo/halves.c algo/host_walk.c algo/job.c algo/trtri.c algo/verify.c algo/walk.c
     dispatch/costs.c dispatch/crew.c dispatch/dispatch.c dispatch/gateway.c dispatch/hosts.c
     dispatch/observer.c dispatch/offload.c dispatch/policy.c dispatch/progress.c dispatch/route.c
-    dispatch/runtime.c dispatch/shares.c dispatch/verified.c)
+    dispatch/runtime.c dispatch/shares.c dispatch/verified.c
+    dispatch/final_summary.c dispatch/no_device.c)
 target_include_directories(core PUBLIC . include)
 target_compile_definitions(core
     PUBLIC GPUBLAS_VERSION="${PROJECT_VERSION}"
     PRIVATE GPUBLAS_PREFIX_FROM_LIBDIR="${prefix_from_libdir}"
             GPUBLAS_LIBDIR="${CMAKE_INSTALL_LIBDIR}" GPUBLAS_DATADIR="${CMAKE_INSTALL_DATADIR}"
-            GPUBLAS_SYSCONFDIR="${CMAKE_INSTALL_SYSCONFDIR}")
+            GPUBLAS_BINDIR="${CMAKE_INSTALL_BINDIR}" GPUBLAS_SYSCONFDIR="${CMAKE_INSTALL_SYSCONFDIR}")
 target_link_libraries(core PUBLIC PkgConfig::inih Threads::Threads ${CMAKE_DL_LIBS} m)
 # Vectorised in every kind of build, with no arithmetic but what is written.
 set_source_files_properties(algo/chain_tile_f32.c algo/chain_tile_f64.c PROPERTIES
@@ -77,13 +78,23 @@ set_target_properties(blas PROPERTIES SOVERSION 3 INSTALL_RPATH "$ORIGIN/.."
     BUILD_WITH_INSTALL_RPATH ON
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/gpublas")
 
-add_executable(command cli/absence.c cli/binary.c cli/check.c cli/child.c cli/config.c cli/explain.c
-                       cli/info.c cli/json.c cli/main.c cli/report.c cli/run.c cli/tune.c
+add_executable(command cli/binary.c cli/check.c cli/child.c cli/config.c cli/explain.c cli/info.c
+                       cli/json.c cli/main.c cli/missing_summary.c cli/probe.c cli/report.c
+                       cli/reporter.c cli/run.c cli/tune.c
                        check/options.c tune/exercise.c tune/rig.c tune/save.c tune/worker.c)
 target_compile_definitions(command PRIVATE GPUBLAS_PREFIX_FROM_BINDIR="${prefix_from_bindir}")
 target_link_libraries(command PRIVATE core PkgConfig::jansson)
 set_target_properties(command PROPERTIES OUTPUT_NAME gpublas
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}")
+
+# Its folder may go on the loader's search path, so nothing else is there.
+add_library(exit_hook MODULE cli/exit_hook.c)
+target_link_libraries(exit_hook PRIVATE core)
+set_target_properties(exit_hook PROPERTIES OUTPUT_NAME gpublas-exit
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/gpublas/summary")
+add_dependencies(command exit_hook)
+install(TARGETS exit_hook LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/gpublas/summary"
+        COMPONENT command)
 
 add_subdirectory(check)
 

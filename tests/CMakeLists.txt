@@ -88,7 +88,7 @@ gpublas_test(shares test_shares)
 gpublas_python_test(clusters.mock test_clusters.py Ranks Traces)
 gpublas_python_test(sharing.mock test_sharing.py Choice Results Failures Reports)
 foreach(script IN ITEMS affixed check command devices docs drop_in exit failures host_lapack
-                        settings structure summary)
+                        output settings structure summary)
     gpublas_python_test(${script} test_${script}.py)
 endforeach()
 gpublas_python_test(threads test_threads.py)

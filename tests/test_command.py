@@ -1,9 +1,10 @@
 """The gpublas command, the trace and the summary."""
 
 import json
+import re
 import signal
 
-from harness import CLIENT, MOCK, Case, main
+from harness import CLIENT, MOCK, PROGRAMS, Case, main
 
 COMMANDS = ("run", "info", "config", "explain", "check", "tune", "report")
 
@@ -13,6 +14,7 @@ class Usage(Case):
         for command in COMMANDS:
             self.assertIn(command, self.gpublas("--help").stdout)
             self.assertIn(f"Usage: gpublas {command}", self.gpublas(command, "--help").stdout)
+            self.assertIn(f"Usage: gpublas {command}", self.gpublas("help", command).stdout)
         self.assertIn("Usage:", self.gpublas("run", "--trace", "t", "--help").stdout)
         self.assertRegex(self.gpublas("--version").stdout, r"^gpublas \d+\.\d+\.\d+\n$")
 
@@ -23,6 +25,21 @@ class Usage(Case):
             "run --summary": "expected a program",
             "run --sumary true": '"--sumary"',
             "run --trace": "--trace needs a value",
+            "run --trace -- true": "--trace needs a value",
+            "run --trace= true": "--trace= needs a value",
+            "run --trace --summary true": "--trace needs a value",
+            "run --config -- true": "--config needs a value",
+            "run --offload -- true": "--offload needs a value",
+            "run --trace sh -c true": "name before the program sh",
+            "run --trace on true": "the path of a file",
+            "run --trace . true": "the path of a file",
+            "run --offload alway true": 'did you mean "always"',
+            "run --summary=maybe true": "true, false",
+            "python3 script.py": "go after gpublas run",
+            "version": 'did you mean "--version"',
+            "tune --only --budget 5": "--only needs a value",
+            "tune --budget=soon": '"soon"',
+            "tune gemm": '"gemm"',
             "run --offload maybe true": "auto, always, never",
             "info --yaml": '"--yaml"',
             "config all": '"all"',
@@ -55,6 +72,31 @@ class Run(Case):
         self.gpublas("run", "sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
         printed = self.gpublas("run", "printf", "%s|", "--help", "a b", "$HOME").stdout
         self.assertEqual(printed, "--help|a b|$HOME|")
+
+    def test_options_as_people_type_them(self):
+        for words, (variable, value) in {
+            "--trace=~/t": ("LOG_TRACE", "/somewhere/t"),
+            "--trace t": ("LOG_TRACE", f"{self.home}/t"),
+            "--trace ./off": ("LOG_TRACE", f"{self.home}/./off"),
+            "--trace sh --": ("LOG_TRACE", f"{self.home}/sh"),
+            "--trace=--t": ("LOG_TRACE", f"{self.home}/--t"),
+            "--trace OFF": ("LOG_TRACE", "off"),
+            "--config=~/g.ini": ("CONFIG", "/somewhere/g.ini"),
+            "--offload=off": ("DISPATCH_OFFLOAD", "never"),
+            "--summary=no": ("LOG_SUMMARY", "false"),
+        }.items():
+            show = "printenv", f"GPUBLAS_{variable}"
+            result = self.gpublas("run", *words.split(), *show, HOME="/somewhere")
+            self.assertEqual((result.stdout, result.stderr), (value + "\n", ""))
+
+    def test_a_program_built_with_address_sanitizer_keeps_its_options(self):
+        program = self.need(PROGRAMS / "sanitized_client")
+        for options in ("", "detect_leaks=0:atexit=1"):
+            result = self.gpublas(
+                "run", "--summary", program, "3x4x5", ASAN_OPTIONS=options, **MOCK
+            )
+            self.assertRegex(result.stderr, r"dgemm +mock +1 ")
+            self.assertEqual("AddressSanitizer exit stats" in result.stderr, bool(options))
 
     def test_a_missing_program(self):
         self.assertIn("cannot run ./nothing", self.gpublas("run", "./nothing", status=127).stderr)
@@ -113,6 +155,20 @@ class Trace(Case):
             self.assertRegex(summary, r"dgemm +mock +2 ")
             self.assertRegex(summary, r"daxpy +host +1 ")
             self.assertRegex(summary, r" 5 +[0-9.]+ +levels 1 and 2 run faster on the host")
+
+    def test_each_table_is_sorted_by_the_seconds_that_it_shows(self):
+        calls = [("dgemm", "a", 2), ("dgemm", "b", 2), ("sgemm", "c", 3), ("zgemm", "b", 1.5)]
+        keys = "routine", "reason", "seconds"
+        trace = "\n".join(json.dumps(dict(zip(keys, call), route="host")) for call in calls)
+        printed = self.gpublas("report", self.write("t", trace)).stdout
+        self.assertEqual(
+            re.findall(r"(.gemm) +host +\d +(\S+)", printed),
+            [("dgemm", "4.0000"), ("sgemm", "3.0000"), ("zgemm", "1.5000")],
+        )
+        self.assertEqual(
+            re.findall(r"(\S+)  ([abc])\n", printed),
+            [("3.5000", "b"), ("3.0000", "c"), ("2.0000", "a")],
+        )
 
     def test_the_report_passes_over_damaged_lines(self):
         line = '{"routine":"dgemm","m":1000,"n":1000,"k":1000,"route":"cuda","seconds":0.5}\r\n'

@@ -1,6 +1,8 @@
 #include "base/log.h"
 
 #include "base/caller_state.h"
+#include "base/output.h"
+#include "base/standard_error.h"
 #include "base/text.h"
 
 #include <limits.h>
@@ -8,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static atomic_int shown_level = GPUBLAS_LOG_WARN;
@@ -22,23 +25,29 @@ void log_message(enum gpublas_log_level level, const char *format, ...)
                                          [GPUBLAS_LOG_DEBUG] = "debug"};
     if ((int)level > shown_level || level < GPUBLAS_LOG_ERROR)
         return;
-    char message[PATH_MAX + 1024];
+    const int caller_errno = errno, cancellation = cancellation_suspend();
+    char line[PATH_MAX + 1024];
+    text_format(line, sizeof line, "gpublas: %s: ", labels[level]);
+    const size_t label_length = strlen(line);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    vsnprintf(line + label_length, sizeof line - label_length - strlen("\n"), format, arguments);
     va_end(arguments);
-    text_make_printable(message);
-    const int cancellation = cancellation_suspend();
-    fprintf(stderr, "gpublas: %s: %s\n", labels[level], message);
+    text_append(line, sizeof line, "\n");
+    text_make_printable(line);
+    output_write(standard_error_current(), line);
     cancellation_resume(cancellation);
+    errno = caller_errno;
 }
 
 void log_fatal(const char *message)
 {
     static atomic_flag said = ATOMIC_FLAG_INIT;
     cancellation_suspend();
+    char line[1024];
+    text_format(line, sizeof line, "gpublas: error: %s\n", message);
     if (!atomic_flag_test_and_set(&said))
-        fprintf(stderr, "gpublas: error: %s\n", message);
+        output_write(STDERR_FILENO, line);
     /* Exit handlers might call BLAS again, but the program's output is worth keeping. */
     fflush(NULL);
     _exit(127);

@@ -79,6 +79,8 @@ static bool in_home(const char *variable, const char *fallback, const char *name
 bool path_in(enum directory directory, const char *name, char path[PATH_MAX])
 {
     switch (directory) {
+    case DIRECTORY_COMMANDS:
+        return in_installation(GPUBLAS_BINDIR, name, path);
     case DIRECTORY_LIBRARY:
         return in_installation(GPUBLAS_LIBDIR, name, path);
     case DIRECTORY_DATA:

@@ -7,6 +7,7 @@
 #include <limits.h>
 
 enum directory {
+    DIRECTORY_COMMANDS,
     DIRECTORY_LIBRARY,
     DIRECTORY_DATA,
     DIRECTORY_SETTINGS,

@@ -3,7 +3,7 @@
 #include "base/ini_file.h"
 #include "base/log.h"
 #include "base/paths.h"
-#include "base/roll.h"
+#include "base/process_log.h"
 #include "base/text.h"
 
 #include <stdarg.h>
@@ -324,7 +324,7 @@ static void read_variables(struct settings *settings)
         const char *cursor = *entry;
         if (strncmp(*entry, VARIABLE_PREFIX, PREFIX_LENGTH) != 0 ||
             !text_next_item(&cursor, "=", name, sizeof name) || strcmp(name, FILE_VARIABLE) == 0 ||
-            strcmp(name, ROLL_VARIABLE) == 0)
+            strcmp(name, PROCESS_LOG_VARIABLE) == 0)
             continue;
         const char *value = variable_value(name);
         if (value)

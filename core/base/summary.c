@@ -12,6 +12,13 @@ enum { ROW_LIMIT = 8192 };
 #define SAME(row, record, field)                                                                   \
     (strncmp((row)->field, (record)->field, sizeof(row)->field - 1) == 0)
 
+void summary_name_row(struct summary_row *row, const struct record *record)
+{
+    text_format(row->routine, sizeof row->routine, "%s", record->routine);
+    text_format(row->route, sizeof row->route, "%s", record->route);
+    text_format(row->reason, sizeof row->reason, "%s", record->reason);
+}
+
 static struct summary_row *row_for(struct summary *summary, const struct record *record)
 {
     for (int i = 0; i < summary->count; i++) {
@@ -31,20 +38,18 @@ static struct summary_row *row_for(struct summary *summary, const struct record 
     }
     struct summary_row *row = &summary->rows[summary->count++];
     *row = (struct summary_row){0};
-    text_format(row->routine, sizeof row->routine, "%s", record->routine);
-    text_format(row->route, sizeof row->route, "%s", record->route);
-    text_format(row->reason, sizeof row->reason, "%s", record->reason);
+    summary_name_row(row, record);
     return row;
 }
 
-bool summary_add(struct summary *summary, const struct record *record)
+bool summary_add(struct summary *summary, const struct record *total, int64_t calls)
 {
-    struct summary_row *row = row_for(summary, record);
+    struct summary_row *row = row_for(summary, total);
     if (!row)
         return false;
-    row->calls++;
-    row->seconds += record->seconds;
-    row->flops += record->flops;
+    row->calls += calls;
+    row->seconds += total->seconds;
+    row->flops += total->flops;
     return true;
 }
 
@@ -54,81 +59,88 @@ static int longest_first(const void *left, const void *right)
     return (a->seconds < b->seconds) - (a->seconds > b->seconds);
 }
 
-static bool same_route(const struct summary_row *a, const struct summary_row *b)
-{
-    return strcmp(a->routine, b->routine) == 0 && strcmp(a->route, b->route) == 0;
-}
+enum grouping { BY_ROUTE, BY_HOST_REASON };
 
-static bool used_host(const struct summary_row *row) { return text_list_has(row->route, "host"); }
-
-static bool same_reason(const struct summary_row *a, const struct summary_row *b)
+/* Merges the rows that a table shows as one, and sorts the result. */
+static struct summary table_of(const struct summary *summary, enum grouping grouping)
 {
-    return used_host(a) == used_host(b) && strcmp(a->reason, b->reason) == 0;
-}
-
-/* Sums the rows that are like row `index`. Returns false if an earlier row has done so. */
-static bool sum_alike(const struct summary *summary, int index,
-                      bool (*alike)(const struct summary_row *, const struct summary_row *),
-                      struct summary_row *sum)
-{
-    *sum = summary->rows[index];
+    struct summary table = {0};
+    const bool by_route = grouping == BY_ROUTE;
     for (int i = 0; i < summary->count; i++) {
-        const struct summary_row *row = &summary->rows[i];
-        if (i == index || !alike(row, sum))
-            continue;
-        if (i < index)
-            return false;
-        sum->calls += row->calls;
-        sum->seconds += row->seconds;
-        sum->flops += row->flops;
+        struct summary_row row = summary->rows[i];
+        text_make_printable(row.routine);
+        text_make_printable(row.route);
+        text_make_printable(row.reason);
+        if (by_route || text_list_has(row.route, "host"))
+            summary_add(&table,
+                        &(struct record){.routine = by_route ? row.routine : "",
+                                         .route = by_route ? row.route : "",
+                                         .reason = by_route ? "" : row.reason,
+                                         .seconds = row.seconds,
+                                         .flops = row.flops},
+                        row.calls);
     }
-    return true;
+    if (table.count > 0)
+        qsort(table.rows, table.count, sizeof *table.rows, longest_first);
+    return table;
 }
 
-void summary_print(struct summary *summary, FILE *stream)
+static void print_routes(const struct summary *summary, FILE *stream)
+{
+    struct summary table = table_of(summary, BY_ROUTE);
+    int width = 8;
+    for (int i = 0; i < table.count; i++)
+        width = (int)larger(width, (int64_t)strlen(table.rows[i].route));
+    fprintf(stream, "  %-8s %-*s %10s %10s %12s %10s\n", "routine", width, "route", "calls",
+            "seconds", "GFLOP", "GFLOP/s");
+    for (int i = 0; i < table.count; i++) {
+        const struct summary_row *row = &table.rows[i];
+        fprintf(stream, "  %-8s %-*s %10" PRId64 " %10.4f %12.3f %10.1f\n", row->routine, width,
+                row->route, row->calls, row->seconds, row->flops / 1e9,
+                row->seconds > 0 ? row->flops / 1e9 / row->seconds : 0);
+    }
+    summary_free(&table);
+}
+
+static void print_host_reasons(const struct summary *summary, FILE *stream)
+{
+    struct summary table = table_of(summary, BY_HOST_REASON);
+    if (table.count > 0)
+        fprintf(stream, "why work stayed on the host\n  %10s %10s  reason\n", "calls", "seconds");
+    for (int i = 0; i < table.count; i++) {
+        const struct summary_row *row = &table.rows[i];
+        fprintf(stream, "  %10" PRId64 " %10.4f  %s\n", row->calls, row->seconds, row->reason);
+    }
+    summary_free(&table);
+}
+
+void summary_print(const struct summary *summary, const char *no_device, FILE *stream)
 {
     if (summary->count == 0) {
         fputs("gpublas summary: no calls\n", stream);
         return;
     }
-    for (struct summary_row *row = summary->rows; row < summary->rows + summary->count; row++) {
-        text_make_printable(row->routine);
-        text_make_printable(row->route);
-        text_make_printable(row->reason);
-    }
-    qsort(summary->rows, summary->count, sizeof *summary->rows, longest_first);
-    struct summary_row sum;
-    int width = 8;
-    for (int i = 0; i < summary->count; i++)
-        width = (int)larger(width, (int64_t)strlen(summary->rows[i].route));
-
-    fprintf(stream, "gpublas summary\n  %-8s %-*s %10s %10s %12s %10s\n", "routine", width, "route",
-            "calls", "seconds", "GFLOP", "GFLOP/s");
-    for (int i = 0; i < summary->count; i++)
-        if (sum_alike(summary, i, same_route, &sum))
-            fprintf(stream, "  %-8s %-*s %10" PRId64 " %10.4f %12.3f %10.1f\n", sum.routine, width,
-                    sum.route, sum.calls, sum.seconds, sum.flops / 1e9,
-                    sum.seconds > 0 ? sum.flops / 1e9 / sum.seconds : 0);
-
-    bool headed = false;
-    for (int i = 0; i < summary->count; i++)
-        if (used_host(&summary->rows[i]) && sum_alike(summary, i, same_reason, &sum)) {
-            if (!headed)
-                fprintf(stream, "why work stayed on the host\n  %10s %10s  reason\n", "calls",
-                        "seconds");
-            headed = true;
-            fprintf(stream, "  %10" PRId64 " %10.4f  %s\n", sum.calls, sum.seconds, sum.reason);
-        }
+    if (no_device)
+        fprintf(stream, "gpublas summary: no usable device\n%swhere the calls ran\n", no_device);
+    else
+        fputs("gpublas summary\n", stream);
+    print_routes(summary, stream);
+    print_host_reasons(summary, stream);
 }
 
-void summary_print_share(const struct summary *summary, double process_seconds, FILE *stream)
+void summary_print_share(const struct summary *summary, int processes, double run_seconds,
+                         FILE *stream)
 {
     double seconds = 0;
     for (int i = 0; i < summary->count; i++)
         seconds += summary->rows[i].seconds;
-    fprintf(stream, "These calls took %.3f s, and the process ran for %.3f s.\n", seconds,
-            process_seconds);
-    if (seconds < process_seconds / 2)
+    if (processes > 1)
+        fprintf(stream, "These calls took %.3f s in %d processes, and the job ran for %.3f s.\n",
+                seconds, processes, run_seconds);
+    else
+        fprintf(stream, "These calls took %.3f s, and the process ran for %.3f s.\n", seconds,
+                run_seconds);
+    if (seconds < run_seconds / 2)
         fputs("No device can shorten the rest: the program's own code, other LAPACK routines such "
               "as\n"
               "those for eigenvalues, and any BLAS that is linked in statically.\n",

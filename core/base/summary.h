@@ -18,14 +18,19 @@ struct summary {
     int count, capacity;
 };
 
-/* Returns false if there was no room for a new row. */
-bool summary_add(struct summary *summary, const struct record *record);
+/* Copies the record's routine, route and reason, cut to the row's sizes. */
+void summary_name_row(struct summary_row *row, const struct record *record);
 
-/* Prints the totals, the longest first, and why work stayed on the host. Reorders the rows. */
-void summary_print(struct summary *summary, FILE *stream);
+/* `total` has the seconds and flops of all the calls. Returns false if there is no room for it. */
+bool summary_add(struct summary *summary, const struct record *total, int64_t calls);
 
-/* Adds how much of a process's life the calls took. */
-void summary_print_share(const struct summary *summary, double process_seconds, FILE *stream);
+/* Prints the totals by route, and then why work stayed on the host, each with the longest first.
+ * `no_device`, unless NULL, has lines that say why no device is usable, and they come first. */
+void summary_print(const struct summary *summary, const char *no_device, FILE *stream);
+
+/* Adds how much of a run of `run_seconds` the calls took. */
+void summary_print_share(const struct summary *summary, int processes, double run_seconds,
+                         FILE *stream);
 
 void summary_free(struct summary *summary);
 

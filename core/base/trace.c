@@ -1,6 +1,7 @@
 #include "base/trace.h"
 
 #include "base/log.h"
+#include "base/output.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -9,7 +10,6 @@
 #include <limits.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static struct {
@@ -19,20 +19,13 @@ static struct {
     int file;
     struct stat identity;
     bool failed;
+    char path[2 * PATH_MAX], line[4096]; /* too large for a caller's stack */
 } trace = {.lock = PTHREAD_MUTEX_INITIALIZER, .file = -1};
-
-/* A program may close our descriptor, and get the same number for a file of its own. */
-static bool file_is_ours(void)
-{
-    struct stat now;
-    return trace.file >= 0 && fstat(trace.file, &now) == 0 && now.st_ino == trace.identity.st_ino &&
-           now.st_dev == trace.identity.st_dev;
-}
 
 static void reopen_in_child(void)
 {
     trace.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    if (file_is_ours())
+    if (output_is_same(trace.file, &trace.identity))
         close(trace.file);
     trace.file = -1;
 }
@@ -45,16 +38,42 @@ void trace_start(const char *pattern)
     pthread_atfork(NULL, NULL, reopen_in_child);
 }
 
-static bool open_file(void)
+static void expand_pattern(char *path, size_t size)
 {
-    char path[2 * PATH_MAX];
-    text_format(path, sizeof path, "%s%s", trace.directory, trace.directory[0] ? "/" : "");
+    text_format(path, size, "%s%s", trace.directory, trace.directory[0] ? "/" : "");
     const char *rest = trace.pattern;
     for (const char *mark; (mark = strstr(rest, "%p")); rest = mark + 2)
-        text_append(path, sizeof path, "%.*s%d", (int)(mark - rest), rest, getpid());
-    text_append(path, sizeof path, "%s", rest);
-    trace.file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+        text_append(path, size, "%.*s%d", (int)(mark - rest), rest, getpid());
+    text_append(path, size, "%s", rest);
+}
+
+/* A named pipe gives ENXIO until its reader has started, which may take a moment. */
+static int open_for_appending(const char *path)
+{
+    for (const double deadline = seconds_now() + 1;;) {
+        const int file =
+            open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
+        if (file >= 0 || errno != ENXIO || seconds_now() > deadline)
+            return file;
+        nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
+    }
+}
+
+static bool open_file(void)
+{
+    expand_pattern(trace.path, sizeof trace.path);
+    const int file = trace.file = open_for_appending(trace.path);
+    /* In place of a standard stream that is closed, it would collect the program's output. */
+    if (file >= 0 && file <= STDERR_FILENO) {
+        trace.file = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        close(file);
+    }
     return trace.file >= 0 && fstat(trace.file, &trace.identity) == 0;
+}
+
+static const char *cause_of(int error)
+{
+    return error == ENXIO || error == ETIMEDOUT ? "nothing reads it" : strerror(error);
 }
 
 static void append_text(char *line, size_t size, const char *key, const char *text)
@@ -64,30 +83,37 @@ static void append_text(char *line, size_t size, const char *key, const char *te
     text_append(line, size, ",\"%s\":\"%s\"", key, escaped);
 }
 
-void trace_write(const struct record *record)
+static void format_line(char *line, size_t size, const struct record *record)
 {
-    char line[4096];
-    text_format(line, sizeof line,
+    text_format(line, size,
                 "{\"routine\":\"%s\",\"m\":%" PRId64 ",\"n\":%" PRId64 ",\"k\":%" PRId64,
                 record->routine, record->m, record->n, record->k);
-    append_text(line, sizeof line, "route", record->route);
-    append_text(line, sizeof line, "device", record->device);
-    append_text(line, sizeof line, "kernel", record->kernel);
-    append_text(line, sizeof line, "precision", record->precision);
-    append_text(line, sizeof line, "reason", record->reason);
+    append_text(line, size, "route", record->route);
+    append_text(line, size, "device", record->device);
+    append_text(line, size, "kernel", record->kernel);
+    append_text(line, size, "precision", record->precision);
+    append_text(line, size, "reason", record->reason);
     if (record->fallback)
-        append_text(line, sizeof line, "fallback", record->fallback);
+        append_text(line, size, "fallback", record->fallback);
     /* No format here has a decimal point for the locale to change. */
     const int64_t nanoseconds = (int64_t)(record->seconds * 1e9);
-    text_append(line, sizeof line, ",\"seconds\":%" PRId64 ".%09" PRId64 ",\"flops\":%.0f}\n",
+    text_append(line, size, ",\"seconds\":%" PRId64 ".%09" PRId64 ",\"flops\":%.0f}\n",
                 nanoseconds / 1000000000, nanoseconds % 1000000000, record->flops);
+}
 
+static bool append_record(const struct record *record)
+{
+    format_line(trace.line, sizeof trace.line, record);
+    return (output_is_same(trace.file, &trace.identity) || open_file()) &&
+           output_write(trace.file, trace.line);
+}
+
+void trace_write(const struct record *record)
+{
     pthread_mutex_lock(&trace.lock);
-    if (!trace.failed && !((file_is_ours() || open_file()) &&
-                           TEMP_FAILURE_RETRY(write(trace.file, line, strlen(line))) >= 0)) {
+    if (!trace.failed && !append_record(record)) {
         trace.failed = true;
-        log_message(GPUBLAS_LOG_WARN, "cannot write the trace %s: %s", trace.pattern,
-                    strerror(errno));
+        log_message(GPUBLAS_LOG_WARN, "cannot write the trace %s: %s", trace.path, cause_of(errno));
     }
     pthread_mutex_unlock(&trace.lock);
 }

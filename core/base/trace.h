@@ -7,7 +7,8 @@
 /* Names the file, in which %p stands for the process id. The first line creates it. */
 void trace_start(const char *pattern);
 
-/* Appends one whole line. Safe from any thread, and after a fork. */
+/* Appends one whole line. Safe from any thread, and after a fork. If that fails, the trace ends
+ * with one warning. */
 void trace_write(const struct record *record);
 
 #endif

@@ -1,10 +1,12 @@
 #include "cli/binary.h"
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "op/routines.h"
 
 #include <elf.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -116,4 +118,17 @@ struct binary binary_examine(const char *path)
         munmap(bytes, status.st_size);
     }
     return binary;
+}
+
+bool binary_find_program(const char *name, char path[PATH_MAX])
+{
+    if (strchr(name, '/'))
+        return access(name, X_OK) == 0 && realpath(name, path);
+    char directory[PATH_MAX], candidate[PATH_MAX];
+    const char *list = variable_value("PATH") ? variable_value("PATH") : "/bin:/usr/bin";
+    while (text_next_item(&list, ":", directory, sizeof directory))
+        if (text_format(candidate, sizeof candidate, "%s/%s", directory, name) &&
+            access(candidate, X_OK) == 0)
+            return realpath(candidate, path);
+    return false;
 }

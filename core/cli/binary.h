@@ -4,6 +4,8 @@
 
 #include "base/common.h"
 
+#include <limits.h>
+
 /* In rising order of evidence, which goes by the real gemms. */
 enum blas_trace {
     TRACE_NONE,
@@ -23,5 +25,8 @@ struct binary {
 
 /* A file that cannot be read, or is no 64-bit ELF file, is not static and shows no BLAS. */
 struct binary binary_examine(const char *path);
+
+/* Finds the file that execvp would run. */
+bool binary_find_program(const char *name, char path[PATH_MAX]);
 
 #endif

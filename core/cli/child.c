@@ -1,9 +1,7 @@
 #include "cli/child.h"
 
-#include <dirent.h>
 #include <signal.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -41,51 +39,22 @@ static bool is_from_terminal(const siginfo_t *signal)
            (number == SIGINT || number == SIGQUIT || number == SIGWINCH || is_job_stop(number));
 }
 
-/* A terminal signals our whole group, and so does a child that signals us at all. But a child may
- * have made a group of its own, as timeout does, which is then the job. */
-static void pass_on(const siginfo_t *signal, pid_t child)
-{
-    const bool from_terminal = is_from_terminal(signal);
-    if (getpgid(child) == child && (from_terminal || signal->si_signo == SIGCONT))
-        kill(-child, signal->si_signo);
-    else if (!from_terminal && signal->si_pid != child)
-        kill(child, signal->si_signo);
-}
-
-/* The other end of a pipe should see it close when the child closes it. */
-static void close_all_but_stderr(void)
-{
-    close(STDIN_FILENO);
-    close(STDOUT_FILENO);
-    DIR *files = opendir("/proc/self/fd");
-    if (!files)
-        return;
-    for (const struct dirent *entry; (entry = readdir(files));) {
-        const int file = (int)strtol(entry->d_name, NULL, 10);
-        if (file > STDERR_FILENO && file != dirfd(files))
-            close(file);
-    }
-    closedir(files);
-}
-
 int child_wait(pid_t child)
 {
-    close_all_but_stderr();
     sigset_t all;
     sigfillset(&all);
     bool asked_to_stop = false, has_stopped = false;
     for (;;) {
         siginfo_t signal;
         const int number = sigwaitinfo(&all, &signal);
-        if (number > 0)
-            pass_on(&signal, child);
+        /* A terminal has signalled our whole group. */
+        if (number > 0 && !is_from_terminal(&signal) && signal.si_pid != child)
+            kill(child, number);
         asked_to_stop = is_job_stop(number) || (asked_to_stop && number != SIGCONT);
         for (int status; waitpid(child, &status, WNOHANG | WUNTRACED | WCONTINUED) == child;) {
             if (WIFEXITED(status) || WIFSIGNALED(status))
                 return status;
             has_stopped = WIFSTOPPED(status);
-            /* A program that reads the keyboard raw suspends itself. */
-            asked_to_stop |= has_stopped && is_job_stop(WSTOPSIG(status));
         }
         /* A shell waits for us to stop. Whoever sends SIGSTOP to the child alone will continue it
          * alone. */

@@ -17,6 +17,12 @@ int command_check(int count, char **arguments);
 int command_tune(int count, char **arguments);
 int command_report(int count, char **arguments);
 
+/* Not for users: prints why no device is usable, if so, for no_device_probe. */
+int command_probe(void);
+
+/* Whether getopt found no real value for `option`: an empty one, or the next option. */
+bool lacks_value(const char *option, const char *value);
+
 /* Prints the lines of gpublas config whose values are not the defaults. */
 void print_changed_settings(void);
 

@@ -2,6 +2,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "dispatch/no_device.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -14,9 +15,9 @@ static const struct command {
     int (*run)(int count, char **arguments);
 } commands[] = {
     {"run", "[options] -- PROGRAM [ARGS...]", "Run an unmodified program with gpublas preloaded",
-     "The program's signals and exit status are passed on.\n\n"
-     "  --summary        at exit, print calls, time and flops by routine and route, and why\n"
-     "                   work stayed on the host or never reached gpublas\n"
+     "The program takes the place of this process, with its id, signals and exit status.\n\n"
+     "  --summary        at exit, print the calls, time and flops of all its processes by routine\n"
+     "                   and route, and why work stayed on the host or never reached gpublas\n"
      "  --trace FILE     append a JSON line for each call; %p becomes the process id\n"
      "  --config FILE    read this settings file too\n"
      "  --offload WHEN   auto, always or never\n",
@@ -91,6 +92,11 @@ int command_error(const char *format, ...)
     return EXIT_FAILURE;
 }
 
+bool lacks_value(const char *option, const char *value)
+{
+    return !value[0] || (!strchr(option, '=') && strncmp(value, "--", 2) == 0);
+}
+
 static bool asks_for_help(const char *argument)
 {
     return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
@@ -121,30 +127,49 @@ static void find_installation(void)
     }
 }
 
+static const struct command *command_named(const char *name)
+{
+    for (int i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+    return NULL;
+}
+
+static int report_bad_command(const char *name)
+{
+    struct nearest nearest = {.typed = name};
+    nearest_offer(&nearest, "--help");
+    nearest_offer(&nearest, "--version");
+    for (int i = 0; i < COUNT_OF(commands); i++)
+        nearest_offer(&nearest, commands[i].name);
+    if (nearest_is_close(&nearest))
+        return usage_error("unknown command \"%s\" (did you mean \"%s\"?)", name, nearest.spelling);
+    return usage_error("unknown command \"%s\"; a program and its options go after gpublas run",
+                       name);
+}
+
 static int run_command(int count, char **arguments)
 {
     if (count < 1)
         return usage_error("expected a command");
-    if (asks_for_help(arguments[0]) || strcmp(arguments[0], "help") == 0)
+    if (asks_for_help(arguments[0]) || strcmp(arguments[0], "help") == 0) {
+        current = count > 1 ? command_named(arguments[1]) : NULL;
         return print_help();
+    }
     if (strcmp(arguments[0], "--version") == 0) {
         puts("gpublas " GPUBLAS_VERSION);
         return EXIT_SUCCESS;
     }
-    struct nearest nearest = {.typed = arguments[0]};
-    for (int i = 0; i < COUNT_OF(commands); i++) {
-        nearest_offer(&nearest, commands[i].name);
-        if (strcmp(commands[i].name, arguments[0]) == 0)
-            current = &commands[i];
-    }
+    find_installation();
+    if (strcmp(arguments[0], PROBE_COMMAND) == 0)
+        return command_probe();
+    current = command_named(arguments[0]);
     if (!current)
-        return usage_error("unknown command \"%s\" (did you mean \"%s\"?)", arguments[0],
-                           nearest.spelling);
+        return report_bad_command(arguments[0]);
     /* Only run itself can tell its options from those of its program. */
     for (int i = 1; i < count && current->run != command_run; i++)
         if (asks_for_help(arguments[i]))
             return print_help();
-    find_installation();
     return current->run(count - 1, arguments + 1);
 }
 

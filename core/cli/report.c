@@ -33,7 +33,7 @@ static bool add_line(struct summary *summary, const char *text, json_error_t *er
     if (added) {
         if (record.flops < 0)
             record.flops = flops_from_sizes(line, record.routine);
-        added = summary_add(summary, &record);
+        added = summary_add(summary, &record, 1);
         text_format(error->text, sizeof error->text, "too many kinds of call");
     }
     json_decref(line);
@@ -93,7 +93,7 @@ int command_report(int count, char **arguments)
     for (int i = 0; i < count && complete; i++)
         complete = add_file(&summary, arguments[i]);
     if (complete)
-        summary_print(&summary, stdout);
+        summary_print(&summary, NULL, stdout);
     summary_free(&summary);
     return complete ? EXIT_SUCCESS : EXIT_FAILURE;
 }

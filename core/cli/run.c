@@ -1,21 +1,21 @@
-/* gpublas run. The program replaces this process, unless a summary is wanted: then this one
- * stays, to explain any that does not come. */
+/* gpublas run. The program replaces this process, so nothing stands between it and its caller. */
 #include "base/paths.h"
-#include "base/roll.h"
 #include "base/settings.h"
 #include "base/text.h"
-#include "cli/absence.h"
-#include "cli/child.h"
+#include "cli/binary.h"
 #include "cli/commands.h"
+#include "cli/reporter.h"
 #include "op/routines.h"
 
 #include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define LIBRARY "libgpublas.so.1"
+#define EXIT_HOOK "libgpublas-exit.so"
 
 /* As a shell's. */
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
@@ -61,20 +61,73 @@ static int preload(void)
     return done ? EXIT_SUCCESS : command_error("cannot set the environment: %s", strerror(errno));
 }
 
+/* Without it the summary still comes, but just after the program has ended. */
+static void preload_exit_hook(void)
+{
+    char path[PATH_MAX];
+    if (!path_in(DIRECTORY_LIBRARY, "gpublas/summary/" EXIT_HOOK, path) || access(path, R_OK) != 0)
+        return;
+    const bool by_search = strchr(path, ' ');
+    set_joined("LD_PRELOAD", variable_value("LD_PRELOAD"), ":", by_search ? EXIT_HOOK : path);
+    if (by_search) {
+        *strrchr(path, '/') = '\0';
+        set_joined("LD_LIBRARY_PATH", variable_value("LD_LIBRARY_PATH"), ":", path);
+    }
+}
+
+/* AddressSanitizer refuses to start behind a preloaded library, in case that replaces malloc. The
+ * user's options come last, where they win. */
+static bool allow_preloading_under_asan(void)
+{
+    return set_joined("ASAN_OPTIONS", "verify_asan_link_order=0", ":",
+                      variable_value("ASAN_OPTIONS"));
+}
+
+static int status_of_setting(bool done)
+{
+    return done ? EXIT_SUCCESS : command_error("cannot set the environment: %s", strerror(errno));
+}
+
+/* Sets the variable of an option's setting, once the setting's own parser has accepted the value.
+ */
+static int set_option(const char *option, const char *variable, const struct setting_type *type,
+                      const char *typed)
+{
+    char text[PATH_MAX], advice[256];
+    if (!type->parse(type, typed, &(struct parsed_value){text, sizeof text, 0})) {
+        setting_type_advise(type, typed, advice, sizeof advice);
+        return usage_error("\"%s\" is not a value for --%s: expected %s", typed, option, advice);
+    }
+    /* An empty variable would count as unset. */
+    if (!text[0])
+        return status_of_setting(setenv(variable, "off", true) == 0);
+    return status_of_setting(type->keywords[0] ? setenv(variable, text, true) == 0
+                                               : set_path(variable, text));
+}
+
 static int apply_option(int letter, const char *value)
 {
-    char text[16];
-    bool done;
-    if (letter == 's') {
-        done = setenv("GPUBLAS_LOG_SUMMARY", "true", true) == 0;
-    } else if (letter == 'o') {
-        if (!type_offload.parse(&type_offload, value, &(struct parsed_value){text, sizeof text, 0}))
-            return usage_error("--offload takes one of %s", type_offload.keywords);
-        done = setenv("GPUBLAS_DISPATCH_OFFLOAD", text, true) == 0;
-    } else {
-        done = set_path(letter == 't' ? "GPUBLAS_LOG_TRACE" : "GPUBLAS_CONFIG", value);
+    switch (letter) {
+    case 's':
+        return set_option("summary", "GPUBLAS_LOG_SUMMARY", &type_boolean, value ? value : "true");
+    case 'o':
+        return set_option("offload", "GPUBLAS_DISPATCH_OFFLOAD", &type_offload, value);
+    case 't':
+        return set_option("trace", "GPUBLAS_LOG_TRACE", &type_output_file, value);
+    default:
+        return set_option("config", "GPUBLAS_CONFIG", &type_file_name, value);
     }
-    return done ? EXIT_SUCCESS : command_error("cannot set the environment: %s", strerror(errno));
+}
+
+/* As in "--trace ./program argument", which would append the trace to that program. */
+static bool is_program_itself(const char *value, char **later_words)
+{
+    for (; *later_words; later_words++)
+        if (strcmp(*later_words, "--") == 0)
+            return false;
+    char path[PATH_MAX];
+    struct stat status;
+    return binary_find_program(value, path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 /* The program's first call reports whatever is wrong with the settings. */
@@ -96,57 +149,38 @@ static int become(char **program)
     return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-static bool make_roll(char path[PATH_MAX])
+static int become_with_summary(char **program)
 {
-    const char *directory = variable_value("TMPDIR");
-    text_format(path, PATH_MAX, "%s/gpublas-XXXXXX",
-                directory && directory[0] == '/' ? directory : "/tmp");
-    const int file = mkstemp(path);
-    return file >= 0 && close(file) == 0 && setenv(ROLL_VARIABLE, path, true) == 0;
-}
-
-/* Without a roll or a child, the processes still print their own summaries. */
-static int supervise(char **program)
-{
-    char path[PATH_MAX];
-    if (!make_roll(path))
-        return become(program);
-    const pid_t child = child_fork();
-    if (child < 0) {
-        unlink(path);
-        return become(program);
-    }
-    if (child == 0) {
-        const int failure = become(program);
-        unlink(path); /* a program that never ran needs no explaining */
-        _exit(failure);
-    }
-    const int status = child_wait(child);
-    FILE *roll = fopen(path, "r");
-    if (roll) {
-        unlink(path);
-        absence_explain(roll, *program);
-        fclose(roll);
-    }
-    return child_imitate(status);
+    struct process_log *log = reporter_start(*program);
+    if (log)
+        preload_exit_hook();
+    const int failure = become(program);
+    /* A program that never ran needs no explaining. */
+    if (log)
+        log->is_closed = true;
+    return failure;
 }
 
 int command_run(int count, char **arguments)
 {
     static const struct option options[] = {
-        {"summary", no_argument, NULL, 's'},      {"trace", required_argument, NULL, 't'},
-        {"config", required_argument, NULL, 'c'}, {"offload", required_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+        {"summary", optional_argument, NULL, 's'}, {"trace", required_argument, NULL, 't'},
+        {"config", required_argument, NULL, 'c'},  {"offload", required_argument, NULL, 'o'},
+        {"help", no_argument, NULL, 'h'},          {0}};
     /* getopt passes over its first argument, which is here the subcommand's name. */
     char **words = arguments - 1;
     for (int at = 1, letter; (letter = getopt_long(count + 1, words, "+:h", options, NULL)) != -1;
          at = optind) {
         if (letter == 'h')
             return print_help();
-        if (letter == ':')
-            return usage_error("%s needs a value", words[at]);
         if (letter == '?')
             return usage_error("unknown option \"%s\"", words[at]);
+        if (letter == ':' || (optarg && lacks_value(words[at], optarg)))
+            return usage_error("%s needs a value", words[at]);
+        if (letter == 't' && optarg == words[at + 1] && is_program_itself(optarg, words + optind))
+            return usage_error("%s needs a file's name before the program %s. If that is the "
+                               "name, put -- after it",
+                               words[at], optarg);
         const int status = apply_option(letter, optarg);
         if (status != EXIT_SUCCESS)
             return status;
@@ -157,6 +191,10 @@ int command_run(int count, char **arguments)
     const int status = preload();
     if (status != EXIT_SUCCESS)
         return status;
-    /* Under another gpublas run, that one explains. */
-    return wants_summary() && !roll_exists() ? supervise(program) : become(program);
+    if (!allow_preloading_under_asan())
+        return status_of_setting(false);
+    /* Under another gpublas run, that one's summary has these calls too. */
+    const struct process_log *outer = process_log_join();
+    const bool needs_reporter = wants_summary() && (!outer || outer->is_closed);
+    return needs_reporter ? become_with_summary(program) : become(program);
 }

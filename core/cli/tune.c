@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <getopt.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -244,26 +245,38 @@ int command_tune(int count, char **arguments)
     if (watch.ledger == MAP_FAILED)
         return command_error("cannot map memory: %s", strerror(errno));
     const char *only = "*";
-    for (int i = 0; i < count; i += 2) {
-        const char *option = arguments[i], *value = i + 1 < count ? arguments[i + 1] : "";
+    static const struct option options[] = {{"budget", required_argument, NULL, 'b'},
+                                            {"device", required_argument, NULL, 'd'},
+                                            {"only", required_argument, NULL, 'o'},
+                                            {0}};
+    /* getopt passes over its first argument. With "-" it returns each word that is no option too.
+     */
+    char **words = arguments - 1;
+    for (int at = 1, letter; (letter = getopt_long(count + 1, words, "-:", options, NULL)) != -1;
+         at = optind) {
+        const char *option = words[at], *value = optarg ? optarg : "";
         char *end;
-        if (strcmp(option, "--budget") == 0) {
+        if (letter == '?' || letter == 1)
+            return usage_error("unknown argument \"%s\"", option);
+        if (lacks_value(option, value))
+            return usage_error("%s needs a value", option);
+        if (letter == 'b') {
             watch.budget_seconds = strtod(value, &end);
             if (*end || !(watch.budget_seconds > 0))
                 return usage_error("--budget expects seconds above 0, not \"%s\"", value);
-        } else if (strcmp(option, "--device") == 0) {
+        } else if (letter == 'd') {
             char id[32];
             const bool fits = text_format(id, sizeof id, "%s", value);
             text_lower(id);
             if (!fits || !is_device_name(id))
                 return usage_error("--device expects an id such as opencl:0, not \"%s\"", value);
             narrow_settings_to(id);
-        } else if (strcmp(option, "--only") == 0) {
-            only = value;
         } else {
-            return usage_error("unknown argument \"%s\"", option);
+            only = value;
         }
     }
+    if (optind <= count)
+        return usage_error("unknown argument \"%s\"", words[optind]);
     char item[64];
     for (const char *list = only; text_next_item(&list, TEXT_LIST_SEPARATORS, item, sizeof item);) {
         plan(watch.ledger, item);

@@ -1,17 +1,25 @@
 #include "dispatch/observer.h"
 
 #include "base/caller_state.h"
-#include "base/roll.h"
-#include "base/summary.h"
+#include "base/process_log.h"
+#include "base/standard_error.h"
 #include "base/trace.h"
+#include "dispatch/final_summary.h"
+#include "dispatch/no_device.h"
+#include "dispatch/policy.h"
 #include "op/row_major.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 
+static const struct settings *settings_in_force;
 static bool tracing, summarising;
-static pthread_mutex_t summary_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct summary summary;
+/* Under gpublas run, calls go to the job's log for as long as that is open. The rest go to this
+ * process's own, which it prints itself. */
+static struct process_log *job_log, *own_log;
+static atomic_bool is_in_job_log, has_noted_no_device;
 static double birth;
 /* A signal handler that calls exit may have interrupted this thread while it held a lock. */
 static _Thread_local volatile bool recording;
@@ -19,23 +27,36 @@ static _Thread_local int solvers_entered;
 
 __attribute__((constructor)) static void note_birth(void) { birth = seconds_now(); }
 
-/* Another thread may have been changing the rows, so the child does not even free them. */
 static void restart_in_child(void)
 {
-    summary_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    summary = (struct summary){0};
+    process_log_clear(own_log);
+    is_in_job_log = has_noted_no_device = false;
     note_birth();
+}
+
+/* This is slow, so it comes before destructors take anything from under other threads. */
+static void prepare_summary(void)
+{
+    struct caller_state caller;
+    caller_state_set_aside(&caller);
+    final_summary_prepare(own_log);
+    caller_state_restore(&caller);
 }
 
 void observer_start(const struct settings *settings)
 {
     const char *trace = settings->general[SETTING_TRACE].text;
+    settings_in_force = settings;
     tracing = trace[0];
-    summarising = settings->general[SETTING_SUMMARY].number;
     if (tracing)
         trace_start(trace);
-    if (summarising)
+    own_log = settings->general[SETTING_SUMMARY].number ? process_log_new_private() : NULL;
+    summarising = own_log;
+    if (summarising) {
+        job_log = process_log_join();
         pthread_atfork(NULL, NULL, restart_in_child);
+        atexit(prepare_summary);
+    }
 }
 
 bool observer_is_active(void) { return tracing || summarising; }
@@ -71,6 +92,28 @@ void observer_place(struct record *record, const struct device *device, const st
     record->fallback = survey->fallback;
 }
 
+/* A call gets this reason once every plugin has been tried, so asking them why loads nothing. */
+static void note_no_device(struct process_log *log, const struct record *record)
+{
+    if (has_noted_no_device || strcmp(record->reason, REASON_NO_DEVICE) != 0 ||
+        atomic_exchange(&has_noted_no_device, true))
+        return;
+    char *causes = no_device_causes(settings_in_force);
+    if (causes)
+        process_log_set_no_device(log, causes);
+    free(causes);
+}
+
+static void add_to_summary(const struct record *record)
+{
+    const bool is_for_job = job_log && !job_log->is_closed;
+    struct process_log *log = is_for_job ? job_log : own_log;
+    if (is_for_job && !is_in_job_log && !atomic_exchange(&is_in_job_log, true))
+        job_log->processes++;
+    process_log_add(log, record);
+    note_no_device(log, record);
+}
+
 void observer_record(const struct record *record)
 {
     if (recording)
@@ -81,31 +124,23 @@ void observer_record(const struct record *record)
     const int cancellation = cancellation_suspend();
     if (tracing)
         trace_write(record);
-    if (summarising) {
-        pthread_mutex_lock(&summary_lock);
-        if (summary.count == 0)
-            roll_sign(ROLL_CALLED);
-        summary_add(&summary, record);
-        pthread_mutex_unlock(&summary_lock);
-    }
+    if (summarising)
+        add_to_summary(record);
     cancellation_resume(cancellation);
     errno = caller_errno;
     recording = false;
 }
 
-/* Processes that made no call, such as a launcher's shells, stay silent. If all do, the command
- * speaks for them. */
-__attribute__((destructor)) static void print_summary(void)
+static void print_summary(int status, void *unused)
 {
-    if (recording)
+    (void)status, (void)unused;
+    if (!own_log)
         return;
-    pthread_mutex_lock(&summary_lock);
-    if (summary.count > 0) {
-        summary_print(&summary, stderr);
-        summary_print_share(&summary, seconds_now() - birth, stderr);
-        roll_sign(ROLL_SUMMARISED);
-    } else {
-        roll_list_files();
-    }
-    pthread_mutex_unlock(&summary_lock);
+    struct caller_state caller;
+    caller_state_set_aside(&caller);
+    final_summary_print(own_log, seconds_now() - birth, standard_error_original());
+    caller_state_restore(&caller);
 }
+
+/* A handler that is registered now runs after all destructors, which may make calls too. */
+__attribute__((destructor)) static void schedule_summary(void) { on_exit(print_summary, NULL); }

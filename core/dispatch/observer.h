@@ -1,4 +1,5 @@
-/* Hands each call's record to the trace and the summary, and prints the summary at exit. */
+/* Hands each call's record to the trace and the summary, and prints the summary at exit unless
+ * gpublas run does. */
 #ifndef GPUBLAS_DISPATCH_OBSERVER_H
 #define GPUBLAS_DISPATCH_OBSERVER_H
 

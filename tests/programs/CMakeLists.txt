@@ -11,6 +11,16 @@ foreach(target IN ITEMS client client_with_xerbla client_module)
     gpublas_link_system_blas(${target})
 endforeach()
 
+execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libasan.so
+                OUTPUT_VARIABLE asan_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND EXISTS "${asan_runtime}"
+   AND NOT CMAKE_C_FLAGS MATCHES -fsanitize=thread)
+    add_executable(sanitized_client client.c)
+    target_compile_options(sanitized_client PRIVATE -fsanitize=address)
+    target_link_options(sanitized_client PRIVATE -fsanitize=address)
+    gpublas_link_system_blas(sanitized_client)
+endif()
+
 add_executable(linked_client client.c)
 target_link_libraries(linked_client PRIVATE gpublas)
 

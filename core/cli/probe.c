@@ -1,0 +1,30 @@
+/* gpublas private-probe. It loads the drivers on behalf of a process that must not. */
+#include "base/output.h"
+#include "cli/commands.h"
+#include "dispatch/no_device.h"
+#include "dispatch/runtime.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { PATIENCE_SECONDS = 10 };
+
+int command_probe(void)
+{
+    /* A driver may hang, and the program's exit waits for this. */
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGALRM, SIG_DFL);
+    alarm(PATIENCE_SECONDS);
+
+    /* What a driver prints is no part of the answer. */
+    const int answer = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    char *causes = no_device_causes(runtime_settings());
+    const bool done = !causes || output_write(answer, causes);
+    free(causes);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}

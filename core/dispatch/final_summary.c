@@ -1,0 +1,64 @@
+#include "dispatch/final_summary.h"
+
+#include "base/output.h"
+#include "base/text.h"
+#include "dispatch/no_device.h"
+#include "dispatch/policy.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Whether every call stayed on the host, and not because the settings say so. */
+static bool may_lack_device(const struct summary *summary)
+{
+    bool is_wanted = false;
+    for (int i = 0; i < summary->count; i++) {
+        if (strcmp(summary->rows[i].route, "host") != 0)
+            return false;
+        is_wanted |= strcmp(summary->rows[i].reason, REASON_NEVER) != 0;
+    }
+    return is_wanted;
+}
+
+void final_summary_prepare(struct process_log *log)
+{
+    struct summary summary = process_log_summary(log);
+    if (!log->has_looked_for_devices && may_lack_device(&summary)) {
+        char *causes = no_device_probe();
+        process_log_set_no_device(log, causes ? causes : "");
+        free(causes);
+    }
+    summary_free(&summary);
+}
+
+/* The policy gives these reasons for a typical device, before it looks for a real one. */
+static void correct_reasons(struct summary *summary)
+{
+    static const char *const guesses[] = {REASON_HOST_FASTER, REASON_NOT_WORTH_STARTING,
+                                          REASON_BELOW_FIXED_RULE};
+    for (struct summary_row *row = summary->rows; row < summary->rows + summary->count; row++)
+        for (int i = 0; i < COUNT_OF(guesses); i++)
+            if (strcmp(row->reason, guesses[i]) == 0)
+                text_format(row->reason, sizeof row->reason, REASON_NO_DEVICE);
+}
+
+void final_summary_print(struct process_log *log, double run_seconds, int file)
+{
+    final_summary_prepare(log);
+    struct summary summary = process_log_summary(log);
+    char *text = NULL;
+    size_t length;
+    FILE *stream = summary.count > 0 ? open_memstream(&text, &length) : NULL;
+    if (stream) {
+        const char *no_device =
+            log->no_device[0] && may_lack_device(&summary) ? log->no_device : NULL;
+        if (no_device)
+            correct_reasons(&summary);
+        summary_print(&summary, no_device, stream);
+        summary_print_share(&summary, log->processes, run_seconds, stream);
+        if (fclose(stream) == 0)
+            output_write(file, text);
+    }
+    free(text);
+    summary_free(&summary);
+}

@@ -1,0 +1,17 @@
+/* Finds out why no device is usable. Both functions return an indented line for each plugin or
+ * device, which the caller frees; or NULL if a device is usable, or nothing could be found out. */
+#ifndef GPUBLAS_DISPATCH_NO_DEVICE_H
+#define GPUBLAS_DISPATCH_NO_DEVICE_H
+
+#include "base/settings.h"
+
+/* The subcommand of gpublas that prints no_device_causes. */
+#define PROBE_COMMAND "private-probe"
+
+/* Loads plugins until one lists a usable device, but starts none. */
+char *no_device_causes(const struct settings *settings);
+
+/* Asks the gpublas command, so that no driver is loaded into this process. */
+char *no_device_probe(void);
+
+#endif
