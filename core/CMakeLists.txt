@@ -9,10 +9,12 @@ file(RELATIVE_PATH prefix_from_bindir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_IN
 add_library(core STATIC
     base/cpus.c base/exit.c base/ini_file.c base/log.c base/output.c base/paths.c
     base/process_log.c base/ranks.c base/setting_types.c base/settings.c base/shared_object.c
-    base/standard_error.c base/summary.c base/text.c base/text_file.c base/threads.c base/trace.c
-    op/call.c op/routines.c op/row_major.c op/validate.c
-    host/affixed.c host/callers.c host/conjugate.c host/faults.c host/forward.c host/library.c
-    host/link_map.c host/loaded.c host/system.c
+    base/stack.c base/stack_switch.S base/standard_error.c base/summary.c base/text.c
+    base/text_file.c base/threads.c base/trace.c
+    op/call.c op/routines.c op/row_major.c op/spelling.c op/validate.c
+    loader/lock.c loader/object.c loader/objects.c loader/scope.c
+    host/conjugate.c host/faults.c host/forward.c host/frame.c host/handlers.c host/library.c
+    host/probe.c host/search.c
     exec/blocks.c exec/copiers.c exec/device.c exec/image.c exec/line_copy.c exec/link.c
     exec/operation.c exec/pipeline.c exec/plan.c exec/plugins.c exec/reaper.c exec/staging.c
     exec/stream.c exec/survey.c exec/tuning.c exec/view.c
@@ -21,10 +23,9 @@ add_library(core STATIC
     algo/lu.c algo/on_host.c algo/operands.c algo/product.c algo/projection.c algo/qr.c
     algo/finish.c algo/sequence.c algo/solver.c algo/split.c algo/staged_solver.c algo/terms.c
     algo/halves.c algo/host_walk.c algo/job.c algo/trtri.c algo/verify.c algo/walk.c
-    dispatch/costs.c dispatch/crew.c dispatch/dispatch.c dispatch/gateway.c dispatch/hosts.c
-    dispatch/observer.c dispatch/offload.c dispatch/policy.c dispatch/progress.c dispatch/route.c
-    dispatch/runtime.c dispatch/shares.c dispatch/verified.c
-    dispatch/final_summary.c dispatch/no_device.c)
+    dispatch/costs.c dispatch/crew.c dispatch/dispatch.c dispatch/final_summary.c dispatch/hosts.c
+    dispatch/no_device.c dispatch/observer.c dispatch/offload.c dispatch/policy.c
+    dispatch/progress.c dispatch/route.c dispatch/runtime.c dispatch/shares.c dispatch/verified.c)
 target_include_directories(core PUBLIC . include)
 target_compile_definitions(core
     PUBLIC GPUBLAS_VERSION="${PROJECT_VERSION}"
@@ -36,40 +37,38 @@ target_link_libraries(core PUBLIC PkgConfig::inih Threads::Threads ${CMAKE_DL_LI
 set_source_files_properties(algo/chain_tile_f32.c algo/chain_tile_f64.c PROPERTIES
     COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-fast-math;-ffp-contract=off")
 
-# Optimised in every kind of build: otherwise each entry would carry the code of all routines.
-add_library(entries OBJECT abi/auxiliary.c abi/cblas.c abi/fortran.c abi/gemm_batch.c
-                           abi/omatcopy.c)
-# Those that libblas.so.3 lacks.
-add_library(further_entries OBJECT abi/affixed_batch.c abi/affixed_cblas.c abi/affixed_fortran.c
-                                   abi/lapack.c)
-foreach(target IN ITEMS entries further_entries)
-    target_include_directories(${target} PRIVATE . include)
-    target_compile_options(${target} PRIVATE -O2 -g1 -fno-stack-protector
-        $<$<C_COMPILER_ID:GNU>:--param=logical-op-non-short-circuit=0>
-        $<$<C_COMPILER_ID:GNU>:--param=sink-frequency-threshold=100>)
-endforeach()
-# These read their arguments by the same macros as the plain entries, which are sanitized.
-if(GPUBLAS_SANITIZE OR CMAKE_C_FLAGS MATCHES -fsanitize)
-    set_source_files_properties(abi/affixed_cblas.c abi/affixed_fortran.c PROPERTIES
-        COMPILE_OPTIONS -fno-sanitize=all)
-endif()
+add_executable(list_exports binding/list_exports.c base/text.c op/routines.c op/spelling.c)
+target_include_directories(list_exports PRIVATE . include)
+add_custom_command(OUTPUT exports.inc stand_in_exports.inc DEPENDS list_exports
+                   COMMAND list_exports exports.inc stand_in_exports.inc)
+add_custom_target(export_lists DEPENDS exports.inc stand_in_exports.inc)
+set_source_files_properties(binding/thunks.S PROPERTIES
+    INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
+# Optimised in every kind of build, so that a screen reads nothing but the sizes.
+set_source_files_properties(abi/screen.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-stack-protector")
 
-add_library(gpublas SHARED $<TARGET_OBJECTS:entries> $<TARGET_OBJECTS:further_entries>
-    abi/affixed.c abi/entry.c abi/errors.c abi/groups.c abi/native_routines.c
+add_library(gpublas SHARED
+    binding/binding.c binding/gate.S binding/libraries.c binding/loader_calls.c binding/notice.c
+    binding/rebind.c binding/resolve.c binding/stray.c binding/thunks.S
+    abi/auxiliary.c abi/entry.c abi/errors.c abi/first_call.c abi/groups.c abi/native_routines.c
+    abi/screen.c
     native/api.c native/by_host.c native/by_lapack.c native/context.c native/half.c
     native/host_driver.c native/memory.c native/operand.c native/queue.c native/request.c
     native/run.c)
 target_link_libraries(gpublas PRIVATE core)
 target_include_directories(gpublas PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-# Copier threads and drivers outlive any dlclose.
-target_link_options(gpublas PRIVATE LINKER:-z,nodelete
+# Thunks, copier threads and drivers outlive any dlclose. Lazy binding would take kilobytes of the
+# caller's stack.
+target_link_options(gpublas PRIVATE LINKER:-z,nodelete,-z,now
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/abi/libgpublas.map")
 set_target_properties(gpublas PROPERTIES VERSION 1.0.0 SOVERSION 1
     LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/abi/libgpublas.map"
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}")
+add_dependencies(gpublas export_lists)
 
-add_library(blas SHARED abi/system_soname.c $<TARGET_OBJECTS:entries>)
+add_library(blas SHARED abi/auxiliary.c abi/system_soname.c binding/thunks.S)
+target_compile_definitions(blas PRIVATE STAND_IN)
 target_include_directories(blas PRIVATE .)
 target_link_libraries(blas PRIVATE gpublas)
 # Its only use of libc is weak, but packaging tools expect the link.
@@ -87,13 +86,20 @@ target_link_libraries(command PRIVATE core PkgConfig::jansson)
 set_target_properties(command PROPERTIES OUTPUT_NAME gpublas
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}")
 
-# Its folder may go on the loader's search path, so nothing else is there.
+# What gpublas run preloads. Their folder may go on the loader's search path, so nothing else is there.
+add_library(preload MODULE binding/preload.c)
+target_include_directories(preload PRIVATE .)
+target_link_libraries(preload PRIVATE ${CMAKE_DL_LIBS})
+# It runs before a sanitizer has started.
+target_compile_options(preload PRIVATE -fno-sanitize=all)
 add_library(exit_hook MODULE cli/exit_hook.c)
 target_link_libraries(exit_hook PRIVATE core)
-set_target_properties(exit_hook PROPERTIES OUTPUT_NAME gpublas-exit
-    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/gpublas/summary")
-add_dependencies(command exit_hook)
-install(TARGETS exit_hook LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/gpublas/summary"
+set_target_properties(preload PROPERTIES OUTPUT_NAME gpublas-preload)
+set_target_properties(exit_hook PROPERTIES OUTPUT_NAME gpublas-exit)
+set_target_properties(preload exit_hook PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/gpublas/preload")
+add_dependencies(command preload exit_hook)
+install(TARGETS preload exit_hook LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/gpublas/preload"
         COMPONENT command)
 
 add_subdirectory(check)

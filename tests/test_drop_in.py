@@ -41,6 +41,10 @@ class WaysIn(Case):
     def test_by_the_search_path(self):
         self.check_offloads(CLIENT, **AS_SYSTEM_BLAS)
 
+    def test_past_another_blas_that_is_preloaded_first(self):
+        self.run_traced(CLIENT, "small", **MOCK, **preloading(self.need(REFERENCE_BLAS)))
+        self.assertEqual(self.routes(), ["mock"] * 6)
+
     def test_both_libraries_share_one_set_of_counters(self):
         script = f"""
 import ctypes
@@ -107,7 +111,7 @@ assert "client_module" not in open("/proc/self/maps").read()
     def test_a_constructor_may_call_while_another_thread_makes_the_first_call(self):
         race = PROGRAMS / "constructor_race", PROGRAMS / "libconstructor_race_module.so"
         self.run_traced(*race, **MOCK)
-        self.assertEqual(sorted(self.routes("dgemm")), ["host", "mock"])
+        self.assertEqual(self.routes("dgemm"), ["mock", "mock"])
 
     def test_an_exit_handler_uses_the_host(self):
         for actions in (["at-exit"], ["at-exit", "2x2x2"], ["2x2x2", "at-exit"]):
@@ -186,12 +190,11 @@ assert blas.cblas_scasum(9, x, 0) == blas.cblas_scasum(9, x, -1) == 0
 
 
 class OtherConventions(Case):
-    def test_64_bit_integers_under_the_plain_names_are_forwarded_untouched(self):
+    def test_64_bit_integers_under_the_plain_names_are_offloaded(self):
         program = self.need(PROGRAMS / "wide_client")
-        self.gpublas("run", program, **MOCK)
-        summary = self.gpublas("run", "--summary", program, **MOCK).stderr
-        self.assertRegex(summary, r"dgemm +host +1 ")
-        self.assertIn("64-bit integers", summary)
+        self.gpublas("run", program)
+        self.run_traced(program, **MOCK)
+        self.assertEqual(self.routes("dgemm") + self.routes("dgetrf"), ["mock"] * 2)
 
     def test_one_process_may_hold_callers_of_both_widths(self):
         modules = [PROGRAMS / "libclient_module.so", self.need(PROGRAMS / "libwide_module.so")]
@@ -204,13 +207,13 @@ for path in sys.argv[1:] * 2:
         for order in (modules, modules[::-1]):
             self.gpublas("run", sys.executable, "-c", script, *order)
             self.run_traced(sys.executable, "-c", script, *order, **MOCK)
-            self.assertEqual(sorted(self.routes("dgemm")), ["host", "host", "mock", "mock"])
+            self.assertEqual(self.routes("dgemm"), ["mock"] * 4)
 
-    def test_results_that_come_back_another_way_are_forwarded_untouched(self):
+    def test_results_may_come_back_another_way(self):
         self.gpublas("run", PROGRAMS / "odd_client")
-        self.run_traced(PROGRAMS / "odd_client")
-        self.assertIn("complex values", self.calls("zdotc")[0]["reason"])
-        self.assertIn("floats as doubles", self.calls("sdot")[0]["reason"])
+        self.execute(PROGRAMS / "odd_client", **MOCK, **preloading(LIBRARY))
+        self.run_traced(PROGRAMS / "whole_odd_client", **MOCK)
+        self.assertEqual(self.routes(), ["mock"] * 2)
 
     def test_a_wide_callers_routine_may_lie_in_another_library(self):
         self.gpublas("run", self.need(PROGRAMS / "split_client"))
@@ -222,10 +225,13 @@ class BadArguments(Case):
         self.assertEqual(result.stdout, "xerbla 'DGEMV ' 2\nxerbla 'DGEMM ' 8\n")
         self.assertEqual(result.stderr, "")
 
-    def test_ours_names_the_argument_and_returns(self):
-        result = self.execute(CLIENT, "bad", **AS_SYSTEM_BLAS)
-        self.assertEqual(result.stdout, "")
-        self.assertRegex(result.stderr, r"DGEMV: parameter 2 \(m\).*\n.*DGEMM: parameter 8 \(lda\)")
+    def test_ours_prints_a_line_and_returns(self):
+        for host in ("", self.need(REFERENCE_BLAS)):
+            result = self.execute(LINKED_CLIENT, "bad", GPUBLAS_HOST_BLAS=host)
+            self.assertEqual(result.stdout, "")
+            self.assertRegex(
+                result.stderr, r"\A.*DGEMV: parameter 2 .*\n.*DGEMM: parameter 8 .*\n\Z"
+            )
 
 
 class Numpy(Case):

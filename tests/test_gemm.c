@@ -267,16 +267,28 @@ TEST(the_floating_point_environment_is_left_alone)
     const double huge = DBL_MAX;
     double c = 0;
     feclearexcept(FE_ALL_EXCEPT);
-    fesetround(FE_UPWARD);
     feenableexcept(FE_OVERFLOW | FE_INVALID | FE_DIVBYZERO);
     cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, 1, 1, 1, 1, &huge, 1, &huge, 1, 0, &c,
                 1);
-    const int traps = fegetexcept(), rounding = fegetround();
+    const int traps = fegetexcept(), flags = fetestexcept(FE_ALL_EXCEPT);
     fesetenv(FE_DFL_ENV);
     assert_int_equal(traps, FE_OVERFLOW | FE_INVALID | FE_DIVBYZERO);
-    assert_int_equal(rounding, FE_UPWARD);
+    assert_int_equal(flags, 0);
     assert_true(c == INFINITY);
     assert_int_equal(calls_routed_to(plugin), 1);
+}
+
+TEST(directed_rounding_stays_on_the_host)
+{
+    const double a = 1 + DBL_EPSILON;
+    double c = 0;
+    fesetround(FE_UPWARD);
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, 1, 1, 1, 1, &a, 1, &a, 1, 0, &c, 1);
+    const int rounding = fegetround();
+    fesetenv(FE_DFL_ENV);
+    assert_int_equal(rounding, FE_UPWARD);
+    assert_true(c == 1 + 3 * DBL_EPSILON);
+    assert_int_equal(calls_routed_to("host"), 1);
 }
 
 TEST(a_forked_child_uses_the_host)
@@ -315,6 +327,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(row_major_calls_offload_too),
         cmocka_unit_test(offsets_past_2_to_the_31_elements),
         cmocka_unit_test(the_floating_point_environment_is_left_alone),
+        cmocka_unit_test(directed_rounding_stays_on_the_host),
         cmocka_unit_test(a_forked_child_uses_the_host),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -89,7 +89,7 @@ class HostLapack(Case):
             self.gpublas("run", sys.executable, "-c", script, *order)
             self.run_traced(sys.executable, "-c", script, *order, **MOCK)
             self.assertEqual(
-                (self.routes("dgetrf"), self.routes("dgesv")), (["host"] * 2, ["mock"] * 2)
+                (self.routes("dgetrf"), self.routes("dgesv")), (["mock"] * 2, ["mock"] * 2)
             )
 
     def test_a_named_one_comes_first(self):

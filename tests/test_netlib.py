@@ -56,7 +56,7 @@ class Netlib:
 
 
 class Never(Netlib, Case):
-    """Without a trace, so that calls take the entries' shortcuts."""
+    """Without a trace, so that calls go straight to the host."""
 
     def settings(self):
         return {"GPUBLAS_DISPATCH_OFFLOAD": "never"}

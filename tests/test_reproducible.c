@@ -119,7 +119,8 @@ static const char *check_route(const struct trial *trial, int index, FILE *trace
     char route[64];
     const struct product *p = &products[index];
     snprintf(route, sizeof route, "\"route\":\"%s\"",
-             trial->has_4_mib && index >= cuttable_count ? "host" : device);
+             trial->rounds_upward || (trial->has_4_mib && index >= cuttable_count) ? "host"
+                                                                                   : device);
     clearerr(trace);
     REQUIRE(fgets(line, sizeof line, trace));
     if (!strstr(line, route) || !strstr(line, "\"precision\":\"reproducible\"")) {
@@ -133,17 +134,12 @@ static const char *check_route(const struct trial *trial, int index, FILE *trace
     return kernel;
 }
 
-/* The first call that reaches the host BLAS does that. */
-static void open_shortcuts(void) { cblas_dscal(1, 2, &(double){1}, 1); }
-
 static int run_products(const struct trial *trial, FILE *trace)
 {
     const int count = trial->tuned_kernel[GPUBLAS_F64] ? small_count : product_count;
     uint64_t hashes[PRODUCT_LIMIT];
     char dgemm_kernel[64] = "host";
     int differing = 0;
-    if (trial->is_untraced)
-        open_shortcuts();
     for (int i = 0; i < count; i++) {
         const struct product *p = &products[i];
         void *c = malloc(product_output_bytes(p));
@@ -247,8 +243,8 @@ TEST(whatever_the_callers_rounding) { CHECK(call_fortran, .rounds_upward = true)
 
 TEST(on_one_thread) { CHECK(call_fortran, .variables = {"OMP_NUM_THREADS=1"}); }
 
-/* A trace would close the shortcuts by itself. */
-TEST(with_no_shortcut_to_the_host_blas)
+/* A trace would keep small calls from going straight to the host in any case. */
+TEST(also_in_small_calls_that_are_not_traced)
 {
     CHECK(call_wheel, .variables = {"GPUBLAS_DISPATCH_OFFLOAD=auto"}, .is_untraced = true);
 }
@@ -300,7 +296,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(by_a_native_contexts_wish),
         cmocka_unit_test(whatever_the_callers_rounding),
         cmocka_unit_test(on_one_thread),
-        cmocka_unit_test(with_no_shortcut_to_the_host_blas),
+        cmocka_unit_test(also_in_small_calls_that_are_not_traced),
         cmocka_unit_test(in_the_parts_that_a_device_leaves_undone),
         cmocka_unit_test(ieee_gives_other_bits),
     };

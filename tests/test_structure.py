@@ -9,12 +9,14 @@ MAY_USE = {
     "include": set(),
     "base": set(),
     "op": {"base"},
-    "host": {"base", "op"},
+    "loader": {"base"},
+    "host": {"base", "op", "loader"},
     "exec": {"base", "op"},
     "algo": {"base", "op", "exec"},
-    "dispatch": {"base", "op", "host", "exec", "algo"},
+    "dispatch": {"base", "op", "loader", "host", "exec", "algo"},
     "native": {"base", "op", "host", "exec", "algo", "dispatch"},
-    "abi": {"base", "op", "host", "dispatch", "native"},
+    "binding": {"base", "op", "loader", "host", "dispatch"},
+    "abi": {"base", "op", "host", "dispatch", "native", "binding"},
     "tune": {"base", "op", "exec", "algo", "dispatch"},
     "check": {"base"},
     "cli": {"base", "op", "host", "exec", "algo", "dispatch", "tune", "check"},
@@ -35,6 +37,9 @@ HELPERS = r"xerbla|cabs1|lsame|sub_$|(?i:^mkl_)|^RowMajorStrg|^CBLAS_"
 ROUTINES = {name for name in BLAS | EXTENSIONS | LAPACK if not re.search(HELPERS, name)}
 AFFIXED = {form.format(name) for name in ROUTINES for form in ("{}64_", "scipy_{}", "scipy_{}64_")}
 AFFIXED |= {f"{name}_64" for name in ROUTINES if name.startswith("cblas_")}
+BARE = {name[:-1] for name in ROUTINES if name.endswith("_")}
+BARE |= {name.upper() for name in BARE}
+HOOKS = {"__gmon_start__", "__asan_default_options"}
 PLUGINS = sorted((LIBDIR / "gpublas" / "plugins").glob("*.so"))
 
 
@@ -59,7 +64,9 @@ class Structure(Case):
     def test_both_libraries_export_all_of_blas_unversioned_and_little_else(self):
         self.assertEqual(len(BLAS), 324)
         self.assertEqual(foreign_exports(LIBDIR / "gpublas" / "libblas.so.3"), BLAS | EXTENSIONS)
-        self.assertEqual(foreign_exports(LIBRARY), BLAS | EXTENSIONS | LAPACK | AFFIXED)
+        self.assertEqual(
+            foreign_exports(LIBRARY), BLAS | EXTENSIONS | LAPACK | AFFIXED | BARE | HOOKS
+        )
 
     def test_the_native_api_is_exported_with_a_version(self):
         header = (SOURCE / "core/include/gpublas/gpublas.h").read_text()

@@ -21,7 +21,7 @@ class Threads(Case):
         self.assertEqual(self.routes(), ["mock"] * 2 * CALLS_IN_A_ROUND)
         self.assertEqual({call["routine"] for call in self.calls()}, ROUTINES)
 
-    def test_by_shortcuts(self):
+    def test_straight_to_the_host(self):
         unobserved = {"GPUBLAS_LOG_TRACE": "", "GPUBLAS_LOG_SUMMARY": ""}
         self.assertEqual(self.call(3, GPUBLAS_DISPATCH_OFFLOAD="auto", **unobserved), "")
 

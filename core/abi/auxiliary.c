@@ -15,8 +15,10 @@ void xerbla_(const char *name, const int32_t *position, size_t name_length)
 
 void cblas_xerbla(int position, const char *name, const char *format, ...)
 {
-    (void)format;
-    gpublas_private_cblas_xerbla(position, name);
+    va_list arguments;
+    va_start(arguments, format);
+    gpublas_private_cblas_xerbla(position, name, format, arguments);
+    va_end(arguments);
 }
 
 EXPORT void xerbla_array_(const char *name, const int32_t *name_length, const int32_t *position)

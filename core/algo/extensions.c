@@ -59,7 +59,8 @@ static void combine(const struct gpublas_op *op)
 }
 
 /* A small triangle is computed as a square, off to the side. */
-static void run_small_triangle(host_runner *run, const struct call *whole, struct gpublas_op gemm)
+static void run_small_triangle(struct host_runner runner, const struct call *whole,
+                               struct gpublas_op gemm)
 {
     double _Complex memory[TILE * TILE];
     const struct gpublas_view square = {
@@ -68,36 +69,37 @@ static void run_small_triangle(host_runner *run, const struct call *whole, struc
     const struct gpublas_op merge = {.alpha = {1, 0}, .beta = gemm.beta, .a = square, .c = gemm.c};
     gemm.beta = gpublas_real(0);
     gemm.c = square;
-    on_host_run_part(run, whole, &gemm);
+    on_host_run_part(runner, whole, &gemm);
     combine(&merge);
 }
 
-static void run_triangle(host_runner *run, const struct call *whole, const struct gpublas_op *gemm,
-                         struct span lines)
+static void run_triangle(struct host_runner runner, const struct call *whole,
+                         const struct gpublas_op *gemm, struct span lines)
 {
     if (lines.length <= TILE) {
-        run_small_triangle(run, whole, operation_window(gemm, lines, lines));
+        run_small_triangle(runner, whole, operation_window(gemm, lines, lines));
         return;
     }
     const struct span first = {lines.start, round_up(lines.length / 2, TILE)};
     const struct span second = span_between(span_end(first), span_end(lines));
     const struct gpublas_op between = gemm->c.above == 0 ? operation_window(gemm, second, first)
                                                          : operation_window(gemm, first, second);
-    run_triangle(run, whole, gemm, first);
-    on_host_run_part(run, whole, &between);
-    run_triangle(run, whole, gemm, second);
+    run_triangle(runner, whole, gemm, first);
+    on_host_run_part(runner, whole, &between);
+    run_triangle(runner, whole, gemm, second);
 }
 
-static void run_batch(host_runner *run, const struct call *whole, const struct gpublas_op *batch)
+static void run_batch(struct host_runner runner, const struct call *whole,
+                      const struct gpublas_op *batch)
 {
     struct piece piece = piece_of_all(batch);
     for (piece.members = span_of(1); piece.members.start < batch->batch; piece.members.start++) {
         const struct gpublas_op member = operation_piece(batch, piece);
-        on_host_run_part(run, whole, &member);
+        on_host_run_part(runner, whole, &member);
     }
 }
 
-void extension_run(host_runner *run, const struct call *call)
+void extension_run(struct host_runner runner, const struct call *call)
 {
     struct gpublas_op op;
     if (!describe(call, &op))
@@ -105,9 +107,9 @@ void extension_run(host_runner *run, const struct call *call)
     if (op.primitive != GPUBLAS_GEMM)
         combine(&op);
     else if (op.c.structure)
-        run_triangle(run, call, &op, span_of(op.c.rows));
+        run_triangle(runner, call, &op, span_of(op.c.rows));
     else
-        run_batch(run, call, &op);
+        run_batch(runner, call, &op);
 }
 
 void extension_scale(const struct call *call)

@@ -4,8 +4,8 @@
 
 #include "algo/on_host.h"
 
-/* `call` is valid and column-major. Products go to the host's gemm through `run`. */
-void extension_run(host_runner *run, const struct call *call);
+/* `call` is valid and column-major. Products go to the host's gemm through the runner. */
+void extension_run(struct host_runner runner, const struct call *call);
 
 /* Runs any call that has alpha = 0 and so only multiplies its output by beta. */
 void extension_scale(const struct call *call);

@@ -23,7 +23,7 @@ int64_t job_solve_on_host(const struct job *job, struct call call)
 {
     union result result = {.as_INDEX = 0};
     call.result = &result;
-    job->on_host(&call);
+    on_host_call(job->on_host, &call);
     return result.as_INDEX;
 }
 

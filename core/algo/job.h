@@ -9,7 +9,7 @@
 
 struct job {
     struct device *device;
-    host_runner *on_host;
+    struct host_runner on_host;
     enum gpublas_precision precision;
     int64_t budget; /* for a solver's operands and scratch; it shrinks when memory is short */
 

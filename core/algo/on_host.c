@@ -6,27 +6,31 @@
 
 static char trans_of(const struct gpublas_view *view)
 {
-    return (char)(view->conjugate ? 'C' : view_is_column_major(view) ? 'N' : 'T');
+    if (view->conjugate)
+        return view->column_stride == 1 ? 'C' : 'R';
+    return view_is_column_major(view) ? 'N' : 'T';
 }
 
 /* The stride of a single line is no more than a formality. */
 static int64_t leading_of(const struct gpublas_view *view)
 {
-    return trans_of(view) == 'N' ? larger(view->column_stride, larger(view->rows, 1))
-                                 : larger(view->row_stride, larger(view->columns, 1));
+    const char trans = trans_of(view);
+    return trans == 'N' || trans == 'R' ? larger(view->column_stride, larger(view->rows, 1))
+                                        : larger(view->row_stride, larger(view->columns, 1));
 }
 
-/* BLAS has no conjugate without a transpose. */
-static bool is_upright(const struct gpublas_op *product)
+static bool is_standard(const struct gpublas_op *product)
 {
-    return view_is_column_major(&product->c) &&
-           !(product->a.conjugate && product->a.column_stride != 1) &&
-           !(product->b.conjugate && product->b.column_stride != 1);
+    return view_is_column_major(&product->c) && trans_of(&product->a) != 'R' &&
+           trans_of(&product->b) != 'R';
 }
 
+/* The flag R remains only if the caller used it, and so only for a host that has it. */
 static struct call gemm_call(const struct gpublas_op *product)
 {
-    const struct gpublas_op op = is_upright(product) ? *product : operation_transposed(product);
+    const struct gpublas_op transposed = operation_transposed(product);
+    const struct gpublas_op op =
+        !is_standard(product) && is_standard(&transposed) ? transposed : operation_upright(product);
     return (struct call){routine_table[ROUTINE_sgemm + op.c.type],
                          .trans_a = trans_of(&op.a),
                          .trans_b = trans_of(&op.b),
@@ -61,14 +65,15 @@ static struct call call_like(const struct call *whole, const struct gpublas_op *
     return call;
 }
 
-static void run_with_scalars(host_runner *run, struct call call, const struct gpublas_op *op)
+static void run_with_scalars(struct host_runner runner, struct call call,
+                             const struct gpublas_op *op)
 {
     union result alpha, beta;
     scalar_write(op->c.type, op->alpha, &alpha);
     scalar_write(op->c.type, op->beta, &beta);
     call.alpha = &alpha;
     call.beta = &beta;
-    run(&call);
+    on_host_call(runner, &call);
 }
 
 bool on_host_is_chained(enum family family, enum gpublas_precision precision)
@@ -77,11 +82,12 @@ bool on_host_is_chained(enum family family, enum gpublas_precision precision)
            family != FAMILY_TRSM;
 }
 
-void on_host_run(host_runner *run, const struct call *call, enum gpublas_precision precision)
+void on_host_run(struct host_runner runner, const struct call *call,
+                 enum gpublas_precision precision)
 {
     struct gpublas_op gemm;
     if (!on_host_is_chained(call->routine.family, precision))
-        run(call);
+        on_host_call(runner, call);
     else if (describe(call, &gemm))
         chain_gemm(&gemm);
 }
@@ -131,24 +137,29 @@ static struct call call_for(const struct call *whole, const struct gpublas_op *o
     return whole ? call_like(whole, op) : op->a.structure ? sided_call(op) : gemmtr_call(op);
 }
 
-static void run_as_calls(host_runner *run, const struct call *whole, const struct gpublas_op *op)
+static void run_as_calls(struct host_runner runner, const struct call *whole,
+                         const struct gpublas_op *op)
 {
     struct parts parts;
     split_triangle_window(op, &parts);
     for (const struct gpublas_op *part = parts.ops; part < parts.ops + parts.count; part++) {
-        run_with_scalars(run, call_for(whole, part), part);
+        run_with_scalars(runner, call_for(whole, part), part);
         /* gemmtr leaves its rounding in the imaginary parts. */
         if (!whole && part->c.structure & GPUBLAS_REAL_DIAGONAL)
             view_make_diagonal_real(part->c, 0);
     }
 }
 
-void on_host_run_part(host_runner *run, const struct call *whole, const struct gpublas_op *part)
+void on_host_run_part(struct host_runner runner, const struct call *whole,
+                      const struct gpublas_op *part)
 {
     if (on_host_is_chained(whole->routine.family, part->precision))
         chain_gemm(part);
     else
-        run_as_calls(run, whole, part);
+        run_as_calls(runner, whole, part);
 }
 
-void on_host_run_op(host_runner *run, struct gpublas_op op) { run_as_calls(run, NULL, &op); }
+void on_host_run_op(struct host_runner runner, struct gpublas_op op)
+{
+    run_as_calls(runner, NULL, &op);
+}

@@ -6,6 +6,10 @@
 #include <errno.h>
 #include <fenv.h>
 #include <pthread.h>
+#include <stdbool.h>
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
 
 /* Holds off the thread's cancellation, and returns what cancellation_resume needs. */
 static inline int cancellation_suspend(void)
@@ -16,6 +20,16 @@ static inline int cancellation_suspend(void)
 }
 
 static inline void cancellation_resume(int before) { pthread_setcancelstate(before, &before); }
+
+/* On x86, fegetround reads the x87's mode, but a program may have set that of SSE alone. */
+static inline bool caller_has_directed_rounding(void)
+{
+#ifdef __x86_64__
+    if (_MM_GET_ROUNDING_MODE() != _MM_ROUND_NEAREST)
+        return true;
+#endif
+    return fegetround() != FE_TONEAREST;
+}
 
 struct caller_state {
     fenv_t environment;

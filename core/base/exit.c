@@ -55,12 +55,11 @@ bool exit_has_begun(void) { return process_exiting; }
 
 bool exit_of_thread_has_begun(void) { return thread_exiting; }
 
+/* A handler that a library registers as the program starts runs only among the destructors. */
+void exit_watch_program(void) { atexit(mark_process_exiting); }
+
 bool exit_postpone(void)
 {
-    /* A handler that is registered before main runs only among the destructors, so add another. */
-    static atomic_flag registered = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&registered))
-        atexit(mark_process_exiting);
     postponements++;
     if (!process_exiting)
         return true;

@@ -5,8 +5,11 @@
 #include <stdbool.h>
 
 /* An exit from the main thread is noticed before any handler runs. One from another thread is
- * noticed before the libraries' destructors, if exit_postpone has been called since main began. */
+ * noticed before the libraries' destructors, if exit_watch_program has been called. */
 bool exit_has_begun(void);
+
+/* For when the program's own initialisation begins. */
+void exit_watch_program(void);
 
 /* Has this thread's end noticed before any handler runs. The first time, this takes the loader's
  * lock, so it is only for a thread that is about to use a driver. */

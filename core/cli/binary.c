@@ -2,7 +2,7 @@
 
 #include "base/paths.h"
 #include "base/text.h"
-#include "op/routines.h"
+#include "op/spelling.h"
 
 #include <elf.h>
 #include <fcntl.h>

@@ -60,7 +60,7 @@ static void examine_machine(const char *wanted, struct findings *findings)
     const struct setting_value *limit = &runtime_settings()->general[SETTING_MEMORY_LIMIT];
     if (limit->number)
         text_format(findings->memory_limit, sizeof findings->memory_limit, "%s", limit->text);
-    findings->has_lapack = hosts_system_solver(ROUTINE_dgetrf) != NULL;
+    findings->has_lapack = hosts_own(NAMING_PLAIN, ROUTINE_dgetrf) != NULL;
     findings->are_complete = true;
 }
 

@@ -5,6 +5,7 @@
 #include "dispatch/route.h"
 #include "dispatch/runtime.h"
 #include "exec/plugins.h"
+#include "op/signatures.h"
 #include "op/validate.h"
 
 #include <inttypes.h>
@@ -54,7 +55,7 @@ static void print_route(const struct call *call, const struct route *route)
     if (!route->has_work)
         return;
 
-    const double on_host = host_estimate(HOST_SYSTEM, &route->work).seconds;
+    const double on_host = host_estimate(NULL, &route->work).seconds;
     printf("  estimates:  host %.3g s", on_host);
     if (route->shares.count > 0)
         printf(", device %.3g s with its transfers", route->shares.seconds);
@@ -147,7 +148,7 @@ int command_explain(int count, char **arguments)
 
     pay_for_start_up();
     struct route route;
-    route_choose(&call, HOST_SYSTEM, &route);
+    route_choose(&call, NULL, &route);
     print_route(&call, &route);
     return EXIT_SUCCESS;
 }

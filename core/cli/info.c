@@ -56,17 +56,17 @@ static json_t *describe_rank(void)
 
 static json_t *describe_machine(void)
 {
-    const struct blas_library *host = &hosts_system_blas()->library;
-    function *solver = hosts_system_solver(ROUTINE_dgetrf);
+    const struct host *blas = hosts_own(NAMING_PLAIN, ROUTINE_dgemm);
+    const struct host *lapack = hosts_own(NAMING_PLAIN, ROUTINE_dgetrf);
     json_t *plugins = json_array();
     const struct plugin *plugin;
     for (int place = 0; (plugin = plugin_at(runtime_settings(), place)); place++)
         json_array_append_new(plugins, describe_plugin(plugin));
     return json_pack("{ss s{so so so so} so so}", "version", GPUBLAS_VERSION, "host", "blas",
-                     text_or_null(host->file), "problem",
-                     text_or_null(host->handle ? NULL : NO_HOST_MESSAGE), "lapack",
-                     text_or_null(solver ? file_holding(solver) : NULL), "lapack_problem",
-                     text_or_null(solver ? NULL : NO_LAPACK_MESSAGE), "mpi", describe_rank(),
+                     text_or_null(blas ? blas->file : NULL), "problem",
+                     text_or_null(blas ? NULL : NO_HOST_MESSAGE), "lapack",
+                     text_or_null(lapack ? lapack->file : NULL), "lapack_problem",
+                     text_or_null(lapack ? NULL : NO_LAPACK_MESSAGE), "mpi", describe_rank(),
                      "plugins", plugins);
 }
 

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define LIBRARY "libgpublas.so.1"
+#define PRELOAD "libgpublas-preload.so"
 #define EXIT_HOOK "libgpublas-exit.so"
 
 /* As a shell's. */
@@ -41,38 +41,27 @@ static bool set_path(const char *variable, const char *path)
                       path);
 }
 
-static int preload(void)
+static int status_of_setting(bool done)
 {
-    char path[PATH_MAX];
-    if (!path_in(DIRECTORY_LIBRARY, LIBRARY, path) || access(path, R_OK) != 0)
-        return command_error("cannot find " LIBRARY " in this installation");
+    return done ? EXIT_SUCCESS : command_error("cannot set the environment: %s", strerror(errno));
+}
+
+static int preload(const char *library)
+{
+    char folder[PATH_MAX], path[PATH_MAX];
+    if (!path_in(DIRECTORY_LIBRARY, "gpublas/preload", folder) ||
+        !text_format(path, sizeof path, "%s/%s", folder, library) || access(path, R_OK) != 0)
+        return command_error("cannot find %s in this installation", library);
     if (strchr(path, ':') || (strchr(path, ' ') && strchr(path, ';')))
         return command_error("the loader cannot preload %s, for the colon or semicolon in its path",
                              path);
 
     /* LD_PRELOAD cannot hold a blank, but the search path can. */
     const bool by_search = strchr(path, ' ');
-    bool done =
-        set_joined("LD_PRELOAD", variable_value("LD_PRELOAD"), ":", by_search ? LIBRARY : path);
-    if (done && by_search) {
-        *strrchr(path, '/') = '\0';
-        done = set_joined("LD_LIBRARY_PATH", variable_value("LD_LIBRARY_PATH"), ":", path);
-    }
-    return done ? EXIT_SUCCESS : command_error("cannot set the environment: %s", strerror(errno));
-}
-
-/* Without it the summary still comes, but just after the program has ended. */
-static void preload_exit_hook(void)
-{
-    char path[PATH_MAX];
-    if (!path_in(DIRECTORY_LIBRARY, "gpublas/summary/" EXIT_HOOK, path) || access(path, R_OK) != 0)
-        return;
-    const bool by_search = strchr(path, ' ');
-    set_joined("LD_PRELOAD", variable_value("LD_PRELOAD"), ":", by_search ? EXIT_HOOK : path);
-    if (by_search) {
-        *strrchr(path, '/') = '\0';
-        set_joined("LD_LIBRARY_PATH", variable_value("LD_LIBRARY_PATH"), ":", path);
-    }
+    return status_of_setting(
+        set_joined("LD_PRELOAD", variable_value("LD_PRELOAD"), ":", by_search ? library : path) &&
+        (!by_search ||
+         set_joined("LD_LIBRARY_PATH", variable_value("LD_LIBRARY_PATH"), ":", folder)));
 }
 
 /* AddressSanitizer refuses to start behind a preloaded library, in case that replaces malloc. The
@@ -81,11 +70,6 @@ static bool allow_preloading_under_asan(void)
 {
     return set_joined("ASAN_OPTIONS", "verify_asan_link_order=0", ":",
                       variable_value("ASAN_OPTIONS"));
-}
-
-static int status_of_setting(bool done)
-{
-    return done ? EXIT_SUCCESS : command_error("cannot set the environment: %s", strerror(errno));
 }
 
 /* Sets the variable of an option's setting, once the setting's own parser has accepted the value.
@@ -153,7 +137,7 @@ static int become_with_summary(char **program)
 {
     struct process_log *log = reporter_start(*program);
     if (log)
-        preload_exit_hook();
+        preload(EXIT_HOOK);
     const int failure = become(program);
     /* A program that never ran needs no explaining. */
     if (log)
@@ -188,7 +172,7 @@ int command_run(int count, char **arguments)
     char **program = words + optind;
     if (!*program)
         return usage_error("expected a program to run");
-    const int status = preload();
+    const int status = preload(PRELOAD);
     if (status != EXIT_SUCCESS)
         return status;
     if (!allow_preloading_under_asan())

@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Rates are per second. */
 #define CALL_LATENCY_SECONDS 80e-6
@@ -169,19 +170,19 @@ void estimate_pass_over(const struct estimate *estimate, double seconds)
 
 /* ---- The host */
 
-double host_best_seconds(enum host_kind host, const struct call *call, int tries)
+double host_best_seconds(struct host *host, const struct call *call, int tries)
 {
     double best = INFINITY;
     for (int i = 0; i < tries; i++) {
         const double start = seconds_now();
-        hosts_runner(host)(call);
+        hosts_run(host, call);
         best = fmin(best, seconds_now() - start);
     }
     return best;
 }
 
 /* One core's f64 rate, from a product too small for any host to thread. */
-static double measure_core_flops(enum host_kind host)
+static double measure_core_flops(struct host *host)
 {
     enum { N = 64, ELEMENTS = N * N, TRIES = 4 };
     double *memory = malloc(sizeof(double[2][ELEMENTS]));
@@ -209,63 +210,68 @@ static double measure_core_flops(enum host_kind host)
 }
 
 struct host_model {
-    _Atomic double core_flops; /* written last */
-    thread_counter *_Atomic threads;
-    _Atomic int64_t figures[FIGURE_COUNT];
-    atomic_int most_threads;
+    double core_flops;
+    thread_counter *threads;
+    int64_t figures[FIGURE_COUNT];
+    int most_threads;
     struct route_history history[WORKLOAD_KINDS];
 };
 
-bool host_as_device(struct gpublas_device_info *info)
+bool host_as_device(const struct host *host, struct gpublas_device_info *info)
 {
-    const struct blas_library *library = &hosts_system_blas()->library;
     char file[PATH_MAX];
     *info = (struct gpublas_device_info){.size = sizeof *info};
-    if (!library->handle || !library->file || !realpath(library->file, file))
+    if (!host || !realpath(host->file, file))
         return false;
     text_format(info->name, sizeof info->name, "%s", file);
     return true;
 }
 
-static void load_figures(struct host_model *model)
+static void load_figures(const struct host *host, struct host_model *model)
 {
     struct gpublas_device_info info;
     char path[PATH_MAX];
     struct tuning *tuning = calloc(1, sizeof *tuning);
-    if (tuning && host_as_device(&info) &&
+    if (tuning && host_as_device(host, &info) &&
         tuning_load_measured(tuning, HOST_AS_PLUGIN, &info, path)) {
-        for (int i = 0; i < FIGURE_COUNT; i++)
-            model->figures[i] = tuning->figures[i];
+        memcpy(model->figures, tuning->figures, sizeof model->figures);
         tuning_free(tuning);
     }
     free(tuning);
 }
 
-static void examine_host(enum host_kind host, struct host_model *model)
+static struct host_model *examine_host(struct host *blas)
 {
     /* Large products run this much faster, per core, than the one that we time. */
     const double headroom = 1.5;
-    void *library = hosts_library(host);
-    model->threads = blas_thread_counter(library);
+    struct host_model *model = calloc(1, sizeof *model);
+    if (!model)
+        return NULL;
+    model->threads = blas->threads;
     model->most_threads = model->threads ? cpus_within_share(INT_MAX) : cpus_granted();
-    if (host == HOST_SYSTEM)
-        load_figures(model);
-    model->core_flops = library ? headroom * measure_core_flops(host) : 1;
+    load_figures(blas, model);
+    model->core_flops = headroom * measure_core_flops(blas);
+    return model;
 }
 
-static struct host_model *model_of(enum host_kind host)
+/* Without a BLAS, any device is faster. */
+static struct host_model *model_of(struct host *host)
 {
-    static struct host_model models[HOST_KIND_COUNT];
-    if (models[host].core_flops == 0)
-        examine_host(host, &models[host]);
-    return &models[host];
+    static struct host_model unknown;
+    struct host *blas = hosts_blas_of(host);
+    if (blas && !blas->model) {
+        struct host_model *model = examine_host(blas);
+        if (!atomic_compare_exchange_strong(&blas->model, &(void *){NULL}, model))
+            free(model);
+    }
+    return blas && blas->model ? blas->model : &unknown;
 }
 
-int host_threads(enum host_kind host)
+int host_threads(struct host *host)
 {
     const struct host_model *model = model_of(host);
-    thread_counter *count = model->threads;
-    return count ? (int)smaller(larger(count(), 1), model->most_threads) : model->most_threads;
+    const int wanted = model->threads ? model->threads() : INT_MAX;
+    return (int)larger(smaller(wanted, model->most_threads), 1);
 }
 
 double host_seconds(double core_flops, int threads, const struct workload *work)
@@ -273,7 +279,7 @@ double host_seconds(double core_flops, int threads, const struct workload *work)
     return fmax(work->flops / core_flops, work->bytes / CORE_MEMORY_BYTES) / threads;
 }
 
-struct estimate host_estimate(enum host_kind host, const struct workload *work)
+struct estimate host_estimate(struct host *host, const struct workload *work)
 {
     struct host_model *model = model_of(host);
     const int threads = host_threads(host);
@@ -282,7 +288,7 @@ struct estimate host_estimate(enum host_kind host, const struct workload *work)
     const double core_flops =
         measured > 0 && threads == model->figures[FIGURE_THREADS]
             ? measured / threads
-            : model->core_flops * (gpublas_type_is_double(work->type) ? 1 : 2);
+            : fmax(model->core_flops, 1) * (gpublas_type_is_double(work->type) ? 1 : 2);
     return corrected(model->history, work, host_seconds(core_flops, threads, work));
 }
 

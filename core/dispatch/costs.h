@@ -35,23 +35,23 @@ struct estimate {
     struct route_history *route;
 };
 
-/* The system's BLAS has its measured file as a device of this plugin would. */
+/* A host BLAS has its measured file as a device of this plugin would. */
 #define HOST_AS_PLUGIN "host"
 
-/* Names it after its file. Returns false if there is none. */
-bool host_as_device(struct gpublas_device_info *info);
+/* Names it after its file. Returns false if `host` is NULL. */
+bool host_as_device(const struct host *host, struct gpublas_device_info *info);
 
-/* That the library will use now. */
-int host_threads(enum host_kind host);
+/* That the library will use now. Here and below, a NULL host is our own. */
+int host_threads(struct host *host);
 
 /* Runs the call that many times. */
-double host_best_seconds(enum host_kind host, const struct call *call, int tries);
+double host_best_seconds(struct host *host, const struct call *call, int tries);
 
 /* The model itself, given one core's rate in the workload's type. */
 double host_seconds(double core_flops, int threads, const struct workload *work);
 
 /* The model flatters the host, so that a device wins only where it surely does. */
-struct estimate host_estimate(enum host_kind host, const struct workload *work);
+struct estimate host_estimate(struct host *host, const struct workload *work);
 
 /* `traffic` is the bytes that will really cross, and `compute_seconds` the device's
  * own estimate. */

@@ -1,18 +1,28 @@
-/* The way of every call that takes no shortcut. */
+/* The way of every call that is not passed straight to its host. */
 #ifndef GPUBLAS_DISPATCH_DISPATCH_H
 #define GPUBLAS_DISPATCH_DISPATCH_H
 
-#include "host/callers.h"
-#include "op/call.h"
+#include "host/library.h"
 
-/* Routes, runs and records a valid column-major call. */
-void dispatch(const struct call *call, enum host_kind host);
+/* Where a call goes if it stays on the CPU. */
+struct destination {
+    struct host *host; /* NULL for our own */
+    /* The function that the caller would have reached, and its arguments. If `entry` is NULL, the
+     * call is put together anew for whatever the host has. */
+    function *entry;
+    struct frame *frame;
+};
+
+/* Routes, runs and records a valid column-major call. Returns whether it went to the destination's
+ * entry, whose result is then in the frame and not in the call. */
+bool dispatch(const struct call *call, const struct destination *destination);
 
 /* The same for the valid groups of a gemm_batch. Each has its own route, and the record is of the
  * first whose device failed, or else of the first that a device takes. */
-void dispatch_groups(call_reader *read, const void *context, int64_t count, enum host_kind host);
+void dispatch_groups(call_reader *read, const void *context, int64_t count,
+                     const struct destination *destination);
 
-/* Runs a valid solver on the system's LAPACK, whatever the settings say, and records nothing. */
-void dispatch_to_lapack(const struct call *call);
+/* Runs a valid column-major call on the host, whatever the settings say, and records nothing. */
+void dispatch_to_host(const struct call *call, struct host *host);
 
 #endif

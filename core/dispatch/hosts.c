@@ -2,112 +2,225 @@
 
 #include "algo/extensions.h"
 #include "base/log.h"
-#include "dispatch/gateway.h"
+#include "base/stack.h"
 #include "dispatch/runtime.h"
-#include "host/affixed.h"
 #include "host/conjugate.h"
-#include "host/forward.h"
+#include "host/faults.h"
+#include "host/probe.h"
 #include "op/validate.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-/* Threads that come first each search for themselves. If one waited for another, it might do so in
+/* ---- Finding
+ *
+ * Threads that come first each search for themselves. If one waited for another, it might do so in
  * a constructor, holding the loader's lock that the other needs. */
-const struct system_blas *hosts_system_blas(void)
+
+static bool is_of_lapack(enum routine routine) { return is_solver(routine_table[routine].family); }
+
+static enum setting setting_for(enum routine routine)
 {
-    static struct system_blas *_Atomic known;
-    if (known)
-        return known;
-    struct system_blas *found = malloc(sizeof *found), *none = NULL;
-    if (!found)
-        log_fatal("out of memory while loading the host BLAS");
-    system_blas_find(runtime_settings()->general[SETTING_HOST_BLAS].text, found);
-    if (atomic_compare_exchange_strong(&known, &none, found))
-        gateway_open_system(found);
+    return is_of_lapack(routine) ? SETTING_HOST_LAPACK : SETTING_HOST_BLAS;
+}
+
+/* The outcome of a search, which may be that there is no host. */
+struct finding {
+    struct host *_Atomic host;
+    atomic_bool is_known;
+};
+
+/* All of BLAS has one host, and each solver its own. */
+static enum routine first_with_same_host(enum routine routine)
+{
+    return is_of_lapack(routine) ? routine : 0;
+}
+
+/* A host that loses the race stays allocated, since it may be another finding's. */
+static void settle(struct finding *finding, struct host *host)
+{
+    atomic_compare_exchange_strong(&finding->host, &(struct host *){NULL}, host);
+    finding->is_known = true;
+}
+
+static struct host *with_sound_routines(struct host *host, enum routine routine)
+{
+    const bool is_blas = host && host->naming == NAMING_PLAIN && !is_of_lapack(routine);
+    return is_blas ? host_without_faults(host) : host;
+}
+
+void hosts_announce(struct host *host, enum routine routine)
+{
+    if (!host || atomic_exchange(&host->is_announced[first_with_same_host(routine)], true))
+        return;
+    if (is_of_lapack(routine))
+        log_message(GPUBLAS_LOG_INFO, "the host LAPACK for %s is %s", routine_names[routine],
+                    host->file);
     else
-        free(found);
-    return known;
+        log_message(GPUBLAS_LOG_INFO, "the host BLAS is %s", host->file);
 }
 
-function *hosts_system_solver(enum routine solver)
+struct host *hosts_named(enum routine routine)
 {
-    static function *_Atomic known[ROUTINE_COUNT];
-    if (!known[solver]) {
-        known[solver] = system_solver_find(
-            solver, runtime_settings()->general[SETTING_HOST_LAPACK].text, hosts_system_blas);
-        gateway_open(SPELLING_FORTRAN, solver, known[solver]);
-    }
-    return known[solver];
+    static struct finding findings[ROUTINE_COUNT];
+    static atomic_bool warned[SETTING_COUNT];
+    const enum setting setting = setting_for(routine);
+    const char *path = runtime_settings()->general[setting].text, *problem;
+    struct finding *finding = &findings[first_with_same_host(routine)];
+    if (!path[0] || finding->is_known)
+        return finding->host;
+    struct host *host = search_file(path, (struct wanted){NAMING_PLAIN, routine, true}, &problem);
+    if (!host && !atomic_exchange(&warned[setting], true))
+        log_message(GPUBLAS_LOG_WARN, "host.%s: refusing %s: %s; looking for another",
+                    setting_table[setting].key, path, problem);
+    settle(finding, with_sound_routines(host, routine));
+    return finding->host;
 }
 
-function *hosts_affixed_entry(enum routine routine, enum spelling spelling)
+/* What hosts_load_own found, for BLAS and for LAPACK. */
+static struct host *_Atomic loaded_early[NAMING_COUNT][2];
+
+/* A solver prefers the library of our BLAS to other installed ones. */
+static struct host *search(struct wanted wanted, struct host *blas(void))
 {
-    runtime_settings();
-    function *entry = affixed_entry(routine, spelling);
-    if (entry)
-        gateway_open(spelling, routine, entry);
-    return entry;
+    struct host *host = loaded_early[wanted.naming][is_of_lapack(wanted.routine)];
+    if (host && !host_unfitness(host, wanted))
+        return host;
+    if (wanted.naming != NAMING_PLAIN)
+        return search_loaded(wanted);
+    host = is_of_lapack(wanted.routine) ? NULL : search_behind_stand_in(wanted);
+    host = host ? host : search_loaded(wanted);
+    if (!host && is_of_lapack(wanted.routine) && (host = blas()) && host_unfitness(host, wanted))
+        host = NULL;
+    return host ? host : search_installed(wanted);
 }
 
-void *hosts_library(enum host_kind host)
+static struct host *own_blas(void) { return hosts_own(NAMING_PLAIN, ROUTINE_dgemm); }
+
+static struct finding *own_finding(enum naming naming, enum routine routine)
 {
-    function *gemm = host == HOST_SYSTEM ? NULL : affixed_gemm(host);
-    return gemm ? library_holding(gemm) : hosts_system_blas()->library.handle;
+    static struct finding findings[NAMING_COUNT][ROUTINE_COUNT];
+    return &findings[naming][first_with_same_host(routine)];
 }
+
+static void find_own(void *context)
+{
+    const struct wanted *wanted = context;
+    const enum routine routine = wanted->routine;
+    struct host *named = wanted->naming == NAMING_PLAIN ? hosts_named(routine) : NULL;
+    struct host *host = named ? named : search(*wanted, own_blas);
+    /* A program that asked for libblas.so.3 keeps that library's answers, right or wrong. */
+    if (!named && !stand_in_is_loaded())
+        host = with_sound_routines(host, routine);
+    settle(own_finding(wanted->naming, routine), host);
+    hosts_announce(own_finding(wanted->naming, routine)->host, routine);
+}
+
+struct host *hosts_own(enum naming naming, enum routine routine)
+{
+    const struct finding *finding = own_finding(naming, routine);
+    if (!finding->is_known)
+        stack_aside(find_own, &(struct wanted){naming, routine, true});
+    return finding->host || naming == NAMING_PLAIN ? finding->host
+                                                   : hosts_own(NAMING_PLAIN, routine);
+}
+
+static struct host *early_blas(void)
+{
+    hosts_load_own(NAMING_PLAIN, ROUTINE_dgemm);
+    return loaded_early[NAMING_PLAIN][false];
+}
+
+/* The program may still change its environment before its first call. */
+static bool is_named_now(enum routine routine)
+{
+    struct settings *settings = calloc(1, sizeof *settings);
+    if (!settings)
+        return true;
+    settings_load(settings, routine_names, ROUTINE_COUNT);
+    const bool is_named = settings->general[SETTING_HOST_BLAS].text[0] ||
+                          settings->general[setting_for(routine)].text[0];
+    settings_free(settings);
+    free(settings);
+    return is_named;
+}
+
+void hosts_load_own(enum naming naming, enum routine routine)
+{
+    struct host *_Atomic *early = &loaded_early[naming][is_of_lapack(routine)];
+    if (*early || own_finding(naming, routine)->is_known || is_named_now(routine))
+        return;
+    *early = search((struct wanted){naming, routine, false}, early_blas);
+    if (!*early && naming != NAMING_PLAIN)
+        hosts_load_own(NAMING_PLAIN, routine);
+}
+
+struct host *hosts_blas_of(struct host *host)
+{
+    if (host && host_has(host, ROUTINE_dgemm))
+        return host;
+    struct host *blas = host ? host->blas : NULL;
+    return blas && !host_conventions(blas).is_nonstandard ? blas : own_blas();
+}
+
+/* ---- Running */
 
 #define TOO_LARGE_MESSAGE "a size is past 2^31 - 1, and no library with 64-bit integers is loaded"
 
-static void solve_on_system(const struct call *call)
+/* OpenBLAS reports an empty omatcopy as an error. */
+static bool may_be_refused(const struct call *call)
 {
-    function *solver = hosts_system_solver(call->routine.id);
-    if (solver && call_is_within(call, INT32_MAX))
-        forward_call(solver, &(struct conventions){0}, call);
-    else if (is_workspace_query(call))
-        scalar_write(call->routine.type, gpublas_real((double)least_workspace(call)), call->work);
-    else
-        log_fatal(solver ? TOO_LARGE_MESSAGE : NO_LAPACK_MESSAGE);
+    return call->routine.family == FAMILY_OMATCOPY && (call->m == 0 || call->n == 0);
 }
 
-static void run_on_system(const struct call *call)
+/* Room for blocks of 64, and for ormqr's triangular factor. A float must not round it down. */
+static void answer_workspace_query(const struct call *call)
 {
-    if (is_solver(call->routine.family)) {
-        solve_on_system(call);
+    const double size = 64 * (double)least_workspace(call) + 65 * 64;
+    const bool is_double = gpublas_type_is_double(call->routine.type);
+    scalar_write(call->routine.type,
+                 gpublas_real(is_double ? size : nextafterf((float)size, INFINITY)), call->work);
+}
+
+/* A query's answer is a size times a block size, which must fit too. */
+static bool fits_32_bits(const struct call *call)
+{
+    return call_is_within(call, INT32_MAX) &&
+           !(is_workspace_query(call) && least_workspace(call) > INT32_MAX / 1024);
+}
+
+static bool try_to_run(struct host *host, const struct call *call)
+{
+    struct symbol symbol;
+    function *entry = host ? host_entry(host, call->routine.id, &symbol) : NULL;
+    if (!entry || may_be_refused(call))
+        return false;
+    const struct calling calling = calling_of(symbol, host_conventions(host));
+    if (!calling.wide_integers && !fits_32_bits(call))
+        return false;
+    forward_conjugated(entry, calling, call);
+    return true;
+}
+
+void hosts_run(struct host *host, const struct call *call)
+{
+    const enum family family = call->routine.family;
+    if (try_to_run(host, call))
+        return;
+    struct host *blas = is_solver(family) ? NULL : hosts_blas_of(host);
+    if (blas != host && try_to_run(blas, call))
+        return;
+    if (blas && is_extension(family)) {
+        extension_run(hosts_runner(blas), call);
         return;
     }
-    const struct system_blas *blas = hosts_system_blas();
-    if (!blas->library.handle)
-        log_fatal(NO_HOST_MESSAGE);
-    function *routine = blas->routines[call->routine.id];
-    if (routine && call_is_within(call, INT32_MAX) && !host_may_refuse(call))
-        forward_conjugated(routine, &blas->library.conventions, call);
-    else if (is_extension(call->routine.family))
-        extension_run(run_on_system, call);
-    else
-        log_fatal(TOO_LARGE_MESSAGE);
-}
-
-/* A caller that has a library of its own needs no other for the extensions that it lacks. */
-static void run_on_affixed(enum host_kind host, const struct call *call)
-{
-    if (!host_may_refuse(call) && affixed_run(host, call))
+    struct host *own = hosts_own(NAMING_PLAIN, call->routine.id);
+    if (try_to_run(own, call))
         return;
-    if (is_extension(call->routine.family) && affixed_gemm(host))
-        extension_run(hosts_runner(host), call);
+    if (is_workspace_query(call))
+        answer_workspace_query(call);
     else
-        run_on_system(call);
-}
-
-static void run_on_scipy(const struct call *call) { run_on_affixed(HOST_SCIPY, call); }
-
-static void run_on_scipy_wide(const struct call *call) { run_on_affixed(HOST_SCIPY_WIDE, call); }
-
-static void run_on_wide(const struct call *call) { run_on_affixed(HOST_WIDE, call); }
-
-host_runner *hosts_runner(enum host_kind host)
-{
-    static host_runner *const runners[HOST_KIND_COUNT] = {[HOST_SYSTEM] = run_on_system,
-                                                          [HOST_SCIPY] = run_on_scipy,
-                                                          [HOST_SCIPY_WIDE] = run_on_scipy_wide,
-                                                          [HOST_WIDE] = run_on_wide};
-    return runners[host];
+        log_fatal(own                 ? TOO_LARGE_MESSAGE
+                  : is_solver(family) ? NO_LAPACK_MESSAGE
+                                      : NO_HOST_MESSAGE);
 }

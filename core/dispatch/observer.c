@@ -23,7 +23,6 @@ static atomic_bool is_in_job_log, has_noted_no_device;
 static double birth;
 /* A signal handler that calls exit may have interrupted this thread while it held a lock. */
 static _Thread_local volatile bool recording;
-static _Thread_local int solvers_entered;
 
 __attribute__((constructor)) static void note_birth(void) { birth = seconds_now(); }
 
@@ -60,12 +59,6 @@ void observer_start(const struct settings *settings)
 }
 
 bool observer_is_active(void) { return tracing || summarising; }
-
-void observer_enter_solver(void) { solvers_entered++; }
-
-void observer_leave_solver(void) { solvers_entered--; }
-
-bool observer_wants_call(void) { return observer_is_active() && solvers_entered == 0; }
 
 struct record observer_describe(const struct call *call, enum gpublas_precision precision,
                                 const char *reason)

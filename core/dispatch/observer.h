@@ -11,12 +11,6 @@
 void observer_start(const struct settings *settings);
 bool observer_is_active(void);
 
-/* Inside a solver, the host's LAPACK may call our entries. Those calls are routed like any other,
- * but they are not the program's, and are not wanted. These pairs may nest. */
-void observer_enter_solver(void);
-void observer_leave_solver(void);
-bool observer_wants_call(void);
-
 /* The record of a column-major call that stays on the host, less its time and flops. */
 struct record observer_describe(const struct call *call, enum gpublas_precision precision,
                                 const char *reason);

@@ -114,7 +114,7 @@ static void conclude(const struct progress *progresses, struct route *route)
     route->offloads = successes > 0;
 }
 
-void offload_run(const struct call *call, enum host_kind host, struct route *route)
+void offload_run(const struct call *call, struct host *host, struct route *route)
 {
     struct progress progresses[SHARE_LIMIT];
     progresses[0] = (struct progress){call,

@@ -6,6 +6,6 @@
 
 /* The answer is right whatever the devices do. If the host had to step in, the route says so
  * afterwards. */
-void offload_run(const struct call *call, enum host_kind host, struct route *route);
+void offload_run(const struct call *call, struct host *host, struct route *route);
 
 #endif

@@ -13,7 +13,8 @@
 #define REASON_SMALL "too small to gain from a device"
 #define REASON_FORKED "the process was forked after a driver started"
 #define REASON_EXITING "the process is exiting"
-#define REASON_INSIDE_LOADER "a CPU device cannot run kernels during dlopen or dlclose"
+#define REASON_DIRECTED_ROUNDING "a device cannot follow the caller's rounding mode"
+#define REASON_INSIDE_LOADER "a driver cannot load its code during dlopen or dlclose"
 #define REASON_NOT_WORTH_STARTING "too little work so far to repay starting a device"
 #define REASON_NO_DEVICE "no usable device; see gpublas info"
 #define REASON_UNSUPPORTED "the device declined the call"
@@ -24,12 +25,6 @@
 #define REASON_DEVICE_FAILED "the device failed, and the host finished"
 #define REASON_FOUND_WRONG "the device's result failed verification, and the host recomputed it"
 #define REASON_UNVERIFIABLE "the device's result could not be verified, so the host recomputed it"
-#define REASON_WIDE_INTEGERS                                                                       \
-    "the caller's BLAS uses 64-bit integers (ILP64), so it is forwarded untouched"
-#define REASON_COMPLEX_RESULT                                                                      \
-    "the caller's BLAS returns complex values another way, so it is forwarded untouched"
-#define REASON_FLOAT_RESULT                                                                        \
-    "the caller's BLAS returns floats as doubles, so it is forwarded untouched"
 #define REASON_RESIDENT "the data is there"
 #define REASON_DECLINED "the device declined, so the host worked on a copy of the data"
 #define REASON_ALWAYS "offload = always"

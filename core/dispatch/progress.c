@@ -17,7 +17,7 @@ static void do_host_work(const void *argument)
     if (progress->route->is_solver)
         on_host_run_op(progress->on_host, *work->part);
     else if (progress->route->method == STAGE_AS_IMAGE)
-        progress->on_host(progress->call);
+        on_host_call(progress->on_host, progress->call);
     else
         on_host_run_part(progress->on_host, progress->call, work->part);
 }

@@ -8,7 +8,7 @@
 
 struct progress {
     const struct call *call;
-    host_runner *on_host;
+    struct host_runner on_host;
     const struct route *route;
     struct device *device;
     struct crew *crew; /* NULL unless other devices share the call */

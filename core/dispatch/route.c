@@ -8,6 +8,7 @@
 #include "dispatch/policy.h"
 #include "dispatch/runtime.h"
 #include "exec/plugins.h"
+#include "loader/lock.h"
 
 #include <math.h>
 
@@ -175,8 +176,16 @@ static const char *weigh_unseen(struct route *route)
                                  route->on_host.seconds - route->typical_device_seconds);
 }
 
-static const char *reason_to_stay(const struct call *call, enum host_kind host,
-                                  enum offload offload, struct route *route)
+/* PoCL's threads load each kernel with dlopen, so they would wait even for this thread. A call that
+ * is forced onto a device is the more patient, lest another thread's dlopen change its route. */
+static bool drivers_can_load_code(enum offload offload)
+{
+    return loader_lock_is_available(offload == OFFLOAD_ALWAYS ? 2 : 0.05) &&
+           !(runtime_settings()->general[SETTING_ALLOW_CPU].number && loader_lock_is_held_here());
+}
+
+static const char *reason_to_stay(const struct call *call, struct host *host, enum offload offload,
+                                  struct route *route)
 {
     const char *reason = screen(call, offload, route->has_work);
     if (reason)
@@ -190,8 +199,7 @@ static const char *reason_to_stay(const struct call *call, enum host_kind host,
     }
     if (reason)
         return reason;
-    /* PoCL's threads load each kernel with dlopen, and would wait for this thread for ever. */
-    if (runtime_settings()->general[SETTING_ALLOW_CPU].number && is_inside_loader())
+    if (!drivers_can_load_code(offload))
         return REASON_INSIDE_LOADER;
     reason = find_devices(offload, route);
     if (reason || offload != OFFLOAD_AUTO)
@@ -222,7 +230,7 @@ static void describe_for_route(const struct call *call, struct route *route)
         route->work = workload_of_operation(&route->op);
 }
 
-void route_choose(const struct call *call, enum host_kind host, struct route *route)
+void route_choose(const struct call *call, struct host *host, struct route *route)
 {
     const enum offload offload = runtime_offload(call->routine.id);
     describe_for_route(call, route);

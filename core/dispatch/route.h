@@ -25,7 +25,7 @@ struct route {
 };
 
 /* `call` is valid and column-major. Its arrays are not touched. */
-void route_choose(const struct call *call, enum host_kind host, struct route *route);
+void route_choose(const struct call *call, struct host *host, struct route *route);
 
 /* Tell the policy that the call has begun, and how long it took: 0 if that says nothing. Each share
  * has a time of its own. */

@@ -4,9 +4,7 @@
 #include "base/exit.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "dispatch/gateway.h"
 #include "dispatch/observer.h"
-#include "dispatch/policy.h"
 #include "exec/plugins.h"
 
 #include <pthread.h>
@@ -31,12 +29,6 @@ bool runtime_is_exiting(void)
 
 static struct settings settings;
 
-static enum offload offload_of(enum routine routine)
-{
-    return settings_for_routine(&settings, routine, ROUTINE_SETTING_OFFLOAD, SETTING_OFFLOAD)
-        ->number;
-}
-
 static void load_settings(void)
 {
     struct caller_state caller;
@@ -47,9 +39,6 @@ static void load_settings(void)
     caller_state_restore(&caller);
     observer_start(&settings);
     pthread_atfork(NULL, NULL, mark_forked);
-    for (int i = 0; i < ROUTINE_COUNT; i++)
-        gpublas_private_shortcuts.small_volume[i] =
-            offload_of(i) == OFFLOAD_NEVER ? INT64_MAX : policy_small_volume(routine_table[i].type);
 }
 
 const struct settings *runtime_settings(void)
@@ -61,8 +50,9 @@ const struct settings *runtime_settings(void)
 
 enum offload runtime_offload(enum routine routine)
 {
-    runtime_settings();
-    return offload_of(routine);
+    return settings_for_routine(runtime_settings(), routine, ROUTINE_SETTING_OFFLOAD,
+                                SETTING_OFFLOAD)
+        ->number;
 }
 
 enum gpublas_precision runtime_precision(enum routine routine)

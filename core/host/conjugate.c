@@ -68,8 +68,7 @@ static void describe(struct vector *vector, void **data, int64_t *increment, int
     vector->length = length;
 }
 
-void forward_conjugated(function *routine, const struct conventions *conventions,
-                        const struct call *call)
+void forward_conjugated(function *entry, struct calling calling, const struct call *call)
 {
     const enum gpublas_type type = call->routine.type;
     const enum family family = call->routine.family;
@@ -93,7 +92,7 @@ void forward_conjugated(function *routine, const struct conventions *conventions
     describe(&y, &twin.y, &twin.incy, is_empty ? 0 : family == FAMILY_GERC ? call->n : rows);
     begin(type, &x, wanted & CONJUGATE_X, wanted & CONJUGATE_OUTPUT_X);
     begin(type, &y, wanted & CONJUGATE_Y, wanted & CONJUGATE_OUTPUT_Y);
-    forward_call(routine, conventions, &twin);
+    forward_call(entry, calling, &twin);
     end(type, &x);
     end(type, &y);
 }

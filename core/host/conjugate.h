@@ -2,10 +2,8 @@
 #ifndef GPUBLAS_HOST_CONJUGATE_H
 #define GPUBLAS_HOST_CONJUGATE_H
 
-#include "host/library.h"
-#include "op/call.h"
+#include "host/frame.h"
 
-void forward_conjugated(function *routine, const struct conventions *conventions,
-                        const struct call *call);
+void forward_conjugated(function *entry, struct calling calling, const struct call *call);
 
 #endif

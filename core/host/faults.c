@@ -1,8 +1,10 @@
 #include "host/faults.h"
 
 #include "base/log.h"
+#include "host/probe.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 typedef float fortran_scasum(const int32_t *n, const float *x, const int32_t *incx);
 
@@ -29,22 +31,25 @@ static float own_scasum(const int32_t *n, const float *x, const int32_t *incx)
 
 /* One of OpenBLAS's kernels adds a vector's first elements in place of those after its last whole
  * group of 8 (OpenBLAS pull request 4326). Release 0.3.21 uses it on CPUs with AVX-512 and bf16. */
-static bool has_wrong_scasum(const struct blas_library *library)
+static bool has_wrong_scasum(struct host *host)
 {
     const int32_t n = 9, increment = 1;
     const float x[2 * 9] = {[2 * 8] = 1};
-    function *scasum = blas_entry(library->handle, ROUTINE_scasum, SPELLING_FORTRAN);
-    return scasum && !library->conventions.float_as_double &&
+    function *scasum = host->entries[SPELLING_FORTRAN][ROUTINE_scasum];
+    return scasum && !host_conventions(host).float_as_double &&
            ((fortran_scasum *)scasum)(&n, x, &increment) != 1;
 }
 
-function *sound_entry(const struct blas_library *library, enum routine routine,
-                      enum spelling spelling)
+struct host *host_without_faults(struct host *host)
 {
-    if (routine != ROUTINE_scasum || !has_wrong_scasum(library))
-        return blas_entry(library->handle, routine, spelling);
-    if (spelling != SPELLING_FORTRAN)
-        return spelling == SPELLING_CBLAS ? (function *)own_cblas_scasum : NULL;
-    log_message(GPUBLAS_LOG_INFO, "scasum in %s gives wrong sums; using our own", library->file);
-    return (function *)own_scasum;
+    struct host *sound = has_wrong_scasum(host) ? malloc(sizeof *sound) : NULL;
+    if (!sound)
+        return host;
+    log_message(GPUBLAS_LOG_INFO, "scasum in %s gives wrong sums; using our own", host->file);
+    *sound = *host;
+    for (enum spelling spelling = 0; spelling < SPELLING_COUNT; spelling++)
+        sound->entries[spelling][ROUTINE_scasum] = NULL;
+    sound->entries[SPELLING_FORTRAN][ROUTINE_scasum] = (function *)own_scasum;
+    sound->entries[SPELLING_CBLAS][ROUTINE_scasum] = (function *)own_cblas_scasum;
+    return sound;
 }

@@ -4,9 +4,8 @@
 
 #include "host/library.h"
 
-/* As blas_entry, for a library with 32-bit integers, unless a trial shows the routine to be wrong.
- * Then it is our own, or NULL in a spelling other than Fortran's and CBLAS's. */
-function *sound_entry(const struct blas_library *library, enum routine routine,
-                      enum spelling spelling);
+/* The host itself, which has 32-bit integers, unless a trial shows a routine to be wrong. Then it
+ * is a copy that has our routine, and is never freed. */
+struct host *host_without_faults(struct host *host);
 
 #endif

@@ -1,12 +1,31 @@
-/* Makes a column-major call to a Fortran routine. */
+/* Calls a function of a host library. */
 #ifndef GPUBLAS_HOST_FORWARD_H
 #define GPUBLAS_HOST_FORWARD_H
 
-#include "host/library.h"
-#include "op/call.h"
+#include "host/frame.h"
 
-/* The call's sizes fit the library's integers. Its conjugations are ignored. */
-void forward_call(function *routine, const struct conventions *conventions,
-                  const struct call *call);
+/* A host may call its own routines, or another library's, through references that we have taken
+ * over: the reference's cblas_dgemm calls dgemm_, and so does its dgetrf_. */
+enum nesting {
+    NESTING_NONE,
+    NESTING_IN_SOLVER, /* such calls are routed, but they are not the program's */
+    NESTING_IN_BLAS,   /* their route has been chosen already */
+};
+
+/* Of the calls that this thread is forwarding. */
+enum nesting forward_nesting(void);
+
+static inline enum nesting nesting_of(enum family family)
+{
+    return is_solver(family) ? NESTING_IN_SOLVER : NESTING_IN_BLAS;
+}
+
+/* Calls `entry` with a whole frame, and leaves the result in it. */
+void forward_frame(function *entry, struct frame *frame, enum result_kind result,
+                   enum nesting nesting);
+
+/* Makes a column-major call, whose sizes fit the library's integers. Its conjugations
+ * are ignored. */
+void forward_call(function *entry, struct calling calling, const struct call *call);
 
 #endif

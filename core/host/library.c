@@ -1,110 +1,154 @@
 #include "host/library.h"
 
-typedef const void *any;
+#include "base/text.h"
+#include "loader/scope.h"
 
-/* This n is 3 in its low half and negative as a whole, and a negative n finds nothing. */
-static bool reads_wide_integers(function *isamax)
+#include <stdlib.h>
+#include <string.h>
+
+bool is_forwarder(const struct object *object)
 {
-    const int64_t n = 3 - (INT64_C(1) << 32), increment = 1;
-    const float x[] = {1, 2, 1};
-    return ((int32_t(*)(any, any, any))isamax)(&n, x, &increment) == 0;
+    return object_defines(object, "lbt_forward") || object_defines(object, "flexiblas_switch");
 }
 
-/* The first argument is either n, which is 0, or the place for a result, which is 0 too. */
-bool returns_complex_by_argument(function *zdotc)
+bool is_gpublas(const struct object *object)
 {
-    const int64_t zero = 0;
-    double first[2] = {0, 1};
-    ((void (*)(void *, any, any, any, any, any))zdotc)(first, &zero, &zero, &zero, &zero, &zero);
-    return first[1] == 0;
+    return object_defines(object, "gpublas_library_marker");
 }
 
-/* An empty matrix has an info of 0, which overwrites either half of this one, or all. */
-static bool writes_wide_info(function *dgetrf)
-{
-    const int64_t zero = 0, one = 1;
-    int64_t info = -1, pivot;
-    double a;
-    ((void (*)(any, any, void *, any, void *, void *))dgetrf)(&zero, &zero, &a, &one, &pivot,
-                                                              &info);
-    return info == 0;
-}
-
-static bool returns_float_as_double(function *sdot)
-{
-    const int64_t one = 1;
-    const float half = 0.5F;
-    return ((float (*)(any, any, any, any, any))sdot)(&one, &half, &one, &half, &one) != 0.25F;
-}
-
-function *blas_entry(void *handle, enum routine routine, enum spelling spelling)
-{
-    function *entry = function_in(handle, routine_symbol(routine, spelling).text);
-    return entry && !is_ours(entry) ? entry : NULL;
-}
-
-struct search {
-    enum routine routine;
-    enum spelling spelling;
-    function *found;
+struct source {
+    struct objects *objects;
+    struct object *object;
 };
 
-static bool has_entry(void *handle, void *context)
+static function *find(struct source source, enum host_extent extent, const char *name)
 {
-    struct search *search = context;
-    search->found = blas_entry(handle, search->routine, search->spelling);
-    return search->found;
+    const struct object *definer = extent == HOST_ALONE
+                                       ? source.object
+                                       : scope_find_in_dependencies(source.objects, source.object,
+                                                                    &(struct lookup){.name = name});
+    void *address = definer ? object_symbol(definer, name, NULL) : NULL;
+    return address && !is_gpublas(definer) && !is_forwarder(definer) ? (function *)address : NULL;
 }
 
-function *hidden_entry(const void *caller, enum routine routine, enum spelling spelling)
+/* ---- What counts */
+
+/* sdsdot and dsdot are of two types, and the first CBLAS had no complex rotations. */
+static bool is_in_every_blas(const struct routine_traits *routine, enum spelling spelling)
 {
-    struct search search = {routine, spelling, NULL};
-    any_definition(routine_symbol(routine, spelling).text, caller, has_entry, &search);
-    return search.found;
+    const bool is_rotation = routine->family == FAMILY_ROT || routine->family == FAMILY_ROTG;
+    return !is_solver(routine->family) && !is_extension(routine->family) &&
+           routine->id != ROUTINE_sdsdot && routine->id != ROUTINE_dsdot &&
+           !(is_rotation && gpublas_type_is_complex(routine->type) &&
+             spelling_table[spelling].interface == INTERFACE_CBLAS);
 }
 
-thread_counter *blas_thread_counter(void *handle)
+static bool has_blas(const struct host *host, enum gpublas_type type, enum spelling spelling)
 {
-    static const char *const names[] = {
-        "scipy_openblas_get_num_threads64_", "scipy_openblas_get_num_threads",
-        "openblas_get_num_threads64_", "openblas_get_num_threads", "MKL_Get_Max_Threads"};
-    function *counter = NULL;
-    for (int i = 0; handle && !counter && i < COUNT_OF(names); i++)
-        counter = function_in(handle, names[i]);
-    return (thread_counter *)counter;
+    for (const struct routine_traits *routine = routine_table;
+         routine < routine_table + ROUTINE_COUNT; routine++)
+        if (routine->type == type && is_in_every_blas(routine, spelling) &&
+            !host->entries[spelling][routine->id])
+            return false;
+    return true;
 }
 
-enum blas_kind blas_behind(void *handle, struct blas_library *library)
+/* Some have only double precision, as R's does. */
+static bool has_lapack(const struct host *host, struct source source, enum host_extent extent)
 {
-    function *isamax = function_in(handle, "isamax_");
-    if (!isamax)
-        return BLAS_NONE;
-    if (is_ours(isamax))
-        return BLAS_OURS;
-    void *owner = library_holding(isamax);
-    if (!owner)
-        return BLAS_NONE;
-    function *zdotc = blas_entry(owner, ROUTINE_zdotc, SPELLING_FORTRAN);
-    function *sdot = blas_entry(owner, ROUTINE_sdot, SPELLING_FORTRAN);
-    *library = (struct blas_library){
-        .handle = owner,
-        .file = file_holding(isamax),
-        .conventions = {.wide_integers = reads_wide_integers(isamax),
-                        .complex_by_argument = zdotc && returns_complex_by_argument(zdotc),
-                        .float_as_double = sdot && returns_float_as_double(sdot)},
-    };
-    return BLAS_FOREIGN;
+    static const char *const others[] = {"dgeev", "dgesdd"};
+    const enum spelling fortran = spelling_of(host->naming, INTERFACE_FORTRAN);
+    for (int i = 0; i < ROUTINE_COUNT; i++)
+        if (is_solver(routine_table[i].family) && routine_table[i].type == GPUBLAS_F64 &&
+            !host->entries[fortran][i])
+            return false;
+    for (int i = 0; i < COUNT_OF(others); i++) {
+        struct symbol_name name;
+        text_format(name.text, sizeof name.text, "%s%s%s", spelling_table[fortran].prefix,
+                    others[i], spelling_table[fortran].suffix);
+        if (!find(source, extent, name.text))
+            return false;
+    }
+    return true;
 }
 
-enum blas_kind lapack_behind(void *handle, struct blas_library *library)
+/* ACML's dgemm, for one, is a C function with other arguments than its dgemm_. */
+static bool is_doubtful_alias(const struct host *host, enum routine routine, enum spelling spelling)
 {
-    function *dgetrf = function_in(handle, "dgetrf_");
-    if (dgetrf && is_ours(dgetrf))
-        return BLAS_OURS;
-    void *owner = dgetrf ? library_holding(dgetrf) : NULL;
-    if (!owner)
-        return BLAS_NONE;
-    *library = (struct blas_library){
-        owner, file_holding(dgetrf), {.wide_integers = writes_wide_info(dgetrf)}};
-    return BLAS_FOREIGN;
+    return (spelling == SPELLING_BARE || spelling == SPELLING_UPPER_CASE) &&
+           host->entries[spelling][routine] != host->entries[SPELLING_FORTRAN][routine];
+}
+
+static void keep_what_counts(struct host *host, enum gpublas_type type, bool is_lapack)
+{
+    const enum spelling fortran = spelling_of(host->naming, INTERFACE_FORTRAN);
+    const bool has_fortran = has_blas(host, type, fortran);
+    const bool has_cblas = has_blas(host, type, spelling_of(host->naming, INTERFACE_CBLAS));
+    const bool has_solvers = is_lapack && host->entries[fortran][ROUTINE_sgetrf + type];
+    for (enum spelling spelling = 0; spelling < SPELLING_COUNT; spelling++) {
+        const bool is_cblas = spelling_table[spelling].interface == INTERFACE_CBLAS;
+        for (int i = 0; i < ROUTINE_COUNT; i++) {
+            const bool counts = is_solver(routine_table[i].family)
+                                    ? has_solvers
+                                    : has_fortran || (is_cblas && has_cblas);
+            if (routine_table[i].type == type && (!counts || is_doubtful_alias(host, i, spelling)))
+                host->entries[spelling][i] = NULL;
+        }
+    }
+}
+
+/* ---- Hosts */
+
+/* Debian's libblas.so.3 of OpenBLAS has the routines, and depends on the library that has these. */
+static void identify_vendor(struct host *host, struct source source)
+{
+    static const char *const openblas_counters[NAMING_COUNT] = {
+        [NAMING_PLAIN] = "openblas_get_num_threads",
+        [NAMING_SCIPY] = "scipy_openblas_get_num_threads",
+        [NAMING_SCIPY_64] = "scipy_openblas_get_num_threads64_",
+        [NAMING_64] = "openblas_get_num_threads64_"};
+    function *openblas = find(source, HOST_WITH_DEPENDENCIES, openblas_counters[host->naming]);
+    host->threads =
+        (thread_counter *)(openblas ? openblas
+                                    : find(source, HOST_WITH_DEPENDENCIES, "MKL_Get_Max_Threads"));
+    host->takes_conjugate_flag =
+        openblas && host->entries[spelling_of(host->naming, INTERFACE_FORTRAN)][ROUTINE_dgemm];
+}
+
+struct host *host_new(struct objects *objects, struct object *object, enum naming naming,
+                      enum host_extent extent)
+{
+    const struct source source = {objects, object};
+    struct host *host = calloc(1, sizeof *host);
+    if (!host || !(host->file = strdup(object->path))) {
+        free(host);
+        return NULL;
+    }
+    host->naming = naming;
+    for (enum spelling spelling = 0; spelling < SPELLING_COUNT; spelling++)
+        for (int i = 0; spelling_table[spelling].naming == naming && i < ROUTINE_COUNT; i++)
+            if (routine_has_spelling(i, spelling))
+                host->entries[spelling][i] = find(source, extent, routine_symbol(i, spelling).text);
+    const bool is_lapack = has_lapack(host, source, extent);
+    for (enum gpublas_type type = GPUBLAS_F32; type <= GPUBLAS_C64; type++)
+        keep_what_counts(host, type, is_lapack);
+    identify_vendor(host, source);
+    return host;
+}
+
+void host_free(struct host *host)
+{
+    if (host) {
+        free(host->file);
+        free(host->model);
+    }
+    free(host);
+}
+
+function *host_entry(const struct host *host, enum routine routine, struct symbol *symbol)
+{
+    *symbol = (struct symbol){routine, spelling_of(host->naming, INTERFACE_FORTRAN)};
+    if (!host->entries[symbol->spelling][routine])
+        symbol->spelling = spelling_of(host->naming, INTERFACE_CBLAS);
+    return host->entries[symbol->spelling][routine];
 }

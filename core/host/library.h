@@ -1,44 +1,57 @@
-/* Recognises a BLAS library, and discovers its calling conventions by harmless calls. */
+/* A host: a standard BLAS or LAPACK on the CPU, under one naming.
+ *
+ * Many libraries bundle a few routines under the standard names, with meanings of their own. So a
+ * BLAS routine counts only if its library has all the others of its type, in Fortran's spelling or
+ * in CBLAS's, and a solver only if its library has the main part of LAPACK. */
 #ifndef GPUBLAS_HOST_LIBRARY_H
 #define GPUBLAS_HOST_LIBRARY_H
 
-#include "host/loaded.h"
-#include "op/routines.h"
+#include "host/frame.h"
+#include "loader/objects.h"
 
-/* Departures from the conventions of gfortran with 32-bit integers. */
-struct conventions {
-    bool wide_integers;
-    bool complex_by_argument; /* complex results go to a hidden first argument, as Intel's do */
-    bool float_as_double;     /* as f2c's are */
-};
-
-struct blas_library {
-    void *handle;
-    const char *file;
-    struct conventions conventions;
-};
-
-enum blas_kind { BLAS_NONE, BLAS_OURS, BLAS_FOREIGN };
-
-/* Which BLAS `handle` is or depends on. A foreign one is described in *library. */
-enum blas_kind blas_behind(void *handle, struct blas_library *library);
-
-/* The same for a LAPACK, of whose conventions only the width of integers matters. */
-enum blas_kind lapack_behind(void *handle, struct blas_library *library);
-
-bool returns_complex_by_argument(function *zdotc);
+#include <stdatomic.h>
 
 /* A library's own count of the threads that it will use now. */
 typedef int thread_counter(void);
 
-/* NULL if the library does not say. */
-thread_counter *blas_thread_counter(void *handle);
+struct host {
+    enum naming naming;
+    char *file;
+    /* NULL for a routine that it lacks, or that does not count. */
+    function *entries[SPELLING_COUNT][ROUTINE_COUNT];
+    thread_counter *threads;   /* NULL if it does not say */
+    bool takes_conjugate_flag; /* as OpenBLAS does */
+    struct host *_Atomic blas; /* that a LAPACK without its own calls; NULL if unknown */
+    /* See host_conventions. */
+    _Atomic struct conventions conventions;
+    atomic_bool is_probed;
+    atomic_bool is_announced[ROUTINE_COUNT]; /* in the log */
+    void *_Atomic model; /* of its speed: one allocation, kept by dispatch/costs.c */
+};
 
-/* An entry of the library, or of one that it depends on; NULL if there is none but ours. */
-function *blas_entry(void *handle, enum routine routine, enum spelling spelling);
+enum host_extent { HOST_ALONE, HOST_WITH_DEPENDENCIES };
 
-/* The entry that the code at `caller` would have called without us, or else that of any loaded
- * library; NULL if there is none. */
-function *hidden_entry(const void *caller, enum routine routine, enum spelling spelling);
+/* Describes the object from its symbols, without calling it. Returns NULL if memory has run out. */
+struct host *host_new(struct objects *objects, struct object *object, enum naming naming,
+                      enum host_extent extent);
+void host_free(struct host *host);
+
+/* The routine's entry in Fortran's spelling, or else in CBLAS's, which is stored in *symbol. NULL
+ * if there is neither. */
+function *host_entry(const struct host *host, enum routine routine, struct symbol *symbol);
+
+static inline bool host_has(const struct host *host, enum routine routine)
+{
+    return host_entry(host, routine, &(struct symbol){0}) != NULL;
+}
+
+/* Such as libblastrampoline and FlexiBLAS, which pass each call to a back end that may be us. */
+bool is_forwarder(const struct object *object);
+
+/* Any copy of libgpublas.so.1, or of our libblas.so.3. */
+bool is_gpublas(const struct object *object);
+
+/* Our libblas.so.3, which stands where the system's would have. */
+#define STAND_IN_MARKER "gpublas_stands_in_for_libblas"
 
 #endif

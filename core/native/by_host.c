@@ -45,7 +45,7 @@ static enum gpublas_status run_on(struct gpublas_queue *queue, const struct requ
     else if (only_scales(&task->op) && !on_host_is_chained(call.routine.family, task->precision))
         extension_scale(&call);
     else
-        on_host_run(hosts_runner(HOST_SYSTEM), &call, task->precision);
+        on_host_run(hosts_runner(NULL), &call, task->precision);
 
     if (call.routine.family == FAMILY_NRM2 && call.n < task->call.n)
         scalar_write(
@@ -107,7 +107,7 @@ static enum gpublas_status run_member(struct gpublas_queue *queue, const struct 
 enum gpublas_status run_by_host(struct gpublas_queue *queue, const struct request *request,
                                 const struct task *task)
 {
-    if (!hosts_system_blas()->library.handle)
+    if (!hosts_own(NAMING_PLAIN, ROUTINE_dgemm))
         return FAIL(GPUBLAS_UNAVAILABLE, NO_HOST_MESSAGE);
     const struct gpublas_op *op = &task->op;
     if (!is_batch(task->call.routine.family) ||

@@ -1,6 +1,5 @@
 #include "native/by_lapack.h"
 
-#include "dispatch/dispatch.h"
 #include "dispatch/hosts.h"
 #include "exec/view.h"
 #include "native/operand.h"
@@ -30,17 +29,17 @@ static enum gpublas_status run_with_workspace(struct call call)
 {
     const enum gpublas_type type = call.routine.type;
     if (!has_workspace(call.routine.family)) {
-        dispatch_to_lapack(&call);
+        hosts_run(NULL, &call);
         return GPUBLAS_OK;
     }
     union result best = {.as_COMPLEX_DOUBLE = 0};
     call.work = &best;
     call.lwork = -1;
-    dispatch_to_lapack(&call);
+    hosts_run(NULL, &call);
     call.lwork = larger((int64_t)scalar_read(type, &best).real, least_workspace(&call));
     if (!(call.work = malloc(call.lwork * gpublas_type_bytes(type))))
         return OUT_OF_HOST_MEMORY();
-    dispatch_to_lapack(&call);
+    hosts_run(NULL, &call);
     free(call.work);
     return GPUBLAS_OK;
 }
@@ -73,7 +72,7 @@ static enum gpublas_status run_on(struct gpublas_queue *queue, const struct requ
 enum gpublas_status run_by_lapack(struct gpublas_queue *queue, const struct request *request,
                                   const struct task *task)
 {
-    if (!hosts_system_solver(task->call.routine.id))
+    if (!hosts_own(NAMING_PLAIN, task->call.routine.id))
         return FAIL(GPUBLAS_UNAVAILABLE, NO_LAPACK_MESSAGE);
     if (!call_is_within(&task->call, INT32_MAX))
         return FAIL(GPUBLAS_UNSUPPORTED, "%s: the host LAPACK takes sizes up to 2^31 - 1",

@@ -31,6 +31,7 @@ struct call {
     char side, uplo, trans_a, trans_b, diag;
     bool row_major; /* as the caller gave it; see to_column_major */
     bool bad_layout;
+    bool takes_conjugate_flag; /* validation accepts OpenBLAS's R: conjugate, without transposing */
     uint8_t conjugations;
     int64_t m, n, k, kl, ku;
     const void *alpha, *beta;
@@ -77,47 +78,23 @@ ALWAYS_INLINE int64_t capped_product(int64_t a, int64_t b)
     return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;
 }
 
-ALWAYS_INLINE double solver_multiply_adds(const struct call *call)
-{
-    const double m = (double)call->m, n = (double)call->n, k = (double)call->k;
-    const double least = m < n ? m : n, most = m < n ? n : m, third = 1.0 / 3;
-    switch (call->routine.family) {
-    case FAMILY_GETRF:
-        return least * least * (most - least * third) / 2;
-    case FAMILY_GESV:
-    case FAMILY_POTRI:
-        return n * n * (n * third + k);
-    case FAMILY_GETRI:
-        return n * n * n * 2 * third;
-    case FAMILY_POTRF:
-    case FAMILY_POSV:
-        return n * n * (n * third / 2 + k);
-    case FAMILY_GEQRF:
-        return least * least * (most - least * third);
-    case FAMILY_ORGQR:
-        return k * (m * (n - k) + n * (m - k) + k * k * 2 * third);
-    case FAMILY_ORMQR:
-        return k * (2 * m * n - k * (call->side == 'R' ? m : n));
-    default:
-        return n * n * k;
-    }
-}
-
-/* m * n * k of the products that enclose a valid level-3 call, or of a product with a solver's
- * flops. In integers, since it is on the path of the smallest calls. */
-ALWAYS_INLINE int64_t call_volume(const struct call *call)
+/* m * n * k of the products that enclose a level-3 call, or a bound on a solver's multiply-adds. In
+ * integers, so that it raises no floating-point flag. */
+ALWAYS_INLINE int64_t call_enclosing_volume(const struct call *call)
 {
     const enum family family = call->routine.family;
-    if (is_solver(family)) {
-        const double volume = solver_multiply_adds(call);
-        return volume >= 0 && volume < 0x1p63 ? (int64_t)volume : INT64_MAX;
-    }
+    if (is_solver(family))
+        return capped_product(capped_product(larger(call->m, call->n), call->n),
+                              capped_product(larger(call->n, call->k), call->k ? 2 : 1));
     const bool has_side = is_sided(family);
     const bool has_m = family == FAMILY_GEMM || is_batch(family) || has_side;
     const int64_t k = !has_side ? call->k : call->side == 'L' ? call->m : call->n;
     const int64_t volume = capped_product(capped_product(has_m ? call->m : call->n, call->n), k);
     return is_batch(family) ? capped_product(volume, call->batch) : volume;
 }
+
+/* The same for a valid call, but with a solver's true count. */
+int64_t call_volume(const struct call *call);
 
 /* Whether each of the call's integers is from -limit - 1 to limit. */
 bool call_is_within(const struct call *call, int64_t limit);

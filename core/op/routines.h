@@ -145,41 +145,6 @@ struct routine_traits {
         ROUTINE_##name, FAMILY_##family, TYPE_##t, RESULT_##yields                                 \
     }
 
-/* A routine's entry points. */
-enum spelling {
-    SPELLING_FORTRAN,     /* ddot_ */
-    SPELLING_CBLAS,       /* cblas_ddot */
-    SPELLING_SUB,         /* ddotsub_ */
-    SPELLING_MKL,         /* MKL_Domatcopy */
-    SPELLING_MKL_FORTRAN, /* mkl_domatcopy_ */
-    /* The affixed names, each of which has only ever had one width of integer. */
-    SPELLING_SCIPY_FORTRAN,    /* scipy_ddot_ */
-    SPELLING_SCIPY_CBLAS,      /* scipy_cblas_ddot */
-    SPELLING_SCIPY_FORTRAN_64, /* scipy_ddot_64_ */
-    SPELLING_SCIPY_CBLAS64,    /* scipy_cblas_ddot64_ */
-    SPELLING_FORTRAN_64,       /* ddot_64_ */
-    SPELLING_CBLAS64,          /* cblas_ddot64_ */
-    SPELLING_CBLAS_64,         /* cblas_ddot_64 */
-    SPELLING_COUNT
-};
-
-static inline bool is_affixed(enum spelling spelling) { return spelling >= SPELLING_SCIPY_FORTRAN; }
-
-/* Whether the name promises 64-bit integers. */
-static inline bool is_wide(enum spelling spelling) { return spelling >= SPELLING_SCIPY_FORTRAN_64; }
-
-static inline bool is_cblas(enum spelling spelling)
-{
-    return spelling == SPELLING_CBLAS || spelling == SPELLING_SCIPY_CBLAS ||
-           spelling == SPELLING_SCIPY_CBLAS64 || spelling >= SPELLING_CBLAS64;
-}
-
-struct symbol {
-    char text[48];
-};
-
-struct symbol routine_symbol(enum routine routine, enum spelling spelling);
-
 static inline bool is_complex_result(enum result_kind kind)
 {
     return kind == RESULT_COMPLEX_FLOAT || kind == RESULT_COMPLEX_DOUBLE;

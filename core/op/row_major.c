@@ -9,6 +9,12 @@
 
 static char other_of(char flag, char one, char other) { return (char)(flag == one ? other : one); }
 
+/* The twin's matrix is the transpose of the caller's. For C, see conjugations_for_twin. */
+static char transposed(char trans)
+{
+    return (char)(trans == 'R' ? 'C' : other_of(trans, 'N', 'T'));
+}
+
 static void exchange_vectors(struct call *call)
 {
     EXCHANGE(void *, call->x, call->y);
@@ -60,7 +66,7 @@ void to_column_major(struct call *call)
     case FAMILY_GBMV:
         EXCHANGE(int64_t, call->m, call->n);
         EXCHANGE(int64_t, call->kl, call->ku);
-        call->trans_a = other_of(call->trans_a, 'N', 'T');
+        call->trans_a = transposed(call->trans_a);
         break;
     case FAMILY_TRMV:
     case FAMILY_TBMV:
@@ -70,7 +76,7 @@ void to_column_major(struct call *call)
     case FAMILY_TPSV:
     case FAMILY_SYRK:
     case FAMILY_SYR2K:
-        call->trans_a = other_of(call->trans_a, 'N', 'T');
+        call->trans_a = transposed(call->trans_a);
         break;
     case FAMILY_HERK:
     case FAMILY_HER2K:

@@ -1,167 +1,23 @@
-/* BLAS's and LAPACK's rules for arguments. Inline, so that each entry keeps only its own few
- * comparisons. */
+/* BLAS's and LAPACK's rules for arguments. */
 #ifndef GPUBLAS_OP_VALIDATE_H
 #define GPUBLAS_OP_VALIDATE_H
 
 #include "op/call.h"
-#include "op/signatures.h"
-
-/* The least leading dimensions that a call allows. */
-struct least_leading {
-    int64_t lda, ldb, ldc;
-};
-
-/* For a matrix that is rows x columns after the transpose that `trans` asks for. */
-ALWAYS_INLINE int64_t least_for(const struct call *call, int64_t rows, int64_t columns, char trans)
-{
-    return (trans == 'N') != call->row_major ? rows : columns;
-}
-
-ALWAYS_INLINE struct least_leading least_leading(const struct call *call)
-{
-    const int64_t m = call->m, n = call->n, k = call->k;
-    const int64_t m_by_n = least_for(call, m, n, 'N');
-    const int64_t n_by_k = least_for(call, n, k, call->trans_a);
-    switch (call->routine.family) {
-    case FAMILY_GEMV:
-    case FAMILY_GER:
-    case FAMILY_GERC:
-    case FAMILY_GETRF:
-    case FAMILY_GEQRF:
-    case FAMILY_ORGQR:
-        return (struct least_leading){.lda = m_by_n};
-    case FAMILY_GBMV:
-        return (struct least_leading){.lda = call->kl + call->ku + 1};
-    case FAMILY_SBMV:
-    case FAMILY_TBMV:
-    case FAMILY_TBSV:
-        return (struct least_leading){.lda = k + 1};
-    case FAMILY_GEMM:
-    case FAMILY_GEMM_STRIDED:
-    case FAMILY_GEMM_BATCH:
-        return (struct least_leading){least_for(call, m, k, call->trans_a),
-                                      least_for(call, k, n, call->trans_b), m_by_n};
-    case FAMILY_SYMM:
-    case FAMILY_TRMM:
-    case FAMILY_HEMM:
-    case FAMILY_TRSM:
-    case FAMILY_ORMQR:
-        return (struct least_leading){call->side == 'L' ? m : n, m_by_n, m_by_n};
-    case FAMILY_SYRK:
-    case FAMILY_HERK:
-    case FAMILY_SYR2K:
-    case FAMILY_HER2K:
-        return (struct least_leading){n_by_k, n_by_k, n};
-    case FAMILY_GEMMTR:
-        return (struct least_leading){n_by_k, least_for(call, k, n, call->trans_b), n};
-    case FAMILY_OMATCOPY:
-        return (struct least_leading){
-            .lda = m_by_n,
-            .ldb = call->trans_a == 'R' ? m_by_n : least_for(call, m, n, call->trans_a)};
-    default:
-        return (struct least_leading){.lda = n, .ldb = n};
-    }
-}
-
-ALWAYS_INLINE bool is_transpose_flag(const struct call *call, char flag)
-{
-    const enum family family = call->routine.family;
-    if (family == FAMILY_ORMQR)
-        return flag == 'N' || flag == (gpublas_type_is_complex(call->routine.type) ? 'C' : 'T');
-    if (family == FAMILY_HERK || family == FAMILY_HER2K)
-        return flag == 'N' || flag == 'C';
-    if ((family == FAMILY_SYRK || family == FAMILY_SYR2K) &&
-        gpublas_type_is_complex(call->routine.type))
-        return flag == 'N' || flag == 'T';
-    return LIKELY(flag == 'N') || LIKELY(flag == 'T') || flag == 'C' ||
-           (family == FAMILY_OMATCOPY && flag == 'R');
-}
-
-ALWAYS_INLINE bool is_leading_dimension(int64_t given, int64_t least)
-{
-    return LIKELY(given >= least) && LIKELY(given != 0);
-}
-
-ALWAYS_INLINE bool keeps_outputs_apart(const struct call *call)
-{
-    return call->batch <= 1 || call->m == 0 || call->n == 0 ||
-           call->stride_c >= capped_product(call->ldc, call->row_major ? call->m : call->n);
-}
-
-/* Q has no more reflectors than columns, and no more columns than rows. */
-ALWAYS_INLINE bool has_room_for_reflectors(const struct call *call)
-{
-    const enum family family = call->routine.family;
-    return (family != FAMILY_ORGQR && family != FAMILY_ORMQR) ||
-           call->k <= (call->side == 'L' ? call->m : call->n);
-}
-
-/* The least lwork of a solver that has a workspace. */
-ALWAYS_INLINE int64_t least_workspace(const struct call *call)
-{
-    if (call->routine.family == FAMILY_GEQRF && call->m == 0)
-        return 1;
-    return larger(call->side == 'R' ? call->m : call->n, 1);
-}
-
-/* The rule for each field of `call`. */
-#define OBEYS_side (call->side == 'L' || call->side == 'R')
-#define OBEYS_uplo (call->uplo == 'U' || call->uplo == 'L')
-#define OBEYS_diag (call->diag == 'N' || call->diag == 'U')
-#define OBEYS_trans_a is_transpose_flag(call, call->trans_a)
-#define OBEYS_trans_b is_transpose_flag(call, call->trans_b)
-#define OBEYS_m (call->m >= 0)
-#define OBEYS_n (call->n >= 0 && (call->routine.family != FAMILY_ORGQR || call->n <= call->m))
-#define OBEYS_k (call->k >= 0 && has_room_for_reflectors(call))
-#define OBEYS_kl (call->kl >= 0)
-#define OBEYS_ku (call->ku >= 0)
-#define OBEYS_lda is_leading_dimension(call->lda, least_leading(call).lda)
-#define OBEYS_ldb is_leading_dimension(call->ldb, least_leading(call).ldb)
-#define OBEYS_ldc is_leading_dimension(call->ldc, least_leading(call).ldc)
-#define OBEYS_incx (call->incx != 0)
-#define OBEYS_incy (call->incy != 0)
-#define OBEYS_stride_a (call->stride_a >= 0)
-#define OBEYS_stride_b (call->stride_b >= 0)
-#define OBEYS_stride_c keeps_outputs_apart(call)
-#define OBEYS_batch (call->batch >= 0)
-#define OBEYS_group_count (call->group_count >= 0)
-#define OBEYS_lwork                                                                                \
-    (call->needs_no_workspace || call->lwork == -1 || call->lwork >= least_workspace(call))
-#define OBEYS_pivots true
-#define OBEYS_work true
-#define OBEYS_alpha true
-#define OBEYS_beta true
-#define OBEYS_a true
-#define OBEYS_b true
-#define OBEYS_c true
-#define OBEYS_x true
-#define OBEYS_y true
-
-#define AND_OBEYS(t, kind, field) &&LIKELY(OBEYS_##field)
-
-#define OBEYS_ALL(family) (!call->bad_layout SIGNATURE_##family(AND_OBEYS, _))
-
-#define CASE_OBEYS(family)                                                                         \
-    case FAMILY_##family:                                                                          \
-        return OBEYS_ALL(family);
-
-/* Level 1 has no rules. */
-ALWAYS_INLINE bool call_is_valid(const struct call *call)
-{
-    switch (call->routine.family) {
-        MATRIX_FAMILIES(CASE_OBEYS)
-        SOLVER_FAMILIES(CASE_OBEYS)
-    default:
-        return true;
-    }
-}
 
 struct bad_argument {
-    int position; /* among the Fortran arguments, from 1; CBLAS's layout is 0 */
-    const char *name;
+    int position;     /* among the Fortran arguments, from 1; CBLAS's layout is 0 */
+    const char *name; /* NULL if there is none */
 };
 
-/* For a call that is not valid. */
 struct bad_argument first_bad_argument(const struct call *call);
+
+static inline bool call_is_valid(const struct call *call) { return !first_bad_argument(call).name; }
+
+/* The reference wants a leading dimension of 1 for an empty matrix, where other BLAS also take 0.
+ * This replaces such a 0. */
+void call_forgive_empty_matrices(struct call *call);
+
+/* The least lwork of a solver that has a workspace. */
+int64_t least_workspace(const struct call *call);
 
 #endif

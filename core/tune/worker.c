@@ -166,9 +166,9 @@ enum { HOST_ORDER = 2048, LINK_ORDER = 2048 };
 
 static enum gpublas_status measure_host(struct ledger *ledger, char *memory)
 {
-    if (!host_as_device(&ledger->host_info))
+    if (!host_as_device(hosts_blas_of(NULL), &ledger->host_info))
         return GPUBLAS_UNAVAILABLE;
-    ledger->host_figures[FIGURE_THREADS] = host_threads(HOST_SYSTEM);
+    ledger->host_figures[FIGURE_THREADS] = host_threads(NULL);
     for (enum gpublas_type type = GPUBLAS_F32; type <= GPUBLAS_C64; type++) {
         union result one, zero;
         scalar_write(type, gpublas_real(1), &one);
@@ -184,7 +184,7 @@ static enum gpublas_status measure_host(struct ledger *ledger, char *memory)
         double best = 0;
         for (int64_t n = HOST_ORDER / 8; n <= HOST_ORDER && best < HOST_SECONDS; n *= 2) {
             call.m = call.n = call.k = call.lda = call.ldb = call.ldc = n;
-            best = host_best_seconds(HOST_SYSTEM, &call, TRIES);
+            best = host_best_seconds(NULL, &call, TRIES);
         }
         ledger->host_figures[FIGURE_MEGAFLOPS + type] = millions(call_flops(&call), best);
     }

@@ -4,7 +4,10 @@
 
 #include <stdint.h>
 
-#if defined(AS_scipy)
+#if defined(AS_plain)
+typedef int32_t integer;
+#define AFFIXED(name) name
+#elif defined(AS_scipy)
 typedef int32_t integer;
 #define AFFIXED(name) scipy_##name
 #elif defined(AS_numpy2)

@@ -36,8 +36,6 @@ int main(int argc, char **argv)
     pthread_t loader;
     void *module = NULL;
     alarm(60);
-    /* Becoming a known caller needs the loader too, and would only make this thread wait for it. */
-    cblas_dcopy(0, NULL, 1, NULL, 1);
     sem_init(&constructing, 0, 0);
     if (argc != 2 || pthread_create(&loader, NULL, load, argv[1]) != 0)
         return EXIT_FAILURE;

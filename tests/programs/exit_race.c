@@ -1,4 +1,4 @@
-/* Exits just as another thread's first call is about to open its caller, the late library. The
+/* Exits just as another thread's first call is about to open the host that is named. The
  * argument names the thread that exits: "main" or "other". */
 #include <dlfcn.h>
 #include <pthread.h>
@@ -14,7 +14,7 @@ static pthread_t caller;
 
 void *dlopen(const char *file, int mode)
 {
-    if (file && strstr(file, "late_library")) {
+    if (file && strstr(file, "libblas")) {
         sem_post(&opening);
         usleep(50000);
     }

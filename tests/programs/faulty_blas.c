@@ -1,6 +1,6 @@
 /* A BLAS whose scasum has the fault of one of OpenBLAS's kernels, on every CPU: it adds the first
- * elements in place of those after the last whole group of 8. Its other routines are the system's,
- * but for isamax. */
+ * elements in place of those after the last whole group of 8. Its other routines are the
+ * system's. */
 #include <math.h>
 
 float cblas_scasum(int n, const float *x, int incx);

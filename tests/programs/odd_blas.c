@@ -1,6 +1,6 @@
 /* A BLAS with the other conventions for results: complex values through a hidden first argument, as
- * Intel's compilers have it, and floats as doubles, as f2c does. Its other routines are the
- * system's. Built with ODD_CLIENT, a caller of it. */
+ * Intel's compilers have it, and floats as doubles, as f2c does. Built with ODD_CLIENT, a caller of
+ * it. */
 #include <complex.h>
 #include <stdlib.h>
 
@@ -9,7 +9,6 @@ typedef double _Complex number;
 void zdotc_(number *result, const int *n, const number *x, const int *incx, const number *y,
             const int *incy);
 double sdot_(const int *n, const float *x, const int *incx, const float *y, const int *incy);
-int isamax_(const int *n, const float *x, const int *incx);
 
 #ifdef ODD_CLIENT
 
@@ -19,12 +18,8 @@ int main(void)
     const int one = 1;
     number dot = 0;
     zdotc_(&dot, &one, z, &one, z + 1, &one);
-    /* isamax makes the caller known, which must not let the others through. */
     const float x = 3;
-    return isamax_(&one, &x, &one) == 1 && dot == 1 - 7 * I &&
-                   sdot_(&one, &x, &one, &x, &one) == 9 && sdot_(&one, &x, &one, &x, &one) == 9
-               ? EXIT_SUCCESS
-               : EXIT_FAILURE;
+    return dot == 1 - 7 * I && sdot_(&one, &x, &one, &x, &one) == 9 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 #else

@@ -26,7 +26,6 @@ static void make_unusual(void)
         signal(handled[i], handler);
     signal(SIGPIPE, SIG_IGN);
     setlocale(LC_ALL, "");
-    fesetround(FE_UPWARD);
     feenableexcept(FE_OVERFLOW | FE_INVALID | FE_DIVBYZERO);
 }
 

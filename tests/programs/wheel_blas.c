@@ -72,6 +72,13 @@ void FORTRAN(dgetrf)(const integer *m, const integer *n, double *a, const intege
     }
 }
 
+/* This is only probed, with one element. */
+float FORTRAN(sdot)(const integer *n, const float *x, any incx, const float *y)
+{
+    (void)incx;
+    return *n > 0 ? *x * *y : 0;
+}
+
 /* Returns its result through a hidden argument, as MKL does. For increments of 1. */
 void FORTRAN(zdotc)(double _Complex *result, const integer *n, const double _Complex *x, any incx,
                     const double _Complex *y, any incy)

@@ -1,0 +1,94 @@
+/* Reads a caller's arguments from its frame, in any spelling. Inline, so that a reader that knows
+ * the family and the interface is only a few loads. */
+#ifndef GPUBLAS_ABI_ARGUMENTS_H
+#define GPUBLAS_ABI_ARGUMENTS_H
+
+#include "host/frame.h"
+#include "op/signatures.h"
+
+#include <string.h>
+
+struct reader {
+    struct frame *frame;
+    struct calling calling;
+    enum gpublas_type type;
+    int words, reals, flags; /* read so far */
+};
+
+ALWAYS_INLINE void *read_address(struct reader *reader)
+{
+    return (void *)reader->frame->words[reader->words++];
+}
+
+/* Any other value gives no flag. */
+ALWAYS_INLINE char letter_of(int value, int first, const char *letters)
+{
+    const size_t index = (unsigned)value - (unsigned)first;
+    return (char)(index < strlen(letters) ? letters[index] : 0);
+}
+
+ALWAYS_INLINE char read_flag(struct reader *reader, int first, const char *letters)
+{
+    const int64_t word = reader->frame->words[reader->words++];
+    reader->flags++;
+    if (reader->calling.interface == INTERFACE_CBLAS)
+        return letter_of((int)word, first, letters);
+    return flag_of((char)(reader->calling.interface == INTERFACE_MKL ? word : *(const char *)word));
+}
+
+ALWAYS_INLINE int64_t integer_at(const void *list, int64_t index, bool is_wide)
+{
+    return is_wide ? ((const int64_t *)list)[index] : ((const int32_t *)list)[index];
+}
+
+ALWAYS_INLINE int64_t read_integer(struct reader *reader)
+{
+    const int64_t word = reader->frame->words[reader->words++];
+    if (reader->calling.interface == INTERFACE_FORTRAN)
+        return integer_at((const void *)word, 0, reader->calling.wide_integers);
+    return reader->calling.wide_integers ? word : (int32_t)word;
+}
+
+ALWAYS_INLINE const void *read_scalar(struct reader *reader, enum gpublas_type type)
+{
+    const enum interface interface = reader->calling.interface;
+    if (interface == INTERFACE_FORTRAN ||
+        (interface == INTERFACE_CBLAS && gpublas_type_is_complex(type)))
+        return read_address(reader);
+    if (interface == INTERFACE_MKL && type == GPUBLAS_C32)
+        frame_pack_complex_float(reader->frame);
+    return &reader->frame->reals[reader->reals++];
+}
+
+ALWAYS_INLINE void read_layout(struct reader *reader, struct call *call)
+{
+    if (takes_layout(call->routine.family, reader->calling.interface)) {
+        const char layout = read_flag(reader, CBLAS_LAYOUT);
+        call->row_major = layout == 'R';
+        call->bad_layout = layout != 'R' && layout != 'C';
+    }
+}
+
+/* SIGNATURE_GEMM(READ, _) reads gemm's arguments from `reader` into `call`. */
+#define READ_SIDE read_flag(reader, CBLAS_SIDE)
+#define READ_UPLO read_flag(reader, CBLAS_UPLO)
+#define READ_TRANS read_flag(reader, CBLAS_TRANS)
+#define READ_DIAG read_flag(reader, CBLAS_DIAG)
+#define READ_INTEGER read_integer(reader)
+#define READ_SCALAR read_scalar(reader, reader->type)
+#define READ_REAL read_scalar(reader, real_type_of(reader->type))
+#define READ_ARRAY read_address(reader)
+#define READ(t, kind, field) call->field = READ_##kind;
+
+/* A whole frame with the arguments that have been read, to pass on. It has Fortran's hidden lengths
+ * too, which C callers leave out. */
+static inline struct frame frame_as_read(const struct reader *reader)
+{
+    struct frame frame = {.reals = {reader->frame->reals[0], reader->frame->reals[1]}};
+    memcpy(frame.words, reader->frame->words, reader->words * sizeof *frame.words);
+    for (int i = 0; reader->calling.interface == INTERFACE_FORTRAN && i < reader->flags; i++)
+        frame.words[reader->words + i] = 1;
+    return frame;
+}
+
+#endif

@@ -1,0 +1,94 @@
+/* A binding's first call settles its host, and how much of each later call we need to see. The
+ * settings are read no sooner, since a program may set its own environment. */
+#include "abi/entry.h"
+#include "abi/screen.h"
+#include "base/stack.h"
+#include "binding/rebind.h"
+#include "binding/stray.h"
+#include "dispatch/hosts.h"
+#include "dispatch/observer.h"
+#include "dispatch/policy.h"
+#include "dispatch/runtime.h"
+#include "host/forward.h"
+#include "host/probe.h"
+
+/* The host's entry, under any name, that takes this binding's calls as they come; else NULL. */
+static function *compatible_entry(struct host *host, const struct binding *binding)
+{
+    const struct symbol symbol = binding->symbol;
+    const struct calling wanted = calling_of(symbol, conventions_of_callers(binding));
+    const bool is_special = symbol.spelling >= SPELLING_SUB && symbol.spelling < SPELLING_BARE;
+    struct symbol own = symbol;
+    if (!host->entries[own.spelling][own.routine] && !is_special)
+        own.spelling = spelling_of(host->naming, wanted.interface);
+    const struct calling offered = calling_of(own, host_conventions(host));
+    return offered.wide_integers == wanted.wide_integers && offered.returns == wanted.returns
+               ? host->entries[own.spelling][own.routine]
+               : NULL;
+}
+
+/* For a program that links gpublas an empty omatcopy is legal, though OpenBLAS reports it. */
+static bool is_judged_by_us(const struct binding *binding)
+{
+    return !binding->library && routine_table[binding->symbol.routine].family == FAMILY_OMATCOPY &&
+           !stand_in_is_loaded();
+}
+
+/* A named host serves in place of any library that could have been named. */
+static struct host *host_for(const struct binding *binding)
+{
+    const enum naming naming = spelling_table[binding->symbol.spelling].naming;
+    if (!binding->library)
+        return hosts_own(naming, binding->symbol.routine);
+    struct host *named = naming == NAMING_PLAIN ? hosts_named(binding->symbol.routine) : NULL;
+    if (!named)
+        return binding->library;
+    const struct conventions conventions = conventions_of_callers(binding);
+    return conventions.wide_integers || conventions.is_nonstandard ? binding->library : named;
+}
+
+static int64_t small_volume_of(const struct routine_traits *routine)
+{
+    const enum offload offload = runtime_offload(routine->id);
+    if (observer_is_active() || offload == OFFLOAD_ALWAYS ||
+        on_host_is_chained(routine->family, runtime_precision(routine->id)))
+        return 0;
+    const bool may_gain = is_level_3(routine->family) || is_solver(routine->family);
+    return may_gain && offload == OFFLOAD_AUTO ? policy_small_volume(routine->type) : INT64_MAX;
+}
+
+static void settle(void *context)
+{
+    struct binding *binding = context;
+    const int64_t small_volume = small_volume_of(&routine_table[binding->symbol.routine]);
+    struct host *host = host_for(binding);
+    hosts_announce(host, binding->symbol.routine);
+    binding->host = host;
+    if (host && host != binding->library && !is_judged_by_us(binding))
+        binding->target = compatible_entry(host, binding);
+    binding->small_volume = small_volume;
+    binding_handler *screen = screen_for(binding->symbol);
+    binding->handler = binding->target && screen && small_volume > 0 ? screen : enter;
+    if (small_volume == INT64_MAX)
+        binding->direct = binding->target;
+}
+
+function *binding_settle_and_call(struct binding *binding, struct frame *frame)
+{
+    /* This may be a probe's inner call, which must not cause another probe. */
+    if (binding->target && forward_nesting() == NESTING_IN_BLAS)
+        return binding->target;
+    stack_aside(settle, binding);
+    return binding->direct ? binding->direct : binding->handler(binding, frame);
+}
+
+function *binding_first_call(struct binding *binding, struct frame *frame)
+{
+    if (binding >= bindings + SYMBOL_COUNT)
+        return binding_settle_and_call(binding, frame);
+    binding->symbol = symbol_at((int)(binding - bindings));
+    if (!rebind_is_watching())
+        return binding_settle_and_call(binding, frame);
+    binding->handler = stray_call;
+    return stray_call(binding, frame);
+}

@@ -1,0 +1,71 @@
+#include "binding/binding.h"
+
+/* In thunks.S. */
+extern const char binding_thunks[BINDING_LIMIT][THUNK_BYTES];
+
+struct binding bindings[BINDING_LIMIT];
+
+/* Past the last that has ever been used. */
+static struct binding *bindings_end = bindings + SYMBOL_COUNT;
+
+#define EACH_MADE_BINDING(binding)                                                                 \
+    for (struct binding *binding = bindings + SYMBOL_COUNT; binding < bindings_end; binding++)
+
+function *binding_thunk(const struct binding *binding)
+{
+    return (function *)binding_thunks[binding - bindings];
+}
+
+int binding_index_of(const void *thunk)
+{
+    const uintptr_t offset = (uintptr_t)thunk - (uintptr_t)binding_thunks;
+    return offset < sizeof binding_thunks ? (int)(offset / THUNK_BYTES) : -1;
+}
+
+static struct binding *make_binding(void)
+{
+    struct binding *binding = bindings + SYMBOL_COUNT;
+    while (binding < bindings_end && binding->is_used)
+        binding++;
+    if (binding == bindings + BINDING_LIMIT)
+        return NULL;
+    bindings_end += binding == bindings_end;
+    binding->is_used = true;
+    return binding;
+}
+
+struct binding *binding_for(struct host *library, struct symbol symbol)
+{
+    EACH_MADE_BINDING (binding)
+        if (binding->is_used && binding->library == library &&
+            symbol_index(binding->symbol) == symbol_index(symbol))
+            return binding;
+    struct binding *binding = make_binding();
+    if (binding) {
+        binding->symbol = symbol;
+        binding->library = library;
+        binding->target = library ? library->entries[symbol.spelling][symbol.routine] : NULL;
+    }
+    return binding;
+}
+
+struct binding *binding_with_handler(binding_handler *handler, function *target)
+{
+    EACH_MADE_BINDING (binding)
+        if (binding->handler == handler && binding->target == target)
+            return binding;
+    struct binding *binding = make_binding();
+    if (binding) {
+        binding->symbol = symbol_at(SYMBOL_COUNT); /* which no routine has */
+        binding->handler = handler;
+        binding->target = target;
+    }
+    return binding;
+}
+
+void bindings_drop(const struct host *library)
+{
+    EACH_MADE_BINDING (binding)
+        if (binding->library == library)
+            *binding = (struct binding){0};
+}

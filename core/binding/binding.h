@@ -1,0 +1,59 @@
+/* A binding is what a reference leads to once gpublas has taken it over: a symbol, and the function
+ * that the reference would have reached. Each has a thunk, which enters the gate with its index.
+ *
+ * The first SYMBOL_COUNT bindings are gpublas's own, and their thunks are the symbols that it
+ * exports. The rest are made as objects are loaded. */
+#ifndef GPUBLAS_BINDING_BINDING_H
+#define GPUBLAS_BINDING_BINDING_H
+
+#include "binding/layout.h"
+#include "host/library.h"
+
+struct binding;
+
+/* Returns the function to jump to with the caller's own arguments, or else NULL with the result in
+ * the frame. */
+typedef function *binding_handler(struct binding *binding, struct frame *frame);
+
+struct binding {
+    /* The gate jumps to `direct` if there is one. Otherwise it calls `handler`, or
+     * binding_first_call while that is NULL. */
+    _Alignas(BINDING_BYTES) function *_Atomic direct;
+    binding_handler *_Atomic handler;
+
+    struct symbol symbol;
+    /* The library whose function this stands for; NULL if it stands for gpublas's own. */
+    struct host *library;
+
+    /* What the first call settles. The target has the caller's conventions, and may be NULL. */
+    struct host *_Atomic host;
+    function *_Atomic target;
+    _Atomic int64_t small_volume; /* below which a call is neither routed nor recorded */
+    bool is_used;
+};
+
+_Static_assert(sizeof(struct binding) == BINDING_BYTES && SYMBOL_COUNT < BINDING_LIMIT / 4,
+               "gate.S finds a binding by its index");
+
+extern struct binding bindings[BINDING_LIMIT];
+
+/* In abi/first_call.c. The second is the same, but takes no call for a stray one. */
+binding_handler binding_first_call, binding_settle_and_call;
+
+function *binding_thunk(const struct binding *binding);
+
+/* The index of the binding whose thunk this is; -1 if it is none. */
+int binding_index_of(const void *thunk);
+
+/* The rest are for use in a visit to the objects. Those that make a binding return NULL if the
+ * table is full. */
+
+/* The binding for a library's function, or with a NULL library for gpublas's own. */
+struct binding *binding_for(struct host *library, struct symbol symbol);
+
+/* One whose calls all go to `handler`. */
+struct binding *binding_with_handler(binding_handler *handler, function *target);
+
+void bindings_drop(const struct host *library);
+
+#endif

@@ -1,0 +1,15 @@
+/* The hosts among the objects that the program has loaded. For use in a visit to the objects. */
+#ifndef GPUBLAS_BINDING_LIBRARIES_H
+#define GPUBLAS_BINDING_LIBRARIES_H
+
+#include "host/library.h"
+
+/* The host whose standard routine `address` is, which lies in `object`; NULL if it is none. */
+struct host *library_of(struct objects *objects, struct object *object, struct symbol symbol,
+                        const void *address);
+
+/* Drops those that have been unloaded, with their bindings. Those from `first_new` on may have
+ * been unloaded and loaded again. */
+void libraries_drop_unloaded(struct objects *objects, const struct object *first_new);
+
+#endif

@@ -1,0 +1,74 @@
+#include "binding/notice.h"
+
+#include "base/exit.h"
+#include "base/stack.h"
+#include "binding/rebind.h"
+#include "dispatch/hosts.h"
+#include "loader/lock.h"
+#include "loader/scope.h"
+
+struct initialising {
+    const void *address;
+    bool may_open_host;
+};
+
+/* The loader takes this object for constructed already, so it must be none that a host needs. */
+static void examine(struct objects *objects, void *context)
+{
+    struct initialising *initialising = context;
+    struct object *object = objects_at(objects, initialising->address);
+    initialising->may_open_host = object && object != resolve_start(objects) &&
+                                  (scope_root(objects, object) == object ||
+                                   scope_depends_on(objects, object, resolve_start(objects)));
+}
+
+/* A program that links gpublas in place of a BLAS gets its host when it would have got that BLAS.
+ * Its first call may come when the loader cannot be used: from a constructor's threads, or
+ * during exit. */
+static void load_own_hosts(void *caller)
+{
+    struct initialising initialising = {.address = caller};
+    objects_visit(examine, &initialising);
+    for (struct symbol symbol; initialising.may_open_host && resolve_take_own_symbol(&symbol);)
+        hosts_load_own(spelling_table[symbol.spelling].naming, symbol.routine);
+}
+
+static int holds_caller(struct dl_phdr_info *info, size_t size, void *caller)
+{
+    (void)size;
+    const struct object program = object_from(info);
+    return object_holds(&program, caller) ? 1 : -1;
+}
+
+void gpublas_private_notice(const void *caller)
+{
+    rebind_new_objects();
+    if (resolve_has_own_symbols())
+        stack_aside(load_own_hosts, (void *)caller);
+    loader_lock_note_own_load();
+    if (dl_iterate_phdr(holds_caller, (void *)caller) > 0)
+        exit_watch_program();
+}
+
+void gpublas_private_attach(void) { rebind_attach(); }
+
+#ifdef __SANITIZE_ADDRESS__
+void __asan_init(void);
+#endif
+
+void __gmon_start__(void)
+{
+    if (!libc_has_started())
+        return;
+#ifdef __SANITIZE_ADDRESS__
+    __asan_init();
+#endif
+    gpublas_private_notice(__builtin_return_address(0));
+}
+
+/* A program that is built for gprof has the hook to itself. */
+__attribute__((constructor)) static void rebind_at_start(void) { rebind_new_objects(); }
+
+/* AddressSanitizer's runtime refuses to start behind a preloaded library, lest that hide one of its
+ * interceptors. We hide none. */
+EXPORT const char *__asan_default_options(void) { return "verify_asan_link_order=0"; }

@@ -1,0 +1,160 @@
+#include "binding/rebind.h"
+
+#include "base/stack.h"
+#include "binding/libraries.h"
+#include "binding/loader_calls.h"
+#include "loader/scope.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+/* ---- The loader's lock. glibc has no call that takes it, but dlsym holds it while it runs the
+ * resolver of an indirect function. */
+
+/* Volatile, since dlsym is declared never to call back. */
+static _Thread_local struct locked_visit {
+    objects_visitor *visit;
+    void *context;
+} *volatile pending_visit;
+
+static function *run_pending_visit(void)
+{
+    const struct locked_visit *visit = pending_visit;
+    pending_visit = NULL;
+    if (visit)
+        objects_visit_locked(visit->visit, visit->context);
+    return (function *)run_pending_visit;
+}
+
+EXPORT void gpublas_private_lock_loader(void) __attribute__((ifunc("run_pending_visit")));
+
+static void lock_and_visit(void *visit)
+{
+    pending_visit = visit;
+    if (!dlsym(RTLD_DEFAULT, "gpublas_private_lock_loader"))
+        dlerror();
+    pending_visit = NULL;
+}
+
+void visit_with_loader_lock(objects_visitor *visit, void *context)
+{
+    stack_aside(lock_and_visit, &(struct locked_visit){visit, context});
+}
+
+/* ---- One object */
+
+static atomic_bool is_attached, is_watching;
+static _Atomic uint64_t loads_seen, unloads_seen;
+static _Thread_local enum scope_order expected_order;
+
+struct scan {
+    struct objects *objects;
+    struct object *object;
+    enum scope_order order;
+};
+
+/* A program's copy of a library's variable, which has the name of a routine, was made from us. */
+static void copy_again(const struct scan *scan, const struct reference *reference)
+{
+    struct object *self = resolve_start(scan->objects);
+    struct lookup lookup = {reference->name, reference_version(scan->object, reference),
+                            .after = scan->object};
+    if (loads_seen > 0 || scope_find_global(scan->objects, &lookup) != self)
+        return;
+    lookup.hidden = self;
+    const struct object *definer = scope_find_global(scan->objects, &lookup);
+    if (definer)
+        object_write(scan->object, reference->slot,
+                     object_symbol(definer, lookup.name, lookup.version),
+                     reference->symbol->st_size);
+}
+
+static void watch_loader_call(const struct scan *scan, const struct reference *reference,
+                              binding_handler *handler)
+{
+    const struct lookup lookup = {reference->name,
+                                  .version = reference_version(scan->object, reference)};
+    void *target = reference_target(scan->object, reference);
+    const struct object *definer = target ? NULL : scope_find_global(scan->objects, &lookup);
+    target = definer ? object_symbol(definer, lookup.name, lookup.version) : target;
+    const struct binding *binding = target && binding_index_of(target) < 0
+                                        ? binding_with_handler(handler, (function *)target)
+                                        : NULL;
+    if (binding)
+        reference_redirect(scan->object, reference, (void *)binding_thunk(binding));
+}
+
+static void rebind_reference(const struct reference *reference, void *context)
+{
+    const struct scan *scan = context;
+    binding_handler *handler = is_watching ? loader_call_handler(reference->name) : NULL;
+    if (handler)
+        watch_loader_call(scan, reference, handler);
+    if (!is_displacing_name(reference->name))
+        return;
+    if (reference->is_copy) {
+        copy_again(scan, reference);
+        return;
+    }
+    const struct use use = {scan->object,
+                            reference->name,
+                            reference_version(scan->object, reference),
+                            reference_target(scan->object, reference),
+                            scan->order,
+                            .may_be_null = ELF64_ST_BIND(reference->symbol->st_info) == STB_WEAK,
+                            .is_attached = is_attached};
+    void *address;
+    if ((use.target || reference->is_call) && resolve(scan->objects, &use, &address))
+        reference_redirect(scan->object, reference, address);
+}
+
+/* ---- All that are new */
+
+static void find_our_place(struct objects *objects, struct object *self)
+{
+    if (scope_is_loaded_with_program(objects, self)) {
+        is_watching = true;
+        is_attached = is_attached || scope_root(objects, self) == self;
+    }
+}
+
+/* New objects are at the end of the list. It does no harm to take too many, if some have already
+ * been unloaded. */
+static void rebind_from(struct objects *objects, void *wants_all)
+{
+    find_our_place(objects, resolve_start(objects));
+    const int64_t new_count = smaller((int64_t)(objects->loads - loads_seen), objects->count);
+    struct object *const end = objects->list + objects->count, *first_new = end - new_count;
+    if (objects->unloads != unloads_seen)
+        libraries_drop_unloaded(objects, first_new);
+    struct scan scan = {objects, wants_all ? objects->list : first_new, expected_order};
+    for (; scan.object < end; scan.object++)
+        if (!is_gpublas(scan.object))
+            object_visit_references(scan.object, rebind_reference, &scan);
+    expected_order = ORDER_UNKNOWN;
+    unloads_seen = objects->unloads;
+    loads_seen = objects->loads;
+}
+
+void rebind_new_objects(void)
+{
+    if (objects_load_count() != loads_seen)
+        visit_with_loader_lock(rebind_from, NULL);
+}
+
+void rebind_attach(void)
+{
+    is_attached = is_watching = true;
+    visit_with_loader_lock(rebind_from, &(bool){true});
+}
+
+bool rebind_is_attached(void) { return is_attached; }
+
+bool rebind_is_watching(void)
+{
+    if (!loads_seen)
+        rebind_new_objects();
+    return is_watching;
+}
+
+void rebind_expect(enum scope_order order) { expected_order = order; }

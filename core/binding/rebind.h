@@ -1,0 +1,27 @@
+/* Rewrites each object's references to our names, once it has been loaded and before its
+ * constructors run. A call then needs neither the loader nor any guess at who made it. */
+#ifndef GPUBLAS_BINDING_REBIND_H
+#define GPUBLAS_BINDING_REBIND_H
+
+#include "binding/resolve.h"
+
+/* Rebinds the objects that have been loaded since the last time, if any. It takes the
+ * loader's lock. */
+void rebind_new_objects(void);
+
+/* From now on, also takes over the references that do not lead to us. A preloaded gpublas does so
+ * from the start. */
+void rebind_attach(void);
+bool rebind_is_attached(void);
+
+/* Whether our names can get in the way of any object, or we are attached. Otherwise gpublas has
+ * been opened by a program, which reaches those names only if it means to. */
+bool rebind_is_watching(void);
+
+/* How this thread is about to open a library. */
+void rebind_expect(enum scope_order order);
+
+/* As objects_visit_locked, but takes the loader's lock, and runs aside from the caller's state. */
+void visit_with_loader_lock(objects_visitor *visit, void *context);
+
+#endif

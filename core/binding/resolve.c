@@ -1,0 +1,173 @@
+#include "binding/resolve.h"
+
+#include "binding/libraries.h"
+#include "loader/scope.h"
+
+#include <string.h>
+
+/* ---- Our names */
+
+static struct object own_tables;
+
+static struct object *self_in(const struct objects *objects)
+{
+    return objects_at(objects, &own_tables);
+}
+
+struct object *resolve_start(struct objects *objects)
+{
+    struct object *self = self_in(objects);
+    if (!own_tables.symbols)
+        own_tables = *self;
+    return self;
+}
+
+/* The first test spares hashing the long names of C++. */
+bool is_displacing_name(const char *name)
+{
+    return name[0] != '_' && object_defines(&own_tables, name) &&
+           strncmp(name, "gpublas_", strlen("gpublas_")) != 0;
+}
+
+/* -1 for a helper, such as xerbla_. */
+static int index_of(const char *name)
+{
+    return binding_index_of(object_symbol(&own_tables, name, NULL));
+}
+
+/* ---- gpublas's own routines */
+
+/* For BLAS and for LAPACK, a symbol's index plus one. */
+static atomic_int own_symbols[NAMING_COUNT][2];
+
+void *resolve_to_own(const char *name)
+{
+    const int index = index_of(name);
+    const struct binding *binding = index < 0 ? NULL : binding_for(NULL, symbol_at(index));
+    return binding ? (void *)binding_thunk(binding) : object_symbol(&own_tables, name, NULL);
+}
+
+static void note_own_symbol(int index)
+{
+    const struct symbol symbol = symbol_at(index);
+    own_symbols[spelling_table[symbol.spelling].naming]
+               [is_solver(routine_table[symbol.routine].family)] = index + 1;
+}
+
+bool resolve_has_own_symbols(void)
+{
+    for (int naming = 0; naming < NAMING_COUNT; naming++)
+        if (own_symbols[naming][0] || own_symbols[naming][1])
+            return true;
+    return false;
+}
+
+bool resolve_take_own_symbol(struct symbol *symbol)
+{
+    for (int i = 0; i < 2 * NAMING_COUNT; i++) {
+        const int taken = atomic_exchange(&own_symbols[i / 2][i % 2], 0);
+        if (taken) {
+            *symbol = symbol_at(taken - 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* ---- What the loader would do */
+
+/* Clears *is_certain if the answer depends on an order that is unknown. */
+static struct object *find_definer(struct objects *objects, const struct use *use,
+                                   const struct object *hidden, bool *is_certain)
+{
+    struct lookup lookup = {use->name, use->version, .hidden = hidden};
+    if (use->order == ORDER_AFTER_USER) {
+        lookup.after = use->user;
+        return scope_is_loaded_with_program(objects, use->user)
+                   ? scope_find_global(objects, &lookup)
+                   : scope_find_local(objects, use->user, &lookup);
+    }
+    struct object *global = scope_find_global(objects, &lookup);
+    struct object *local = scope_find_local(objects, use->user, &lookup);
+    if (!global || !local)
+        return global ? global : local;
+    *is_certain &= use->order != ORDER_UNKNOWN || global == local;
+    return use->order == ORDER_LOCAL_FIRST ? local : global;
+}
+
+/* The loader keeps a library for as long as another's reference leads there, but it does not know
+ * of this one. */
+static void keep_for_user(struct objects *objects, struct object *user, struct object *definer)
+{
+    if (objects->may_call_loader && !scope_is_loaded_with_program(objects, definer) &&
+        scope_root(objects, definer) != scope_root(objects, user) &&
+        !scope_depends_on(objects, user, definer))
+        object_keep_loaded(definer->path);
+}
+
+static bool is_linked_to_us(struct objects *objects, struct object *user)
+{
+    const struct object *self = self_in(objects);
+    return scope_links(objects, user, self) || scope_links(objects, objects->list, self) ||
+           scope_links(objects, scope_root(objects, user), self);
+}
+
+/* ---- The decision */
+
+static bool bind_to_own(const struct use *use, void **address)
+{
+    const int index = index_of(use->name);
+    if (index < 0)
+        return false;
+    note_own_symbol(index);
+    *address = resolve_to_own(use->name);
+    return true;
+}
+
+/* The thunk that stands for the function; NULL unless it is a standard routine. */
+static void *thunk_for(struct objects *objects, const char *name, struct object *definer,
+                       const void *address)
+{
+    const int index = index_of(name);
+    struct host *library =
+        index < 0 ? NULL : library_of(objects, definer, symbol_at(index), address);
+    const struct binding *binding = library ? binding_for(library, symbol_at(index)) : NULL;
+    return binding ? (void *)binding_thunk(binding) : NULL;
+}
+
+/* For a use that leads to libgpublas.so.1. Since it does, it has met nothing before us. */
+static bool resolve_displaced(struct objects *objects, struct use use, void **address)
+{
+    use.order = use.order == ORDER_UNKNOWN ? ORDER_GLOBAL_FIRST : use.order;
+    struct object *definer = find_definer(objects, &use, self_in(objects), &(bool){true});
+    if (definer ? is_gpublas(definer) : is_linked_to_us(objects, use.user))
+        return bind_to_own(&use, address);
+    *address = definer ? object_symbol(definer, use.name, use.version) : NULL;
+    if (!definer)
+        return use.may_be_null;
+    void *thunk = thunk_for(objects, use.name, definer, *address);
+    /* An object that links gpublas does not mean a routine that another keeps for itself. */
+    if (!thunk && definer != use.user && scope_links(objects, use.user, self_in(objects)))
+        return bind_to_own(&use, address);
+    keep_for_user(objects, use.user, definer);
+    *address = thunk ? thunk : *address;
+    return true;
+}
+
+bool resolve(struct objects *objects, const struct use *use, void **address)
+{
+    bool is_certain = true;
+    struct object *reached = use->target ? objects_at(objects, use->target)
+                                         : find_definer(objects, use, NULL, &is_certain);
+    void *definition = reached ? object_symbol(reached, use->name, use->version) : NULL;
+    if (!is_certain || !definition || (use->target && use->target != definition))
+        return false;
+    if (reached == self_in(objects))
+        return resolve_displaced(objects, *use, address);
+    if (object_defines(reached, STAND_IN_MARKER))
+        return bind_to_own(use, address);
+    *address = use->is_attached ? thunk_for(objects, use->name, reached, definition) : NULL;
+    if (*address && !use->target)
+        keep_for_user(objects, use->user, reached);
+    return *address;
+}

@@ -1,0 +1,130 @@
+#include "host/probe.h"
+
+#include "base/stack.h"
+#include "host/forward.h"
+
+#include <string.h>
+
+/* Room for three elements of any type, even in quadruple precision. */
+struct array {
+    _Alignas(16) unsigned char bytes[128];
+};
+
+#define ADDRESS(pointer) ((intptr_t)(pointer))
+
+static const int64_t zero = 0, one = 1, two = 2;
+
+struct probe {
+    function *entry; /* NULL if the host lacks the routine */
+    bool is_fortran;
+};
+
+static struct probe probe_of(const struct host *host, enum routine routine)
+{
+    struct symbol symbol;
+    function *entry = host_entry(host, routine, &symbol);
+    return (struct probe){entry, spelling_table[symbol.spelling].interface == INTERFACE_FORTRAN};
+}
+
+static int64_t integer(struct probe probe, const int64_t *value)
+{
+    return probe.is_fortran ? ADDRESS(value) : *value;
+}
+
+static struct frame call(struct probe probe, enum result_kind result, struct frame frame)
+{
+    forward_frame(probe.entry, &frame, result, NESTING_IN_BLAS);
+    return frame;
+}
+
+static size_t element_bytes(struct probe copy)
+{
+    struct array x, y = {0};
+    memset(&x, 0x3f, sizeof x);
+    const int64_t n = integer(copy, &one);
+    call(copy, RESULT_NOTHING, (struct frame){.words = {n, ADDRESS(&x), n, ADDRESS(&y), n}});
+    return strnlen((const char *)y.bytes, sizeof y);
+}
+
+/* This n is 3 in its low half and negative as a whole, and a negative n finds nothing. */
+static bool reads_wide_integers(struct probe iamax, enum gpublas_type type)
+{
+    const int64_t n = 3 - (INT64_C(1) << 32);
+    struct array x = {0};
+    scalar_write(type, gpublas_real(1), x.bytes + gpublas_type_bytes(type));
+    const struct frame frame = {.words = {integer(iamax, &n), ADDRESS(&x), integer(iamax, &one)}};
+    return (int32_t)call(iamax, RESULT_INDEX, frame).result == 0;
+}
+
+/* The first argument is either n, which is 0, or the place for a result, which is 0 too. */
+static bool returns_complex_by_argument(struct probe zdotc)
+{
+    double first[2] = {0, 1};
+    const int64_t others = ADDRESS(&zero);
+    call(zdotc, RESULT_NOTHING,
+         (struct frame){.words = {ADDRESS(first), others, others, others, others, others}});
+    return first[1] == 0;
+}
+
+static bool returns_float_as_double(struct probe sdot)
+{
+    const float half = 0.5F;
+    const int64_t n = ADDRESS(&one), x = ADDRESS(&half);
+    struct frame frame = call(sdot, RESULT_FLOAT, (struct frame){.words = {n, x, n, x, n}});
+    return frame_result(&frame, RESULT_FLOAT, (struct calling){0}).as_FLOAT != 0.25F;
+}
+
+static void probe_blas(const struct host *host, enum gpublas_type type, struct conventions *found)
+{
+    const struct probe copy = probe_of(host, ROUTINE_scopy + type);
+    if (!copy.entry)
+        return;
+    found->is_nonstandard |= element_bytes(copy) != gpublas_type_bytes(type);
+    if (found->is_nonstandard)
+        return;
+    found->wide_integers |= reads_wide_integers(probe_of(host, ROUTINE_isamax + type), type);
+    if (copy.is_fortran && type == GPUBLAS_F32)
+        found->float_as_double = returns_float_as_double(probe_of(host, ROUTINE_sdot));
+    if (copy.is_fortran && type == GPUBLAS_C64)
+        found->complex_by_argument = returns_complex_by_argument(probe_of(host, ROUTINE_zdotc));
+}
+
+/* The column (2, 1) has the factors (2, 1/2), and an info of 0 overwrites half of -1 or all. */
+static void probe_lapack(const struct host *host, enum gpublas_type type, struct conventions *found)
+{
+    const struct probe getrf = probe_of(host, ROUTINE_sgetrf + type);
+    if (!getrf.entry)
+        return;
+    struct array a = {0};
+    void *below = a.bytes + gpublas_type_bytes(type);
+    int64_t pivot, info = -1;
+    scalar_write(type, gpublas_real(2), a.bytes);
+    scalar_write(type, gpublas_real(1), below);
+    call(getrf, RESULT_NOTHING,
+         (struct frame){.words = {ADDRESS(&two), ADDRESS(&one), ADDRESS(&a), ADDRESS(&two),
+                                  ADDRESS(&pivot), ADDRESS(&info)}});
+    found->is_nonstandard |= scalar_read(type, below).real != 0.5;
+    found->wide_integers |= info == 0;
+}
+
+static void probe_all(void *context)
+{
+    struct host *host = context;
+    struct conventions found = {0};
+    for (enum gpublas_type type = GPUBLAS_F32; type <= GPUBLAS_C64; type++) {
+        probe_blas(host, type, &found);
+        if (!found.is_nonstandard && !host_has(host, ROUTINE_scopy + type))
+            probe_lapack(host, type, &found);
+    }
+    host->conventions = found;
+    host->is_probed = true;
+}
+
+/* Threads that come first each probe for themselves, since one might be holding the loader's lock
+ * that the library needs. */
+struct conventions host_conventions(struct host *host)
+{
+    if (!host->is_probed)
+        stack_aside(probe_all, host);
+    return host->conventions;
+}

@@ -1,0 +1,76 @@
+/* One ELF object in memory: the symbols that it defines, and its references to others'. Nothing
+ * here calls the dynamic loader. */
+#ifndef GPUBLAS_LOADER_OBJECT_H
+#define GPUBLAS_LOADER_OBJECT_H
+
+#include "base/common.h"
+
+#include <link.h>
+
+struct object {
+    const char *path; /* "" for the program */
+    const char *soname;
+    uintptr_t base, start, end;
+    const ElfW(Phdr) * segments;
+    int segment_count;
+    ElfW(Dyn) * dynamic; /* NULL if it has no dynamic section */
+    const char *strings;
+    const ElfW(Sym) * symbols;
+    const uint32_t *gnu_hash, *hash;
+    const ElfW(Versym) * versions;
+    /* Kept by scope.c. */
+    struct object *root, **dependencies;
+};
+
+struct object object_from(const struct dl_phdr_info *info);
+
+static inline bool object_holds(const struct object *object, const void *address)
+{
+    return (uintptr_t)address >= object->start && (uintptr_t)address < object->end;
+}
+
+/* The name of one of the libraries that it links; NULL past the last. */
+const char *object_needed(const struct object *object, int index);
+
+/* Its own definition, as a reference to `version` would find it, or to none if that is NULL.
+ * Returns NULL if it has none. */
+void *object_symbol(const struct object *object, const char *name, const char *version);
+
+static inline bool object_defines(const struct object *object, const char *name)
+{
+    return object_symbol(object, name, NULL) != NULL;
+}
+
+/* A place that the loader fills from a symbol: in the GOT, or in data. */
+struct reference {
+    const char *name;
+    const ElfW(Sym) * symbol;
+    void **slot;
+    intptr_t addend;
+    bool is_call; /* through the PLT, so it may be bound lazily */
+    bool is_copy; /* the slot receives the symbol's bytes, not its address */
+};
+
+typedef void reference_visitor(const struct reference *reference, void *context);
+void object_visit_references(const struct object *object, reference_visitor *visit, void *context);
+
+/* The symbol version that the reference asks for; NULL if none. */
+const char *reference_version(const struct object *object, const struct reference *reference);
+
+/* Where a reference leads now; NULL if it is weak and undefined, or lazy and not yet bound. */
+void *reference_target(const struct object *object, const struct reference *reference);
+
+/* Makes it lead elsewhere. Other threads may be calling through it. */
+void reference_redirect(const struct object *object, const struct reference *reference,
+                        const void *target);
+
+/* Whether the loader made the place read-only once it had relocated the object. */
+bool object_is_protected_at(const struct object *object, const void *place);
+
+/* Overwrites part of an object that has been relocated. Does nothing if the system forbids it. */
+void object_write(const struct object *object, void *place, const void *bytes, size_t size);
+
+/* Empties DT_INIT_ARRAYSZ or DT_FINI_ARRAYSZ, so that the loader runs none of those functions. */
+void object_cancel(const struct object *object, ElfW(Sxword) array_size);
+
+#endif

@@ -1,0 +1,56 @@
+#include "op/spelling.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+const struct spelling_traits spelling_table[SPELLING_COUNT] = {
+    [SPELLING_FORTRAN] = {"", "_", INTERFACE_FORTRAN, NAMING_PLAIN, false},
+    [SPELLING_CBLAS] = {"cblas_", "", INTERFACE_CBLAS, NAMING_PLAIN, false},
+    [SPELLING_SUB] = {"", "sub_", INTERFACE_FORTRAN, NAMING_PLAIN, false},
+    [SPELLING_MKL] = {"MKL_", "", INTERFACE_MKL, NAMING_PLAIN, true},
+    [SPELLING_MKL_FORTRAN] = {"mkl_", "_", INTERFACE_FORTRAN, NAMING_PLAIN, true},
+    [SPELLING_BARE] = {"", "", INTERFACE_FORTRAN, NAMING_PLAIN, false},
+    [SPELLING_UPPER_CASE] = {"", "", INTERFACE_FORTRAN, NAMING_PLAIN, false},
+    [SPELLING_SCIPY_FORTRAN] = {"scipy_", "_", INTERFACE_FORTRAN, NAMING_SCIPY, false},
+    [SPELLING_SCIPY_CBLAS] = {"scipy_cblas_", "", INTERFACE_CBLAS, NAMING_SCIPY, false},
+    [SPELLING_SCIPY_FORTRAN_64] = {"scipy_", "_64_", INTERFACE_FORTRAN, NAMING_SCIPY_64, true},
+    [SPELLING_SCIPY_CBLAS64] = {"scipy_cblas_", "64_", INTERFACE_CBLAS, NAMING_SCIPY_64, true},
+    [SPELLING_FORTRAN_64] = {"", "_64_", INTERFACE_FORTRAN, NAMING_64, true},
+    [SPELLING_CBLAS64] = {"cblas_", "64_", INTERFACE_CBLAS, NAMING_64, true},
+    [SPELLING_CBLAS_64] = {"cblas_", "_64", INTERFACE_CBLAS, NAMING_64, true},
+};
+
+enum spelling spelling_of(enum naming naming, enum interface interface)
+{
+    enum spelling spelling = 0;
+    while (spelling_table[spelling].naming != naming ||
+           spelling_table[spelling].interface != interface)
+        spelling++;
+    return spelling;
+}
+
+bool routine_has_spelling(enum routine routine, enum spelling spelling)
+{
+    const struct routine_traits *traits = &routine_table[routine];
+    if (spelling == SPELLING_MKL || spelling == SPELLING_MKL_FORTRAN)
+        return traits->family == FAMILY_OMATCOPY;
+    if (spelling == SPELLING_SUB)
+        return traits->result != RESULT_NOTHING && !is_solver(traits->family);
+    return spelling_table[spelling].interface == INTERFACE_FORTRAN || !is_solver(traits->family);
+}
+
+struct symbol_name routine_symbol(enum routine routine, enum spelling spelling)
+{
+    const struct spelling_traits *traits = &spelling_table[spelling];
+    const bool through_pointer =
+        traits->interface == INTERFACE_CBLAS && is_complex_result(routine_table[routine].result);
+    struct symbol_name name;
+    text_format(name.text, sizeof name.text, "%s%s%s%s", traits->prefix, routine_names[routine],
+                through_pointer ? "_sub" : "", traits->suffix);
+    if (spelling == SPELLING_MKL)
+        name.text[strlen(traits->prefix)] += 'A' - 'a';
+    if (spelling == SPELLING_UPPER_CASE)
+        text_upper(name.text);
+    return name;
+}
