@@ -3,13 +3,7 @@
 /* In thunks.S. */
 extern const char binding_thunks[BINDING_LIMIT][THUNK_BYTES];
 
-struct binding bindings[BINDING_LIMIT];
-
-/* Past the last that has ever been used. */
-static struct binding *bindings_end = bindings + SYMBOL_COUNT;
-
-#define EACH_MADE_BINDING(binding)                                                                 \
-    for (struct binding *binding = bindings + SYMBOL_COUNT; binding < bindings_end; binding++)
+struct binding bindings[BINDING_LIMIT], *bindings_end = bindings + SYMBOL_COUNT;
 
 function *binding_thunk(const struct binding *binding)
 {
@@ -22,7 +16,7 @@ int binding_index_of(const void *thunk)
     return offset < sizeof binding_thunks ? (int)(offset / THUNK_BYTES) : -1;
 }
 
-static struct binding *make_binding(void)
+struct binding *binding_new(binding_handler *handler, function *target)
 {
     struct binding *binding = bindings + SYMBOL_COUNT;
     while (binding < bindings_end && binding->is_used)
@@ -31,6 +25,9 @@ static struct binding *make_binding(void)
         return NULL;
     bindings_end += binding == bindings_end;
     binding->is_used = true;
+    binding->symbol = symbol_at(SYMBOL_COUNT); /* which no routine has */
+    binding->handler = handler;
+    binding->target = target;
     return binding;
 }
 
@@ -40,11 +37,11 @@ struct binding *binding_for(struct host *library, struct symbol symbol)
         if (binding->is_used && binding->library == library &&
             symbol_index(binding->symbol) == symbol_index(symbol))
             return binding;
-    struct binding *binding = make_binding();
+    struct binding *binding =
+        binding_new(NULL, library ? library->entries[symbol.spelling][symbol.routine] : NULL);
     if (binding) {
         binding->symbol = symbol;
         binding->library = library;
-        binding->target = library ? library->entries[symbol.spelling][symbol.routine] : NULL;
     }
     return binding;
 }
@@ -54,13 +51,7 @@ struct binding *binding_with_handler(binding_handler *handler, function *target)
     EACH_MADE_BINDING (binding)
         if (binding->handler == handler && binding->target == target)
             return binding;
-    struct binding *binding = make_binding();
-    if (binding) {
-        binding->symbol = symbol_at(SYMBOL_COUNT); /* which no routine has */
-        binding->handler = handler;
-        binding->target = target;
-    }
-    return binding;
+    return binding_new(handler, target);
 }
 
 void bindings_drop(const struct host *library)

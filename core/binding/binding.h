@@ -25,17 +25,29 @@ struct binding {
     /* The library whose function this stands for; NULL if it stands for gpublas's own. */
     struct host *library;
 
-    /* What the first call settles. The target has the caller's conventions, and may be NULL. */
-    struct host *_Atomic host;
+    /* From the first call on, it has the caller's conventions, and may be NULL. */
     function *_Atomic target;
-    _Atomic int64_t small_volume; /* below which a call is neither routed nor recorded */
+    union {
+        struct { /* what a routine's first call settles */
+            struct host *_Atomic host;
+            _Atomic int64_t small_volume; /* below which a call is neither routed nor recorded */
+        };
+        struct { /* see lazy.c */
+            void **slot;
+            int64_t global_opens;
+        } lazy;
+    };
     bool is_used;
 };
 
 _Static_assert(sizeof(struct binding) == BINDING_BYTES && SYMBOL_COUNT < BINDING_LIMIT / 4,
                "gate.S finds a binding by its index");
 
-extern struct binding bindings[BINDING_LIMIT];
+extern struct binding bindings[BINDING_LIMIT], *bindings_end;
+
+/* Some may be unused. */
+#define EACH_MADE_BINDING(binding)                                                                 \
+    for (struct binding *binding = bindings + SYMBOL_COUNT; binding < bindings_end; binding++)
 
 /* In abi/first_call.c. The second is the same, but takes no call for a stray one. */
 binding_handler binding_first_call, binding_settle_and_call;
@@ -51,7 +63,8 @@ int binding_index_of(const void *thunk);
 /* The binding for a library's function, or with a NULL library for gpublas's own. */
 struct binding *binding_for(struct host *library, struct symbol symbol);
 
-/* One whose calls all go to `handler`. */
+/* One that stands for no routine, and whose calls all go to `handler`. The second may be shared. */
+struct binding *binding_new(binding_handler *handler, function *target);
 struct binding *binding_with_handler(binding_handler *handler, function *target);
 
 void bindings_drop(const struct host *library);

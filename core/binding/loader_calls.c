@@ -1,5 +1,6 @@
 #include "binding/loader_calls.h"
 
+#include "binding/lazy.h"
 #include "binding/rebind.h"
 
 #include <dlfcn.h>
@@ -8,7 +9,11 @@
 /* The loader does not say afterwards in which order an object's lazy references will search. */
 static function *on_dlopen(struct binding *binding, struct frame *frame)
 {
-    rebind_expect(frame->words[1] & RTLD_DEEPBIND ? ORDER_LOCAL_FIRST : ORDER_GLOBAL_FIRST);
+    const int flags = (int)frame->words[1];
+    if (flags & RTLD_GLOBAL)
+        lazy_expect_global();
+    if (frame->words[0] && !(flags & RTLD_NOLOAD))
+        rebind_expect(flags & RTLD_DEEPBIND ? ORDER_LOCAL_FIRST : ORDER_GLOBAL_FIRST);
     return binding->target;
 }
 
@@ -60,10 +65,9 @@ static function *on_dlsym(struct binding *binding, struct frame *frame)
     struct question question = {(void *)frame->words[0], (const char *)frame->words[1],
                                 .caller = frame->caller};
     function *real = binding->target;
-    /* An object that has no _init gave no notice. Allocators ask for RTLD_NEXT as they start, when
-     * we must not allocate. */
+    /* Allocators ask for RTLD_NEXT as they start, when we must not allocate. */
     if (!is_pseudo_handle(question.handle))
-        rebind_new_objects();
+        rebind_unannounced_objects();
     if (!is_displacing_name(question.name) ||
         (!is_pseudo_handle(question.handle) &&
          !(question.found = ((__typeof__(dlsym) *)real)(question.handle, question.name))))

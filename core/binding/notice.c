@@ -33,20 +33,13 @@ static void load_own_hosts(void *caller)
         hosts_load_own(spelling_table[symbol.spelling].naming, symbol.routine);
 }
 
-static int holds_caller(struct dl_phdr_info *info, size_t size, void *caller)
-{
-    (void)size;
-    const struct object program = object_from(info);
-    return object_holds(&program, caller) ? 1 : -1;
-}
-
 void gpublas_private_notice(const void *caller)
 {
     rebind_new_objects();
     if (resolve_has_own_symbols())
         stack_aside(load_own_hosts, (void *)caller);
     loader_lock_note_own_load();
-    if (dl_iterate_phdr(holds_caller, (void *)caller) > 0)
+    if (objects_program_holds(caller))
         exit_watch_program();
 }
 

@@ -1,6 +1,7 @@
 #include "binding/rebind.h"
 
 #include "base/stack.h"
+#include "binding/lazy.h"
 #include "binding/libraries.h"
 #include "binding/loader_calls.h"
 #include "loader/scope.h"
@@ -104,8 +105,12 @@ static void rebind_reference(const struct reference *reference, void *context)
                             .may_be_null = ELF64_ST_BIND(reference->symbol->st_info) == STB_WEAK,
                             .is_attached = is_attached};
     void *address;
-    if ((use.target || reference->is_call) && resolve(scan->objects, &use, &address))
-        reference_redirect(scan->object, reference, address);
+    if ((!use.target && !reference->is_call) || !resolve(scan->objects, &use, &address))
+        return;
+    if (!use.target && binding_index_of(address) >= 0 && use.order == ORDER_GLOBAL_FIRST &&
+        !scope_is_loaded_with_program(scan->objects, use.user))
+        address = lazy_thunk(reference->slot, address);
+    reference_redirect(scan->object, reference, address);
 }
 
 /* ---- All that are new */
@@ -125,8 +130,10 @@ static void rebind_from(struct objects *objects, void *wants_all)
     find_our_place(objects, resolve_start(objects));
     const int64_t new_count = smaller((int64_t)(objects->loads - loads_seen), objects->count);
     struct object *const end = objects->list + objects->count, *first_new = end - new_count;
-    if (objects->unloads != unloads_seen)
+    if (objects->unloads != unloads_seen) {
+        lazy_drop_unloaded(objects, first_new);
         libraries_drop_unloaded(objects, first_new);
+    }
     struct scan scan = {objects, wants_all ? objects->list : first_new, expected_order};
     for (; scan.object < end; scan.object++)
         if (!is_gpublas(scan.object))
@@ -158,3 +165,11 @@ bool rebind_is_watching(void)
 }
 
 void rebind_expect(enum scope_order order) { expected_order = order; }
+
+/* Any look at the list of objects would wait for a thread that is iterating over it. */
+void rebind_unannounced_objects(void)
+{
+    if (expected_order != ORDER_UNKNOWN)
+        rebind_new_objects();
+    expected_order = ORDER_UNKNOWN;
+}

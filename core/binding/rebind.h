@@ -21,6 +21,9 @@ bool rebind_is_watching(void);
 /* How this thread is about to open a library. */
 void rebind_expect(enum scope_order order);
 
+/* Rebinds what this thread's last dlopen loaded, if that had no _init to give notice. */
+void rebind_unannounced_objects(void);
+
 /* As objects_visit_locked, but takes the loader's lock, and runs aside from the caller's state. */
 void visit_with_loader_lock(objects_visitor *visit, void *context);
 

@@ -166,8 +166,9 @@ bool resolve(struct objects *objects, const struct use *use, void **address)
         return resolve_displaced(objects, *use, address);
     if (object_defines(reached, STAND_IN_MARKER))
         return bind_to_own(use, address);
-    *address = use->is_attached ? thunk_for(objects, use->name, reached, definition) : NULL;
-    if (*address && !use->target)
+    void *thunk = use->is_attached ? thunk_for(objects, use->name, reached, definition) : NULL;
+    if (thunk && !use->target)
         keep_for_user(objects, use->user, reached);
-    return *address;
+    *address = thunk ? thunk : definition;
+    return thunk;
 }

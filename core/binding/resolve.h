@@ -29,7 +29,8 @@ struct use {
 };
 
 /* Returns whether the use should lead to *address instead. If where it would lead cannot be known,
- * it stays as it is. */
+ * it stays as it is. One that stays for another reason gets the address that it
+ * leads to. */
 bool resolve(struct objects *objects, const struct use *use, void **address);
 
 /* The thunk of the binding for gpublas's own routine; else the symbol as we export it. */

@@ -10,11 +10,12 @@
 
 /* ---- Another thread's hold. The lock cannot be tried, so a scout waits for it in our place. */
 
+static _Atomic uint64_t loads_noted = 1;
 static _Thread_local uint64_t loads_when_available;
 static _Atomic double scout_sent_at; /* 0 while there is none */
 static atomic_uint scouts_returned;
 
-void loader_lock_note_own_load(void) { loads_when_available = objects_load_count(); }
+void loader_lock_note_own_load(void) { loads_when_available = ++loads_noted; }
 
 static void forget_scout(void) { scout_sent_at = 0; }
 
@@ -34,7 +35,7 @@ static void *scout(void *unused)
 
 bool loader_lock_is_available(double patience_seconds)
 {
-    const uint64_t loads = objects_load_count();
+    const uint64_t loads = loads_noted;
     if (loads == loads_when_available)
         return true;
     const unsigned returned = scouts_returned;

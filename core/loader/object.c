@@ -227,7 +227,7 @@ void reference_redirect(const struct object *object, const struct reference *ref
 
 static uintptr_t page_of(uintptr_t address) { return address & -getauxval(AT_PAGESZ); }
 
-static bool is_writable_at(const struct object *object, const void *place)
+bool object_is_writable_at(const struct object *object, const void *place)
 {
     for (const ElfW(Phdr) *segment = object->segments;
          segment < object->segments + object->segment_count; segment++)
@@ -255,7 +255,7 @@ void object_write(const struct object *object, void *place, const void *bytes, s
     const bool is_protected = object_is_protected_at(object, place);
     char *page = (char *)page_of((uintptr_t)place);
     const size_t length = (char *)place + size - page;
-    if (!is_writable_at(object, place) ||
+    if (!object_is_writable_at(object, place) ||
         (is_protected && mprotect(page, length, PROT_READ | PROT_WRITE) != 0))
         return;
     if (size == sizeof(uintptr_t) && (uintptr_t)place % size == 0) {

@@ -64,7 +64,9 @@ void *reference_target(const struct object *object, const struct reference *refe
 void reference_redirect(const struct object *object, const struct reference *reference,
                         const void *target);
 
-/* Whether the loader made the place read-only once it had relocated the object. */
+/* Whether the place lies in a writable segment, and whether the loader made it read-only all the
+ * same, once it had relocated the object. */
+bool object_is_writable_at(const struct object *object, const void *place);
 bool object_is_protected_at(const struct object *object, const void *place);
 
 /* Overwrites part of an object that has been relocated. Does nothing if the system forbids it. */

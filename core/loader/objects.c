@@ -5,23 +5,31 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* It comes after the loader's lock, and before glibc's lock on its list of objects. That one would
- * stay held in a child, so a fork waits for this one. */
+/* glibc's lock on its list of objects would stay held in a child, so a fork waits for our use of
+ * it. Readers do not wait for a waiting fork, since they may be holding that lock themselves. */
+static pthread_rwlock_t fork_lock = PTHREAD_RWLOCK_INITIALIZER;
+
+/* It comes after both of glibc's, which a program may hold as it calls dlsym. */
 static pthread_mutex_t visit_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
-static void begin_visit(void) { pthread_mutex_lock(&visit_lock); }
+static void begin_fork(void) { pthread_rwlock_wrlock(&fork_lock); }
 
-static void end_visit(void) { pthread_mutex_unlock(&visit_lock); }
+static void end_fork(void) { pthread_rwlock_unlock(&fork_lock); }
 
-static void reset_in_child(void)
-{
-    visit_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-}
+static void reset_in_child(void) { fork_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER; }
 
 __attribute__((constructor)) static void watch_forks(void)
 {
-    pthread_atfork(begin_visit, end_visit, reset_in_child);
+    pthread_atfork(begin_fork, end_fork, reset_in_child);
+}
+
+static void iterate(int (*step)(struct dl_phdr_info *, size_t, void *), void *context)
+{
+    pthread_rwlock_rdlock(&fork_lock);
+    dl_iterate_phdr(step, context);
+    pthread_rwlock_unlock(&fork_lock);
 }
 
 static int add_object(struct dl_phdr_info *info, size_t size, void *context)
@@ -45,7 +53,9 @@ static void list_and_visit(objects_visitor *visit, void *context, bool may_call_
     if (!objects.list)
         return;
     dl_iterate_phdr(add_object, &objects);
+    pthread_mutex_lock(&visit_lock);
     visit(&objects, context);
+    pthread_mutex_unlock(&visit_lock);
     EACH_OBJECT (&objects, object)
         free(object->dependencies);
     free(objects.list);
@@ -67,32 +77,36 @@ static int visit_inside_iteration(struct dl_phdr_info *info, size_t size, void *
 
 void objects_visit(objects_visitor *visit, void *context)
 {
-    begin_visit();
-    dl_iterate_phdr(visit_inside_iteration, &(struct visit){visit, context});
-    end_visit();
+    iterate(visit_inside_iteration, &(struct visit){visit, context});
 }
 
 void objects_visit_locked(objects_visitor *visit, void *context)
 {
-    begin_visit();
+    pthread_rwlock_rdlock(&fork_lock);
     list_and_visit(visit, context, true);
-    end_visit();
+    pthread_rwlock_unlock(&fork_lock);
 }
 
-static int copy_load_count(struct dl_phdr_info *info, size_t size, void *count)
+static int copy_first(struct dl_phdr_info *info, size_t size, void *first)
 {
-    (void)size;
-    *(uint64_t *)count = info->dlpi_adds;
+    memcpy(first, info, smaller((int64_t)size, sizeof *info));
     return true;
 }
 
-uint64_t objects_load_count(void)
+static struct dl_phdr_info program_info(void)
 {
-    uint64_t count = 0;
-    begin_visit();
-    dl_iterate_phdr(copy_load_count, &count);
-    end_visit();
-    return count;
+    struct dl_phdr_info info = {0};
+    iterate(copy_first, &info);
+    return info;
+}
+
+uint64_t objects_load_count(void) { return program_info().dlpi_adds; }
+
+bool objects_program_holds(const void *address)
+{
+    const struct dl_phdr_info info = program_info();
+    const struct object program = object_from(&info);
+    return object_holds(&program, address);
 }
 
 struct object *objects_at(const struct objects *objects, const void *address)

@@ -18,7 +18,8 @@ struct objects {
 
 typedef void objects_visitor(struct objects *objects, void *context);
 
-/* Calls `visit`, unless memory has run out. Visits exclude each other, and may nest.
+/* Calls `visit`, unless memory has run out. Visits exclude each other, and wait for any thread
+ * that is in dl_iterate_phdr. So a call through a binding makes none.
  *
  * Nothing is added to the list or unmapped meanwhile, but the last objects may be part-way through
  * another thread's dlopen. This never waits for a constructor, and `visit` must not call the
@@ -31,6 +32,8 @@ void objects_visit_locked(objects_visitor *visit, void *context);
 
 /* Counts the objects loaded so far, at a small fraction of a visit's cost. */
 uint64_t objects_load_count(void);
+
+bool objects_program_holds(const void *address);
 
 /* The object that `address` lies in. Generated code lies in none. */
 struct object *objects_at(const struct objects *objects, const void *address);

@@ -1,0 +1,18 @@
+/* A lazy reference of an object that was opened with dlopen. Until its first call, a library that
+ * is opened with RTLD_GLOBAL can still come before the one that it would reach now. */
+#ifndef GPUBLAS_BINDING_LAZY_H
+#define GPUBLAS_BINDING_LAZY_H
+
+#include "binding/binding.h"
+
+/* Returns a thunk for the slot. Its first call replaces it by `address`, unless that has happened.
+ * For use in a visit to the objects. */
+void *lazy_thunk(void **slot, void *address);
+
+/* Says that a library is about to be opened with RTLD_GLOBAL. */
+void lazy_expect_global(void);
+
+/* Frees the thunks of objects that have been unloaded. For use in a visit to the objects. */
+void lazy_drop_unloaded(const struct objects *objects, const struct object *first_new);
+
+#endif
