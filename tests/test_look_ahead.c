@@ -118,7 +118,8 @@ static const char *last_error(void) { return "declined"; }
 static const struct gpublas_plugin driver = {
     sizeof driver,    last_error,           .alloc = alloc,  .record = record,
     .wait = wait_for, .supports = supports, .submit = submit};
-static struct device device = {&driver, .info.capabilities = GPUBLAS_CAN_F64};
+static struct device device = {&driver,
+                               .info.capabilities = GPUBLAS_CAN_F64 | GPUBLAS_CAN_PANEL_MARGIN};
 
 static struct solver solver_for(enum routine routine, char uplo, int64_t order)
 {

@@ -18,6 +18,24 @@ struct task {
     const struct factor_method *method;
 };
 
+/* The end of the columns that are updated in factoring these. */
+static int64_t margin_end(struct task task, struct span columns)
+{
+    return smaller(span_end(columns) + task.method->margin, task.solver->a.columns);
+}
+
+static struct span with_margin(struct task task, struct span columns)
+{
+    return span_between(columns.start, margin_end(task, columns));
+}
+
+static struct gpublas_op panel_of(struct task task, struct span columns)
+{
+    struct gpublas_op panel = task.method->panel(task.solver, columns);
+    panel.c.columns = with_margin(task, columns).length;
+    return panel;
+}
+
 static enum gpublas_status exchange_sparing(struct task task, struct span done, struct span columns,
                                             double spare)
 {
@@ -38,8 +56,8 @@ static enum gpublas_status factor_columns(struct task task, struct span block, s
 {
     const int64_t width = task.method->panel_width;
     if (columns.length <= width) {
-        TRY(walk_term(task.walk, task.method->panel(task.solver, columns)));
-        return exchange(task, columns, block);
+        TRY(walk_term(task.walk, panel_of(task, columns)));
+        return exchange(task, columns, with_margin(task, block));
     }
     const struct span left = {columns.start, round_up(divide_up(columns.length, 2), width)};
     const struct span right = span_between(span_end(left), span_end(columns));
@@ -47,7 +65,8 @@ static enum gpublas_status factor_columns(struct task task, struct span block, s
 
     const double scratch_used = task.walk->scratch_used;
     struct gpublas_op update;
-    TRY(task.method->prepare(task.walk, task.solver, left, right, &update));
+    const struct span owed = span_between(margin_end(task, left), margin_end(task, right));
+    TRY(task.method->prepare(task.walk, task.solver, left, owed, &update));
     TRY(walk_term(task.walk, update));
     task.walk->scratch_used = scratch_used;
     return factor_columns(task, block, right);
@@ -65,8 +84,7 @@ static struct gpublas_op in_columns(const struct gpublas_op *update, int64_t sta
 static int64_t share_device(struct task task, struct span next, struct gpublas_op *update)
 {
     const int64_t columns = update->c.columns, width = task.method->panel_width;
-    const struct gpublas_op panel =
-        task.method->panel(task.solver, span_from(next.start, width, span_end(next)));
+    const struct gpublas_op panel = panel_of(task, span_from(next.start, width, span_end(next)));
     struct gpublas_op strip = in_columns(update, 0, next.length);
     strip.c.structure = 0;
     strip = operation_upright(&strip);
@@ -106,7 +124,7 @@ static enum gpublas_status update_looking_ahead(struct task task, struct span bl
 /* `block` is factored. Afterwards `next` is too, and may be empty. */
 static enum gpublas_status advance(struct task task, struct span block, struct span next)
 {
-    const struct span rest = span_between(span_end(block), task.solver->a.columns);
+    const struct span rest = span_between(margin_end(task, block), task.solver->a.columns);
     struct gpublas_op update = {.batch = 1};
     TRY(exchange(task, block, rest));
     if (rest.length > 0)

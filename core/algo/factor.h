@@ -13,13 +13,16 @@ struct factor_method {
     /* NULL, or the primitive that repeats in `columns` the row exchanges that `done` chose. */
     struct gpublas_op (*exchange)(const struct solver *solver, struct span done,
                                   struct span columns);
-    /* Does all that `done` owes to the columns just after it, but for one product, which it gives.
+    /* Does all that `done` owes to some later columns, but for one product, which it gives.
      * That may use scratch, which the caller gives back. */
     enum gpublas_status (*prepare)(struct walk *walk, const struct solver *solver, struct span done,
                                    struct span columns, struct gpublas_op *update);
     /* About how many times longer a block of columns takes, on its share of the device, than
      * the estimate for its panels alone. Measured on an H100. */
     double block_cost;
+    /* A panel also updates this many of the columns after its own. All other updates then start
+     * and end that much later. */
+    int64_t margin;
 };
 
 enum gpublas_status factor(struct walk *walk, const struct solver *solver,

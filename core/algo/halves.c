@@ -2,6 +2,7 @@
 
 #include "algo/exchange.h"
 #include "algo/host_walk.h"
+#include "algo/lu.h"
 #include "algo/terms.h"
 
 #include <string.h>
@@ -115,7 +116,9 @@ int64_t factor_rest(struct job *job, const struct call *whole, struct gpublas_vi
 /* Cholesky stops at a bad pivot, and LU goes on. */
 static int64_t factor_by_halves(struct job *job, const struct call *call, struct gpublas_view a)
 {
-    const int64_t done = a.columns > a.rows ? a.rows : half_of(a.columns);
+    const int64_t done = a.columns > a.rows ? a.rows
+                         : call->pivots     ? lu_cut(&a, half_of(a.columns))
+                                            : half_of(a.columns);
     const int64_t info = factor_part(job, call, a, span_of(done));
     if (call->uplo && info > 0)
         return info;

@@ -48,9 +48,40 @@ static enum gpublas_status prepare(struct walk *walk, const struct solver *solve
 
 enum gpublas_status lu_factor(struct walk *walk, const struct solver *solver)
 {
-    static const struct factor_method method = {GPUBLAS_PANEL_WIDTH, panel, exchange, prepare,
-                                                .block_cost = 2.5};
+    /* Only panels round as the reference does. With a margin, they alone meet a small singular
+     * block on the diagonal, even one that lies across two of them. */
+    const bool has_margin = walk->device->info.capabilities & GPUBLAS_CAN_PANEL_MARGIN;
+    struct factor_method method = {GPUBLAS_PANEL_WIDTH, panel, exchange, prepare,
+                                   .block_cost = 2.5};
+    method.margin = has_margin ? GPUBLAS_PANEL_MARGIN : 0;
     return factor(walk, solver, &method);
+}
+
+static bool is_zero(const void *element, enum gpublas_type type)
+{
+    const double *wide = element;
+    const float *narrow = element;
+    const int last = gpublas_type_is_complex(type);
+    return gpublas_type_is_double(type) ? wide[0] == 0 && wide[last] == 0
+                                        : narrow[0] == 0 && narrow[last] == 0;
+}
+
+/* Whether no block that fits a margin lies across this cut. */
+static bool is_between_blocks(const struct gpublas_view *a, int64_t cut)
+{
+    for (int64_t j = larger(cut - GPUBLAS_PANEL_MARGIN, 0); j < cut; j++)
+        for (int64_t i = cut; i < smaller(j + GPUBLAS_PANEL_MARGIN + 1, a->rows); i++)
+            if (!is_zero(view_element(a, i, j), a->type))
+                return false;
+    return true;
+}
+
+int64_t lu_cut(const struct gpublas_view *a, int64_t wanted)
+{
+    for (int64_t cut = wanted; cut > 0 && cut >= wanted - GPUBLAS_PANEL_MARGIN; cut--)
+        if (is_between_blocks(a, cut))
+            return cut;
+    return wanted;
 }
 
 /* ---- getrs */

@@ -9,4 +9,8 @@ enum gpublas_status lu_factor(struct walk *walk, const struct solver *solver);
 enum gpublas_status lu_solve(struct walk *walk, const struct solver *solver);
 enum gpublas_status lu_invert(struct walk *walk, const struct solver *solver);
 
+/* Where to cut the columns of a matrix in host memory, to factor it in two parts: at `wanted`, or a
+ * little before if that keeps a small block on the diagonal whole. */
+int64_t lu_cut(const struct gpublas_view *a, int64_t wanted);
+
 #endif

@@ -1,10 +1,12 @@
-/* Cholesky's factor of the lower triangle c, of order m <= TRI_ORDER, by one block.
+/* Cholesky's factor of the lower triangle c, of order m <= TRI_ORDER, by one block. Every element
+ * is rounded as in the reference potrf of a lower triangle.
  *
  * The triangle is cut into square patches, and each thread keeps one element of every patch in
  * registers. Once a column of patches is finished it is written out, and the others move up the
  * diagonal, so that no register needs an index. */
 #include "device_math.h"
 #include "storage.h"
+#include "unfused.h"
 
 #define PATCH 16
 #define PATCHES (TRI_ORDER / PATCH)
@@ -43,39 +45,68 @@ FUNCTION void retire_patches(struct share *mine, GLOBAL stored *c, struct shape 
     }
 }
 
-/* Finishes column k of the first patches, and takes its part out of the later columns. */
-FUNCTION void finish_column(struct share *mine, int k, SHARED element *column)
+/* The reference multiplies a lower triangle's column by the root's reciprocal, but divides the row
+ * of an upper one, which is here transposed. */
+FUNCTION element scaled_by_root(element x, real root, bool is_upper)
+{
+    const real re = real_part(x), im = imaginary_part(x);
+    return is_upper ? make_element(re / root, im / root)
+                    : make_element(re * (1 / root), im * (1 / root));
+}
+
+/* Finishes column k of the first patches, and puts it in `column` too. */
+FUNCTION void finish_column(struct share *mine, int k, bool is_upper, SHARED element *unscaled,
+                            SHARED element *column)
 {
 #pragma unroll
     for (int p = 0; p < PATCHES; p++)
         if (ACROSS == k)
-            column[p * PATCH + DOWN] = mine->x[p][0];
+            unscaled[p * PATCH + DOWN] = mine->x[p][0];
     BLOCK_BARRIER();
-    const real pivot = real_part(column[k]), root = ROOT(pivot);
-    const element inverse = make_element(1 / root, 0);
+    if (THREAD_INDEX < TRI_ORDER) {
+        const real pivot = real_part(unscaled[k]), root = ROOT(pivot);
+        column[THREAD_INDEX] = THREAD_INDEX == k
+                                   ? make_element(pivot > 0 ? root : pivot, 0)
+                                   : scaled_by_root(unscaled[THREAD_INDEX], root, is_upper);
+    }
+    BLOCK_BARRIER();
+#pragma unroll
+    for (int p = 0; p < PATCHES; p++)
+        if (ACROSS == k)
+            mine->x[p][0] = column[p * PATCH + DOWN];
+}
+
+/* Takes column k's part out of the later columns, in what is left of the triangle. */
+FUNCTION void update_later_columns(struct share *mine, int k, int order,
+                                   SHARED const element *column)
+{
     element across[PATCHES];
 #pragma unroll
-    for (int p = 0; p < PATCHES; p++) {
-        const element down = scale(inverse, column[p * PATCH + DOWN]);
-        across[p] = negate(conjugate_if(true, scale(inverse, column[p * PATCH + ACROSS])));
+    for (int p = 0; p < PATCHES; p++)
+        across[p] = conjugate_if(true, column[p * PATCH + ACROSS]);
 #pragma unroll
-        for (int q = 0; q <= p; q++)
-            if (q > 0 || ACROSS > k)
-                mine->x[p][q] = multiply_add(down, across[q], mine->x[p][q]);
-        if (ACROSS == k)
-            mine->x[p][0] = p == 0 && DOWN == k ? make_element(pivot > 0 ? root : pivot, 0) : down;
-    }
+    for (int p = 0; p < PATCHES; p++)
+        if (p * PATCH < order) {
+            const element down = column[p * PATCH + DOWN];
+#pragma unroll
+            for (int q = 0; q <= p; q++)
+                if (q > 0 || ACROSS > k)
+                    mine->x[p][q] = unfused_update(mine->x[p][q], down, across[q]);
+        }
 }
 
 KERNEL_AMONG(BLOCK_THREADS, 1) panel_cholesky(KERNEL_PARAMETERS)
 {
-    /* Columns take turns between the two, which saves a barrier. */
-    SHARED_ARRAY element columns[2][TRI_ORDER];
+    SHARED_ARRAY element unscaled[TRI_ORDER];
+    SHARED_ARRAY element column[TRI_ORDER];
     struct share mine;
     load(&mine, c, shape);
     for (int corner = 0; corner < shape.m; corner += PATCH) {
-        for (int k = 0; k < min((int)shape.m - corner, PATCH); k++)
-            finish_column(&mine, k, columns[k % 2]);
+        const int order = (int)shape.m - corner;
+        for (int k = 0; k < min(order, PATCH); k++) {
+            finish_column(&mine, k, has(shape.c, LAYOUT_ROW_MAJOR), unscaled, column);
+            update_later_columns(&mine, k, order, column);
+        }
         retire_patches(&mine, c, shape, corner);
     }
 }

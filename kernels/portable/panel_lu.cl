@@ -1,31 +1,38 @@
-/* LU with partial pivoting of the m x n panel c, with the pivots in a.
+/* LU with partial pivoting of the first k columns of the m x n panel c, with the pivots in a. The
+ * other columns are updated. Every element is rounded as in the reference getrf.
  *
  * A thread keeps one row in registers. Rows never move: each only follows its position. Step j
  * eliminates column j - 1 and then nominates, in scratch, each block's best row for column j. */
 #include "steps.h"
 #include "storage.h"
+#include "unfused.h"
 
-/* A row turns left after each elimination, so that the current column is always x[0] and no
- * register needs an index. */
+/* What is left of a row. It shifts after each elimination, so that the current column is always
+ * x[0] and no register needs an index. */
 struct row {
-    element x[PANEL_WIDTH];
+    element x[LU_PANEL_WIDTH];
     int position; /* -1 past the end of the panel */
 };
 
-FUNCTION long row_index(void) { return (long)BLOCK_INDEX * BLOCK_THREADS + THREAD_INDEX; }
+FUNCTION int row_index(void) { return BLOCK_INDEX * BLOCK_THREADS + THREAD_INDEX; }
 
-FUNCTION void move_row(struct row *mine, GLOBAL stored *c, struct shape shape, int turns,
-                       bool is_load)
+/* From column j on. What lies outside the panel is never stored, so any value will do. */
+FUNCTION void load_row(struct row *mine, GLOBAL const stored *c, struct shape shape, int j)
 {
+    const int row = min(row_index(), (int)shape.m - 1);
 #pragma unroll
-    for (int i = 0; i < PANEL_WIDTH; i++) {
-        const int j = (i + turns) % PANEL_WIDTH;
-        const bool exists = row_index() < shape.m && j < shape.n;
-        if (is_load)
-            mine->x[i] = exists ? c[strided_index(shape.c, row_index(), j)] : zero();
-        else if (exists)
-            c[strided_index(shape.c, row_index(), j)] = mine->x[i];
-    }
+    for (int i = 0; i < LU_PANEL_WIDTH; i++)
+        mine->x[i] = c[strided_index(shape.c, row, min(j + i, (int)shape.n - 1))];
+}
+
+/* A row above position j is finished, and is already in memory. */
+FUNCTION void store_row(const struct row *mine, GLOBAL stored *c, struct shape shape, int j)
+{
+    const int end = mine->position >= j ? (int)shape.n : 0;
+#pragma unroll
+    for (int i = 0; i < LU_PANEL_WIDTH; i++)
+        if (j + i < end)
+            c[strided_index(shape.c, row_index(), j + i)] = mine->x[i];
 }
 
 FUNCTION void follow_exchange(struct row *mine, int j, int pivot)
@@ -38,7 +45,7 @@ FUNCTION void follow_exchange(struct row *mine, int j, int pivot)
 struct candidate {
     real size;
     int position;
-    int holder; /* the thread within a block, or the block among all */
+    int row; /* where it lies */
 };
 
 FUNCTION struct candidate better_of(struct candidate p, struct candidate q)
@@ -54,7 +61,7 @@ FUNCTION struct candidate candidate_of(const struct row *mine, int j)
     const struct candidate own = {mine->position < j ? -2
                                   : size == size     ? size
                                                      : of_nan,
-                                  mine->position, THREAD_INDEX};
+                                  mine->position, row_index()};
     return own;
 }
 
@@ -84,26 +91,25 @@ FUNCTION struct ballot ballot_for(GLOBAL char *scratch, struct shape shape, int 
     struct ballot ballot;
     ballot.rows = (GLOBAL element *)(scratch + shape.scratch_offset +
                                      j % 2 * shape.tiles * PANEL_NOTE_BYTES(sizeof(element)));
-    ballot.candidates = (GLOBAL struct candidate *)(ballot.rows + shape.tiles * PANEL_WIDTH);
+    ballot.candidates = (GLOBAL struct candidate *)(ballot.rows + shape.tiles * LU_PANEL_WIDTH);
     return ballot;
 }
 
 FUNCTION void nominate(const struct row *mine, int j, struct ballot ballot,
                        SHARED struct candidate *field)
 {
-    struct candidate best = best_of(field, candidate_of(mine, j), BLOCK_THREADS);
-    if (best.holder == THREAD_INDEX) {
-        best.holder = BLOCK_INDEX;
+    const struct candidate best = best_of(field, candidate_of(mine, j), BLOCK_THREADS);
+    if (best.row == row_index()) {
         ballot.candidates[BLOCK_INDEX] = best;
 #pragma unroll
-        for (int i = 0; i < PANEL_WIDTH; i++)
-            ballot.rows[BLOCK_INDEX * PANEL_WIDTH + i] = mine->x[i];
+        for (int i = 0; i < LU_PANEL_WIDTH; i++)
+            ballot.rows[BLOCK_INDEX * LU_PANEL_WIDTH + i] = mine->x[i];
     }
 }
 
-/* Puts the pivot's row in `pivot_row`, and returns its position. */
-FUNCTION int elect(struct ballot ballot, int blocks, SHARED struct candidate *field,
-                   SHARED element *pivot_row)
+/* Also puts the pivot's row in `pivot_row`. */
+FUNCTION struct candidate elect(struct ballot ballot, int blocks, SHARED struct candidate *field,
+                                SHARED element *pivot_row)
 {
     struct candidate best = ballot.candidates[min(THREAD_INDEX, blocks - 1)];
 #pragma unroll 1
@@ -114,54 +120,78 @@ FUNCTION int elect(struct ballot ballot, int blocks, SHARED struct candidate *fi
                    : blocks > 16 ? 64
                    : blocks > 1  ? 16
                                  : 1);
-    if (THREAD_INDEX < PANEL_WIDTH)
-        pivot_row[THREAD_INDEX] = ballot.rows[best.holder * PANEL_WIDTH + THREAD_INDEX];
-    BLOCK_BARRIER();
-    return best.position;
+    if (THREAD_INDEX < LU_PANEL_WIDTH)
+        pivot_row[THREAD_INDEX] =
+            ballot.rows[best.row / BLOCK_THREADS * LU_PANEL_WIDTH + THREAD_INDEX];
+    GLOBAL_BARRIER();
+    return best;
 }
 
 /* ---- Elimination */
 
-FUNCTION void eliminate(struct row *mine, int j, SHARED const element *pivot_row)
+#if REAL_BITS == 64
+#define SAFE_MINIMUM 0x1p-1022
+#else
+#define SAFE_MINIMUM 0x1p-126F
+#endif
+
+/* Columns past the panel's end are skipped in groups of this many. */
+#define GROUP 8
+
+/* By the pivot's reciprocal, unless that might overflow. */
+FUNCTION element multiplier_of(element x, element pivot)
 {
-    const bool is_below = mine->position > j;
-    const element factor =
-        is_below && !is_zero(pivot_row[0]) ? divide(mine->x[0], pivot_row[0]) : mine->x[0];
-    const int end = is_below ? PANEL_WIDTH - j : 0;
+    const bool is_tiny =
+        fabs(real_part(pivot)) < SAFE_MINIMUM && fabs(imaginary_part(pivot)) < SAFE_MINIMUM;
+    const element quotient = unfused_divide(is_tiny ? x : one(), pivot);
+    return is_zero(pivot) ? x : is_tiny ? quotient : unfused_multiply(quotient, x);
+}
+
+/* Finished rows go through the motions, since PoCL 3.1 miscompiles a branch around it all. */
+FUNCTION void eliminate(struct row *mine, GLOBAL stored *c, struct shape shape, int j,
+                        SHARED const element *pivot_row)
+{
+    const element multiplier = multiplier_of(mine->x[0], pivot_row[0]);
+    if (mine->position > j)
+        c[strided_index(shape.c, row_index(), j)] = multiplier;
 #pragma unroll
-    for (int i = 1; i < PANEL_WIDTH; i++) {
-        const element updated = multiply_add(negate(factor), pivot_row[i], mine->x[i]);
-        mine->x[i - 1] = i < end ? updated : mine->x[i];
-    }
-    mine->x[PANEL_WIDTH - 1] = factor;
+    for (int group = 0; group < LU_PANEL_WIDTH; group += GROUP)
+        if (j + group < (int)shape.n) {
+#pragma unroll
+            for (int i = group; i < group + GROUP; i++)
+                if (i > 0)
+                    mine->x[i - 1] = unfused_update(mine->x[i], multiplier, pivot_row[i]);
+        }
 }
 
 KERNEL_AMONG(BLOCK_THREADS, PANEL_BLOCKS_TO_A_UNIT(sizeof(element))) panel_lu(KERNEL_PARAMETERS)
 {
     SHARED_ARRAY struct candidate field[BLOCK_THREADS];
-    SHARED_ARRAY element pivot_row[PANEL_WIDTH];
+    SHARED_ARRAY element pivot_row[LU_PANEL_WIDTH];
     GLOBAL long *pivots = (GLOBAL long *)a;
     const int first = (int)shape.first_step, end = (int)shape.end_step;
 
     struct row mine;
-    move_row(&mine, c, shape, max(first - 1, 0), true);
-    mine.position = row_index() < shape.m ? (int)row_index() : -1;
+    mine.position = row_index() < shape.m ? row_index() : -1;
 #pragma unroll 1
     for (int j = 0; j < first - 1; j++)
         follow_exchange(&mine, j, (int)(pivots[strided_index(shape.a, j, 0)] - shape.origin - 1));
+    load_row(&mine, c, shape, max(first - 1, 0));
 
     for (int step = first; step < end; step++) {
         if (step > 0) {
             const int j = step - 1;
-            const int pivot =
+            const struct candidate pivot =
                 elect(ballot_for(scratch, shape, j), (int)shape.tiles, field, pivot_row);
             if (row_index() == 0)
-                pivots[strided_index(shape.a, j, 0)] = shape.origin + pivot + 1;
-            follow_exchange(&mine, j, pivot);
-            eliminate(&mine, j, pivot_row);
+                pivots[strided_index(shape.a, j, 0)] = shape.origin + pivot.position + 1;
+            if (pivot.row / BLOCK_THREADS == BLOCK_INDEX && j + THREAD_INDEX < shape.n)
+                c[strided_index(shape.c, pivot.row, j + THREAD_INDEX)] = pivot_row[THREAD_INDEX];
+            follow_exchange(&mine, j, pivot.position);
+            eliminate(&mine, c, shape, j, pivot_row);
         }
         nominate(&mine, step, ballot_for(scratch, shape, step), field);
         STEP_BARRIER(shape);
     }
-    move_row(&mine, c, shape, end - 1, false);
+    store_row(&mine, c, shape, end - 1);
 }

@@ -66,13 +66,15 @@ enum {
     PACK_TILE = 32,
     TRI_ORDER = 128,
     PANEL_WIDTH = 32,
+    /* With its margin. */
+    LU_PANEL_WIDTH = 40,
 
     /* At least the size of a reduction's partial result. */
     PARTIAL_BYTES = 32
 };
 
 /* At least what a block of a panel tells the others in one step: a row, and a little more. */
-#define PANEL_NOTE_BYTES(element_bytes) (PANEL_WIDTH * (element_bytes) + 16)
+#define PANEL_NOTE_BYTES(element_bytes) (LU_PANEL_WIDTH * (element_bytes) + 16)
 
 /* A row of LU's panel takes much of a thread's registers. */
 #define PANEL_BLOCKS_TO_A_UNIT(element_bytes) ((element_bytes) > 8 ? 1 : 2)

@@ -40,8 +40,8 @@ static double step_seconds(const struct gpublas_op *op)
 {
     if (op->primitive != GPUBLAS_PANEL)
         return 0;
-    return (double)op->c.columns *
-           (op->variant == GPUBLAS_PANEL_CHOLESKY ? BLOCK_STEP_SECONDS : LAUNCH_SECONDS);
+    return op->variant == GPUBLAS_PANEL_CHOLESKY ? (double)op->c.columns * BLOCK_STEP_SECONDS
+                                                 : (double)op->a.rows * LAUNCH_SECONDS;
 }
 
 static double panel_share(const struct gpublas_op *op, const struct recipe *recipe,

@@ -7,7 +7,8 @@
 #include <string.h>
 
 _Static_assert((int)TRI_ORDER == (int)GPUBLAS_TRI_ORDER &&
-                   (int)PANEL_WIDTH == (int)GPUBLAS_PANEL_WIDTH,
+                   (int)PANEL_WIDTH == (int)GPUBLAS_PANEL_WIDTH &&
+                   LU_PANEL_WIDTH == GPUBLAS_PANEL_WIDTH + GPUBLAS_PANEL_MARGIN,
                "the kernels take what the core sends");
 
 enum {
@@ -267,13 +268,14 @@ static enum gpublas_status plan_panel(const struct gpublas_op *op, struct shape 
         return shape.m <= TRI_ORDER ? GPUBLAS_OK
                                     : fail(GPUBLAS_UNSUPPORTED, "it needs a small triangle");
     }
-    if (shape.n > PANEL_WIDTH || shape.m < shape.n)
+    const bool is_lu = op->variant == GPUBLAS_PANEL_LU;
+    shape.k = op->a.rows;
+    if (shape.n > (is_lu ? LU_PANEL_WIDTH : PANEL_WIDTH) || shape.m < shape.k)
         return fail(GPUBLAS_UNSUPPORTED, "it needs a tall, narrow panel");
     /* A block of QR has a thread for each of the other blocks. */
-    const bool is_lu = op->variant == GPUBLAS_PANEL_LU;
     shape.span = is_lu ? BLOCK_THREADS
                        : round_up(divide_up(larger(shape.m, 1), BLOCK_THREADS), BLOCK_THREADS);
-    shape.end_step = shape.n + 1;
+    shape.end_step = shape.k + 1;
     const int64_t blocks = divide_up(shape.m, shape.span);
     recipe->source = recipe->kernel = is_lu ? "panel_lu" : "panel_qr";
     recipe->scratch_bytes = 2 * (blocks + 1) * PANEL_NOTE_BYTES(gpublas_type_bytes(op->c.type));

@@ -46,7 +46,8 @@ enum gpublas_status device_enumerate(int index, struct gpublas_device_info *info
     const struct target *target = target_called(info->architecture);
     if (!target)
         return GPUBLAS_OK;
-    info->capabilities = GPUBLAS_CAN_F32 | (target->f64_flops ? GPUBLAS_CAN_F64 : 0) |
+    info->capabilities = GPUBLAS_CAN_F32 | GPUBLAS_CAN_PANEL_MARGIN |
+                         (target->f64_flops ? GPUBLAS_CAN_F64 : 0) |
                          (target->matrix_flops[GPUBLAS_F64] ? GPUBLAS_CAN_F64_MATRIX : 0);
     return read_bus_address(index, info);
 }

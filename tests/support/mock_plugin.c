@@ -140,7 +140,8 @@ static enum gpublas_status enumerate(int index, struct gpublas_device_info *info
         .architecture = "mock_1",
         .memory_bytes = 1 << 30,
         .largest_buffer_bytes = (size_t)number_in("MOCK_LARGEST", 1 << 30),
-        .capabilities = GPUBLAS_CAN_F32 | (variable_value("MOCK_F32_ONLY") ? 0 : GPUBLAS_CAN_F64)};
+        .capabilities = GPUBLAS_CAN_F32 | GPUBLAS_CAN_PANEL_MARGIN |
+                        (variable_value("MOCK_F32_ONLY") ? 0 : GPUBLAS_CAN_F64)};
     snprintf(info->bus_address, sizeof info->bus_address, "0000:%02x:00",
              (unsigned char)(number_in("MOCK_BUS", 1) + index));
     return index < number_in("MOCK_DEVICES", 1) ? GPUBLAS_OK : GPUBLAS_UNAVAILABLE;

@@ -1,6 +1,7 @@
 #include "support/panels.h"
 
 #include <complex.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,53 +52,117 @@ bool panel_is_legal(const struct gpublas_op *op)
     if (op->variant == GPUBLAS_PANEL_CHOLESKY)
         return c->rows == c->columns && c->rows <= GPUBLAS_TRI_ORDER && c->diagonal == 0 &&
                (c->rows == 1 || (c->structure & GPUBLAS_BANDED && c->above == 0));
-    return (op->variant == GPUBLAS_PANEL_LU || op->variant == GPUBLAS_PANEL_QR) && !c->structure &&
-           c->columns <= GPUBLAS_PANEL_WIDTH && c->rows >= c->columns && op->a.rows == c->columns &&
-           is_plain_column(&op->a, op->variant == GPUBLAS_PANEL_LU ? GPUBLAS_I64 : c->type);
+    const bool is_lu = op->variant == GPUBLAS_PANEL_LU;
+    const int64_t factored = op->a.rows, margin = c->columns - factored;
+    return (is_lu || op->variant == GPUBLAS_PANEL_QR) && !c->structure &&
+           factored <= GPUBLAS_PANEL_WIDTH && c->rows >= factored && margin >= 0 &&
+           margin <= (is_lu ? GPUBLAS_PANEL_MARGIN : 0) &&
+           is_plain_column(&op->a, is_lu ? GPUBLAS_I64 : c->type);
+}
+
+/* ---- LU and Cholesky round each operation to the panel's type, as the reference does. A double
+ * holds enough bits that rounding it again to a float does no harm. */
+
+static double rounded(const struct gpublas_op *op, double x)
+{
+    return gpublas_type_is_double(op->c.type) ? x : (float)x;
+}
+
+/* a * b + c * d */
+static double sum_of_products(const struct gpublas_op *op, double a, double b, double c, double d)
+{
+    return rounded(op, rounded(op, a * b) + rounded(op, c * d));
+}
+
+#define RE(z) ((double)creall(z))
+#define IM(z) ((double)cimagl(z))
+
+static wide rounded_pair(const struct gpublas_op *op, double re, double im)
+{
+    return __builtin_complex(rounded(op, re),
+                             gpublas_type_is_complex(op->c.type) ? rounded(op, im) : 0);
+}
+
+static wide product(const struct gpublas_op *op, wide a, wide b)
+{
+    return rounded_pair(op, sum_of_products(op, RE(a), RE(b), -IM(a), IM(b)),
+                        sum_of_products(op, RE(a), IM(b), IM(a), RE(b)));
+}
+
+static wide difference(const struct gpublas_op *op, wide a, wide b)
+{
+    return rounded_pair(op, RE(a) - RE(b), IM(a) - IM(b));
+}
+
+/* Smith's method: both are multiplied by (p, -q), whose greater part is 1. */
+static wide quotient(const struct gpublas_op *op, wide a, wide b)
+{
+    const bool is_steep = fabs(IM(b)) > fabs(RE(b));
+    const double p = is_steep ? rounded(op, RE(b) / IM(b)) : 1,
+                 q = is_steep ? 1 : rounded(op, IM(b) / RE(b)),
+                 size = sum_of_products(op, RE(b), p, IM(b), q);
+    return rounded_pair(op, sum_of_products(op, RE(a), p, IM(a), q) / size,
+                        sum_of_products(op, IM(a), p, -RE(a), q) / size);
 }
 
 /* The panel is factored in a dense copy, whose range needs no scaling against overflow. */
 #define AT(i, j) panel[(i) + (j)*op->c.rows]
 
+static void scale_column(const struct gpublas_op *op, wide *panel, int64_t k, bool divides)
+{
+    const wide reciprocal = quotient(op, 1, AT(k, k));
+    for (int64_t i = k + 1; i < op->c.rows; i++)
+        AT(i, k) = divides ? quotient(op, AT(i, k), AT(k, k)) : product(op, reciprocal, AT(i, k));
+}
+
 static void factor_lu(const struct gpublas_op *op, wide *panel)
 {
     const int64_t m = op->c.rows, n = op->c.columns;
-    for (int64_t k = 0; k < n; k++) {
+    const double safe_minimum = gpublas_type_is_double(op->c.type) ? DBL_MIN : FLT_MIN;
+    for (int64_t k = 0; k < op->a.rows; k++) {
         int64_t pivot = k;
-        for (int64_t i = k + 1; i < m; i++)
-            pivot = size_of(AT(i, k)) > size_of(AT(pivot, k)) ? i : pivot;
+        double greatest = 0;
+        for (int64_t i = k; i < m; i++) {
+            const double size = rounded(op, fabs(RE(AT(i, k))) + fabs(IM(AT(i, k))));
+            if (i == k || size > greatest) {
+                pivot = i;
+                greatest = size;
+            }
+        }
         view_set(&op->a, k, 0, op->origin + pivot + 1);
         for (int64_t j = 0; j < n; j++) {
             const wide kept = AT(k, j);
             AT(k, j) = AT(pivot, j);
             AT(pivot, j) = kept;
         }
-        for (int64_t i = k + 1; i < m && AT(k, k) != 0; i++)
-            AT(i, k) /= AT(k, k);
+        if (AT(k, k) != 0)
+            scale_column(op, panel, k, cabsl(AT(k, k)) < safe_minimum);
         for (int64_t j = k + 1; j < n; j++)
             for (int64_t i = k + 1; i < m; i++)
-                AT(i, j) -= AT(i, k) * AT(k, j);
+                AT(i, j) = difference(op, AT(i, j), product(op, AT(i, k), AT(k, j)));
     }
 }
 
 static void factor_cholesky(const struct gpublas_op *op, wide *panel)
 {
     const int64_t n = op->c.rows;
+    const bool is_upper = op->c.column_stride < op->c.row_stride;
     for (int64_t k = 0; k < n; k++) {
-        const long double pivot = creall(AT(k, k));
-        AT(k, k) = pivot > 0 ? sqrtl(pivot) : pivot;
+        const double pivot = RE(AT(k, k));
+        AT(k, k) = pivot > 0 ? rounded(op, sqrt(pivot)) : pivot;
         if (!(pivot > 0)) {
             for (int64_t at = (k + 1) * n; at < n * n; at++)
                 panel[at] = at % 2 ? NAN : 12345;
             return;
         }
-        for (int64_t i = k + 1; i < n; i++)
-            AT(i, k) /= creall(AT(k, k));
+        scale_column(op, panel, k, is_upper);
         for (int64_t j = k + 1; j < n; j++)
             for (int64_t i = j; i < n; i++)
-                AT(i, j) -= AT(i, k) * conjl(AT(j, k));
+                AT(i, j) = difference(op, AT(i, j), product(op, AT(i, k), conjl(AT(j, k))));
     }
 }
+
+/* ---- QR */
 
 /* Makes x into beta, followed by the reflector without its leading 1. Returns tau. */
 static wide make_reflector(wide *x, int64_t length)

@@ -29,7 +29,8 @@ enum gpublas_capability {
     GPUBLAS_CAN_F32 = 1 << 0, /* IEEE arithmetic that keeps subnormals */
     GPUBLAS_CAN_F64 = 1 << 1,
     GPUBLAS_CAN_F64_MATRIX = 1 << 2, /* the plugin has kernels for its f64 matrix units */
-    GPUBLAS_IS_CPU = 1 << 3
+    GPUBLAS_IS_CPU = 1 << 3,
+    GPUBLAS_CAN_PANEL_MARGIN = 1 << 4 /* see GPUBLAS_PANEL_LU */
 };
 
 struct gpublas_device_info {
@@ -138,7 +139,7 @@ enum gpublas_primitive {
     GPUBLAS_PRIMITIVE_WIDEST = 0x7fffffff
 };
 
-enum { GPUBLAS_TRI_ORDER = 128, GPUBLAS_PANEL_WIDTH = 32 };
+enum { GPUBLAS_TRI_ORDER = 128, GPUBLAS_PANEL_WIDTH = 32, GPUBLAS_PANEL_MARGIN = 8 };
 
 enum gpublas_variant {
     GPUBLAS_PLAIN = 0,
@@ -173,7 +174,9 @@ enum gpublas_variant {
     GPUBLAS_PERMUTE_BACKWARD = 17, /* from the last i to the first, which undoes the plain one */
 
     /* As getrf, with origin added to the i64 pivots in a. The rows are factored where they lie, and
-     * it is left to a permute to exchange them. */
+     * it is left to a permute to exchange them. With GPUBLAS_CAN_PANEL_MARGIN, c may have up to
+     * GPUBLAS_PANEL_MARGIN further columns, which have no pivots and are only updated. To find the
+     * zero pivots that the reference finds, multiply by reciprocals and fuse nothing. */
     GPUBLAS_PANEL_LU = 18,
     /* As potrf. c is the lower triangle of a square of at most GPUBLAS_TRI_ORDER, with a real
      * diagonal. The first pivot that is not positive stays on the diagonal, and the columns after
