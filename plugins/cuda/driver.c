@@ -35,6 +35,7 @@ enum gpublas_status driver_load(void)
     if (CU(cuInit, 0) != GPUBLAS_OK || CU(cuDriverGetVersion, &version) != GPUBLAS_OK) {
         char cause[256];
         snprintf(cause, sizeof cause, "%s", last_failure());
+        driver_unload_without(library, "/dev/nvidiactl");
         return fail(GPUBLAS_UNAVAILABLE, "%s. Check that nvidia-smi lists a GPU", cause);
     }
     if (version / 1000 < CUDA_VERSION / 1000)

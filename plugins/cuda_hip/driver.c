@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <unistd.h>
 
 struct driver driver;
 
@@ -18,6 +19,16 @@ bool driver_bind(void *library)
         if (!(*slots[i].address = dlsym(library, slots[i].name)))
             return false;
     return true;
+}
+
+void driver_unload_without(void *library, const char *node)
+{
+    const char *under_wsl = "/dev/dxg";
+    if (access(node, R_OK | W_OK) == 0 || access(under_wsl, R_OK | W_OK) == 0)
+        return;
+    driver = (struct driver){0};
+    if (dlclose(library) != 0)
+        core->log(GPUBLAS_LOG_DEBUG, dlerror());
 }
 
 static void start(void)

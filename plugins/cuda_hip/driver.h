@@ -21,6 +21,10 @@ enum gpublas_status driver_start(void);
 /* Fills in `driver`. If a function is missing, dlerror names it. */
 bool driver_bind(void *library);
 
+/* For a driver that has failed to start: gives back its address space, if the kernel has no `node`
+ * for it to reach a GPU through. With one, it may have started threads, and must stay. */
+void driver_unload_without(void *library, const char *node);
+
 /* Each vendor defines these. */
 
 /* Opens, binds and initialises the driver. A failure gives its remedy. */

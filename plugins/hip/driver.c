@@ -79,6 +79,8 @@ enum gpublas_status driver_load(void)
     /* With no GPU, HIP 5 calls the device invalid. */
     const hipError_t result = driver.hipInit(0);
     const enum gpublas_status status = driver_status(result, "hipInit");
+    if (status != GPUBLAS_OK)
+        driver_unload_without(library, "/dev/kfd");
     return result == hipErrorNoDevice || result == hipErrorInvalidDevice
                ? fail(GPUBLAS_UNAVAILABLE,
                       "the HIP runtime finds no GPU. Check that rocminfo lists one, that you may "

@@ -1,6 +1,7 @@
 """How the HIP plugin meets a runtime: which it takes, and what it does when one lets it down."""
 
 import json
+import sys
 from pathlib import Path
 
 from harness import (
@@ -17,6 +18,13 @@ from harness import (
 
 CONFORMANCE = LIBDIR / "gpublas" / "conformance"
 SOME_PRODUCTS = ("hip", "--strict", "--only", "native.gemm", "--cases", "4", "--largest", "40")
+
+MULTIPLY = """
+import ctypes
+one, a, c = ctypes.c_double(1), (ctypes.c_double * 1)(3), (ctypes.c_double * 1)()
+ctypes.CDLL(None).cblas_dgemm(102, 111, 111, 1, 1, 1, one, a, 1, a, 1, one, c, 1)
+assert c[0] == 9
+"""
 
 
 def stand_in(version):
@@ -70,13 +78,40 @@ class Runtimes(Case):
         self.run_traced(CLIENT, "9x9x9", **variables)
         self.assertEqual([call["device"] for call in self.calls()], ["hip:1"])
 
-    def test_the_real_runtime_with_no_gpu_gives_way_to_opencl(self):
-        self.need(
+    def need_real_runtime_and_no_gpu(self):
+        if any(Path("/dev", node).exists() for node in ("kfd", "dxg", "nvidiactl")):
+            self.skipTest("there is a GPU")
+        return self.need(
             next(SYSTEM_LIBDIR.glob("libamdhip64.so.[567]"), SYSTEM_LIBDIR / "libamdhip64.so")
         )
+
+    def test_without_a_gpu_no_driver_stays_loaded(self):
+        self.need_real_runtime_and_no_gpu()
+        script = MULTIPLY + 'print(open("/proc/self/maps").read())'
+        variables = {
+            "GPUBLAS_DISPATCH_OFFLOAD": "always",
+            "LD_LIBRARY_PATH": PROGRAMS / "stand_in" / "cuda1",
+            "CUDA_VISIBLE_DEVICES": "",
+        }
+        maps = self.run_traced(sys.executable, "-c", script, **variables).stdout
+        self.assertIn("plugins/hip.so", maps)
+        self.assertNotRegex(maps, "libcuda|libamdhip|libpocl|LLVM")
+
+    def test_a_program_may_compile_with_hiprtc_before_and_after(self):
+        compiling = f"""
+import ctypes
+hip, program = ctypes.CDLL("{self.need_real_runtime_and_no_gpu()}"), ctypes.c_void_p()
+hip.hiprtcCreateProgram(ctypes.byref(program), b"__global__ void f() {{}}", b"f.cu", 0, None, None)
+print(hip.hiprtcCompileProgram(program, 1, (ctypes.c_char_p * 1)(b"--gpu-architecture=gfx906")))
+"""
+        for script in (compiling + MULTIPLY + compiling, MULTIPLY + compiling):
+            command = sys.executable, "-c", script
+            result = self.run_traced(*command, GPUBLAS_DISPATCH_OFFLOAD="always")
+            self.assertEqual((result.stdout, self.routes()), (self.on_host(*command), ["host"]))
+
+    def test_the_real_runtime_with_no_gpu_gives_way_to_opencl(self):
+        self.need_real_runtime_and_no_gpu()
         self.need_device("opencl")
-        if Path("/dev/kfd").exists():
-            self.skipTest("there is an AMD GPU")
         self.assertRegex(self.info(**forced_onto("hip")), "not used: .*finds no GPU")
         for order in ("hip opencl", "opencl hip"):
             self.assertRegex(self.info(**forced_onto(order)), r"opencl:0 .*\n +capabilities")

@@ -34,7 +34,13 @@ CUresult cuGetErrorString(CUresult error, const char **pStr)
 
 /* ---- The device and its context */
 
-CUresult cuInit(unsigned Flags) { return Flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS; }
+CUresult cuInit(unsigned Flags)
+{
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (visible && !*visible)
+        return CUDA_ERROR_NO_DEVICE;
+    return Flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
 
 CUresult cuDriverGetVersion(int *driverVersion)
 {
