@@ -26,13 +26,14 @@ static void log_for_plugin(enum gpublas_log_level level, const char *message)
     log_message(level, "%s", message);
 }
 
-static const struct gpublas_core *core_services(void)
+static const struct gpublas_core *core_services(const struct settings *settings)
 {
     static char cache[PATH_MAX];
     static struct gpublas_core core;
     if (!core.size)
         core = (struct gpublas_core){sizeof core, log_for_plugin,
-                                     path_in(DIRECTORY_USER_CACHE, "", cache) ? cache : NULL};
+                                     path_in(DIRECTORY_USER_CACHE, "", cache) ? cache : NULL,
+                                     !settings->general[SETTING_ALLOW_CPU].number};
     return &core;
 }
 
@@ -82,7 +83,7 @@ static const struct gpublas_plugin *load_driver(const struct settings *settings,
         return NULL;
     }
     __typeof__(gpublas_plugin_v1) *entry = dlsym(library, "gpublas_plugin_v1");
-    const struct gpublas_plugin *table = entry ? entry(core_services()) : NULL;
+    const struct gpublas_plugin *table = entry ? entry(core_services(settings)) : NULL;
     if (has_version_1_functions(table))
         return table;
     dlerror();
@@ -105,6 +106,14 @@ static const struct device *twin_in_earlier_plugin(const struct device *device)
     return NULL;
 }
 
+int64_t memory_budget_for(const struct settings *settings, const struct gpublas_device_info *info)
+{
+    /* Left to ourselves, we leave room for the driver and a display. */
+    const int64_t limit = settings->general[SETTING_MEMORY_LIMIT].number;
+    return smaller(limit ? limit : (int64_t)(info->memory_bytes / 5 * 4),
+                   (int64_t)info->largest_buffer_bytes);
+}
+
 static void apply_settings(const struct settings *settings, struct device *device)
 {
     const char *chosen = settings->general[SETTING_DEVICES].text;
@@ -119,11 +128,7 @@ static void apply_settings(const struct settings *settings, struct device *devic
         text_format(device->problem, sizeof device->problem, "it is the same GPU as %s", twin->id);
     device->selected = !device->problem[0];
     device->state = device->selected ? DEVICE_LISTED : DEVICE_UNUSABLE;
-
-    /* Left to ourselves, we leave room for the driver and a display. */
-    const int64_t limit = settings->general[SETTING_MEMORY_LIMIT].number;
-    device->memory_budget = smaller(limit ? limit : (int64_t)(device->info.memory_bytes / 5 * 4),
-                                    (int64_t)device->info.largest_buffer_bytes);
+    device->memory_budget = memory_budget_for(settings, &device->info);
 }
 
 static void list_devices(const struct settings *settings, struct plugin *plugin,

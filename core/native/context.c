@@ -107,7 +107,11 @@ static enum gpublas_status open_like(struct gpublas_context *context, const stru
     device->driver = driver;
     device->plugin_name = model->plugin_name;
     device->info = model->info;
-    device->memory_budget = model->memory_budget;
+    /* Its driver was listed without being loaded. If this fails, it declines all work. */
+    if (model->info.capabilities == GPUBLAS_IS_CPU &&
+        driver->enumerate(model->index, &device->info) != GPUBLAS_OK)
+        device->info = model->info;
+    device->memory_budget = memory_budget_for(runtime_settings(), &device->info);
     memcpy(device->id, model->id, sizeof device->id);
     tuning_load(&device->tuning, device->plugin_name, &device->info);
     return GPUBLAS_OK;

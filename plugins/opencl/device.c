@@ -1,65 +1,14 @@
 #include "opencl/device.h"
 
+#include "opencl/device_list.h"
 #include "opencl/dmma_gemm.h"
 #include "opencl/kernels.h"
 #include "opencl/signals.h"
 
-#include <CL/cl_ext.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { PLATFORM_LIMIT = 16, DEVICE_LIMIT = 64 };
-
-static struct {
-    cl_device_id ids[DEVICE_LIMIT];
-    cl_uint count;
-} all_devices;
-
-enum gpublas_status opencl_status(cl_int error, const char *function)
-{
-    if (error == CL_SUCCESS)
-        return GPUBLAS_OK;
-    const bool lacks_memory = error == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
-                              error == CL_OUT_OF_HOST_MEMORY || error == CL_INVALID_BUFFER_SIZE;
-    return fail(lacks_memory ? GPUBLAS_OUT_OF_MEMORY : GPUBLAS_DEVICE_FAULT, "%s: OpenCL error %d",
-                function, error);
-}
-
-/* Having no platform, or no device of a kind, is reported as an error. It adds nothing here. */
-static void list_devices(void)
-{
-    const cl_device_type best_first[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR,
-                                         CL_DEVICE_TYPE_CPU};
-    cl_platform_id platforms[PLATFORM_LIMIT];
-    cl_uint platform_count;
-    struct signal_state signals;
-    signals_save(&signals);
-    if (clGetPlatformIDs(PLATFORM_LIMIT, platforms, &platform_count) != CL_SUCCESS)
-        platform_count = 0;
-    for (size_t kind = 0; kind < sizeof best_first / sizeof *best_first; kind++)
-        for (cl_uint i = 0; i < platform_count && i < PLATFORM_LIMIT; i++) {
-            const cl_uint room = DEVICE_LIMIT - all_devices.count;
-            cl_uint found;
-            if (room > 0 &&
-                clGetDeviceIDs(platforms[i], best_first[kind], room,
-                               all_devices.ids + all_devices.count, &found) == CL_SUCCESS)
-                all_devices.count += found < room ? found : room;
-        }
-    signals_restore(&signals);
-}
-
-static enum gpublas_status device_at(int index, cl_device_id *id)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, list_devices);
-    if ((cl_uint)index >= all_devices.count)
-        return fail(GPUBLAS_UNAVAILABLE,
-                    "no OpenCL driver offers a device. Install your vendor's OpenCL driver (ICD)");
-    *id = all_devices.ids[index];
-    return GPUBLAS_OK;
-}
 
 #define PROPERTY(id, name, to) CL(clGetDeviceInfo, id, name, sizeof *(to), to, NULL)
 
@@ -77,7 +26,8 @@ static enum gpublas_status text_property(cl_device_id id, cl_device_info name, c
 static void read_bus_address(cl_device_id id, struct gpublas_device_info *info)
 {
     cl_device_pci_bus_info_khr bus;
-    if (clGetDeviceInfo(id, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof bus, &bus, NULL) == CL_SUCCESS)
+    if (CL_CALL(clGetDeviceInfo, id, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof bus, &bus, NULL) ==
+        CL_SUCCESS)
         snprintf(info->bus_address, sizeof info->bus_address, "%04x:%02x:%02x", bus.pci_domain,
                  bus.pci_bus, bus.pci_device);
 }
@@ -140,8 +90,10 @@ static enum gpublas_status describe(cl_device_id id, struct gpublas_device_info 
 
 enum gpublas_status device_enumerate(int index, struct gpublas_device_info *info)
 {
-    cl_device_id id = NULL;
-    TRY(device_at(index, &id));
+    if (device_list_describe_unloaded(index, info))
+        return GPUBLAS_OK;
+    cl_device_id id;
+    TRY(device_list_at(index, &id));
     return describe(id, info);
 }
 
@@ -150,7 +102,8 @@ static enum gpublas_status create_context(struct gpublas_plugin_device *device)
     cl_int error;
     struct signal_state signals;
     signals_save(&signals);
-    device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &error);
+    device->context =
+        CL_FUNCTION(clCreateContext, device->id)(NULL, 1, &device->id, NULL, NULL, &error);
     signals_restore(&signals);
     return opencl_status(error, "clCreateContext");
 }
@@ -174,7 +127,7 @@ static enum gpublas_status share_context(struct gpublas_plugin_device *device, c
 static enum gpublas_status start(int index, cl_context context,
                                  struct gpublas_plugin_device *device)
 {
-    TRY(device_at(index, &device->id));
+    TRY(device_list_at(index, &device->id));
     TRY(describe(device->id, &device->info));
     TRY(text_property(device->id, CL_DEVICE_VERSION, device->version, sizeof device->version));
     TRY(PROPERTY(device->id, CL_DEVICE_MAX_COMPUTE_UNITS, &device->compute_units));
@@ -188,7 +141,7 @@ static enum gpublas_status start(int index, cl_context context,
 
     TRY(context ? share_context(device, context) : create_context(device));
     cl_int error;
-    device->housekeeping = clCreateCommandQueue(device->context, device->id, 0, &error);
+    device->housekeeping = CL_CALL(clCreateCommandQueue, device->context, device->id, 0, &error);
     return opencl_status(error, "clCreateCommandQueue");
 }
 

@@ -1,13 +1,10 @@
-/* OpenCL devices, of all platforms in one list. */
+/* Describes and opens OpenCL devices. */
 #ifndef GPUBLAS_OPENCL_DEVICE_H
 #define GPUBLAS_OPENCL_DEVICE_H
 
-#include "common/failure.h"
+#include "opencl/api.h"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
 #include <pthread.h>
-#include <stdbool.h>
 
 extern const struct gpublas_core *core;
 
@@ -33,11 +30,6 @@ struct gpublas_plugin_queue {
     struct gpublas_plugin_device *device;
     cl_command_queue commands;
 };
-
-enum gpublas_status opencl_status(cl_int error, const char *function);
-
-/* Calls a function that returns an error code, and gives that as a status. */
-#define CL(function, ...) opencl_status(function(__VA_ARGS__), #function)
 
 enum gpublas_status device_enumerate(int index, struct gpublas_device_info *info);
 enum gpublas_status device_open(int index, struct gpublas_plugin_device **opened);

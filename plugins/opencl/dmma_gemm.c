@@ -84,8 +84,8 @@ struct probe {
 static enum gpublas_status run_on_copy(const struct probe *probe, void *host, size_t bytes)
 {
     cl_int error;
-    cl_mem buffer = clCreateBuffer(probe->device->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
-                                   bytes, host, &error);
+    cl_mem buffer = CL_CALL(clCreateBuffer, probe->device->context,
+                            CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes, host, &error);
     TRY(opencl_status(error, "clCreateBuffer"));
     enum gpublas_status status = probe->launch(probe, buffer);
     if (status == GPUBLAS_OK)

@@ -18,12 +18,11 @@ static enum gpublas_status place(struct gpublas_plugin_device *device,
 {
     cl_int error;
     if (kind == GPUBLAS_MEMORY_PINNED)
-        memory->host =
-            clEnqueueMapBuffer(device->housekeeping, memory->buffer, CL_TRUE,
+        memory->host = CL_CALL(clEnqueueMapBuffer, device->housekeeping, memory->buffer, CL_TRUE,
                                CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &error);
     else
-        error = clEnqueueWriteBuffer(device->housekeeping, memory->buffer, CL_TRUE, 0, 1, "", 0,
-                                     NULL, NULL);
+        error = CL_CALL(clEnqueueWriteBuffer, device->housekeeping, memory->buffer, CL_TRUE, 0, 1,
+                        "", 0, NULL, NULL);
     return opencl_status(error == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : error,
                          "the first use of a buffer");
 }
@@ -36,7 +35,7 @@ static enum gpublas_status memory_alloc(struct gpublas_plugin_device *device,
         CL_MEM_READ_WRITE | (kind == GPUBLAS_MEMORY_PINNED ? CL_MEM_ALLOC_HOST_PTR : 0);
     cl_int error;
     *memory = (struct gpublas_memory){
-        .buffer = clCreateBuffer(device->context, flags, bytes, NULL, &error)};
+        .buffer = CL_CALL(clCreateBuffer, device->context, flags, bytes, NULL, &error)};
     TRY(opencl_status(error, "clCreateBuffer"));
     const enum gpublas_status status = place(device, kind, bytes, memory);
     if (status != GPUBLAS_OK)
@@ -96,7 +95,8 @@ static enum gpublas_status queue_new(struct gpublas_plugin_device *device,
                                      struct gpublas_plugin_queue **queue)
 {
     cl_int error;
-    cl_command_queue commands = clCreateCommandQueue(device->context, device->id, 0, &error);
+    cl_command_queue commands =
+        CL_CALL(clCreateCommandQueue, device->context, device->id, 0, &error);
     TRY(opencl_status(error, "clCreateCommandQueue"));
     return queue_around(device, commands, queue);
 }
@@ -193,8 +193,11 @@ static enum gpublas_status event_sync(struct gpublas_plugin_event *event, int bl
     if (!block)
         TRY(CL(clGetEventInfo, event->marker, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
                &state, NULL));
+    if (state > CL_COMPLETE)
+        return GPUBLAS_PENDING;
     /* Only a wait makes the results visible to the host, and it also reports a failure. */
-    return state > CL_COMPLETE ? GPUBLAS_PENDING : CL(clWaitForEvents, 1, &event->marker);
+    return opencl_status(CL_FUNCTION(clWaitForEvents, event->marker)(1, &event->marker),
+                         "clWaitForEvents");
 }
 
 static enum gpublas_status event_free(struct gpublas_plugin_event *event)

@@ -20,12 +20,12 @@ static uint64_t key_for(const struct gpublas_plugin_device *device, const char *
 static void log_compiler_output(const struct gpublas_plugin_device *device, cl_program program)
 {
     size_t size;
-    if (clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) !=
+    if (CL_CALL(clGetProgramBuildInfo, program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) !=
         CL_SUCCESS)
         return;
     char *text = calloc(size + 1, 1);
-    if (text && clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, text,
-                                      NULL) == CL_SUCCESS)
+    if (text && CL_CALL(clGetProgramBuildInfo, program, device->id, CL_PROGRAM_BUILD_LOG, size,
+                        text, NULL) == CL_SUCCESS)
         core->log(GPUBLAS_LOG_DEBUG, text);
     free(text);
 }
@@ -34,7 +34,7 @@ static void log_compiler_output(const struct gpublas_plugin_device *device, cl_p
 static enum gpublas_status build(const struct gpublas_plugin_device *device, cl_program program,
                                  const char *options)
 {
-    const cl_int error = clBuildProgram(program, 1, &device->id, options, NULL, NULL);
+    const cl_int error = CL_CALL(clBuildProgram, program, 1, &device->id, options, NULL, NULL);
     if (error == CL_SUCCESS)
         return GPUBLAS_OK;
     log_compiler_output(device, program);
@@ -52,8 +52,8 @@ static enum gpublas_status build_from_cache(const struct gpublas_plugin_device *
     if (!binary)
         return GPUBLAS_UNAVAILABLE;
     cl_int error;
-    *program = clCreateProgramWithBinary(device->context, 1, &device->id, &size,
-                                         (const unsigned char **)&binary, NULL, &error);
+    *program = CL_CALL(clCreateProgramWithBinary, device->context, 1, &device->id, &size,
+                       (const unsigned char **)&binary, NULL, &error);
     free(binary);
     TRY(opencl_status(error, "clCreateProgramWithBinary"));
     return build(device, *program, options);
@@ -62,13 +62,13 @@ static enum gpublas_status build_from_cache(const struct gpublas_plugin_device *
 static void save_in_cache(cl_program program, uint64_t key)
 {
     size_t size;
-    if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) !=
+    if (CL_CALL(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) !=
             CL_SUCCESS ||
         size == 0)
         return;
     unsigned char *binary = malloc(size);
-    if (binary &&
-        clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
+    if (binary && CL_CALL(clGetProgramInfo, program, CL_PROGRAM_BINARIES, sizeof binary, &binary,
+                          NULL) == CL_SUCCESS)
         cache_write(core->cache_directory, key, binary, size);
     free(binary);
 }
@@ -79,7 +79,7 @@ static enum gpublas_status build_from_source(const struct gpublas_plugin_device 
 {
     cl_int error;
     core->log(GPUBLAS_LOG_INFO, "compiling an OpenCL kernel");
-    *program = clCreateProgramWithSource(device->context, 1, &source, NULL, &error);
+    *program = CL_CALL(clCreateProgramWithSource, device->context, 1, &source, NULL, &error);
     TRY(opencl_status(error, "clCreateProgramWithSource"));
     return build(device, *program, options);
 }
@@ -119,7 +119,7 @@ enum gpublas_status program_kernel(const struct gpublas_plugin_device *device, c
     cl_program program;
     TRY(build_program(device, text_of(source), options, &program));
     cl_int error;
-    *kernel = clCreateKernel(program, entry, &error);
+    *kernel = CL_CALL(clCreateKernel, program, entry, &error);
     TRY(CL(clReleaseProgram, program));
     TRY(opencl_status(error, "clCreateKernel"));
 

@@ -247,6 +247,9 @@ struct gpublas_core {
     /* An absolute path under which to keep files, which may not exist yet; NULL if there is none.
      */
     const char *cache_directory;
+    /* Not 0 if a CPU is opened only when a program names it. A driver that can offer nothing else
+     * should then stay unloaded until `open`, and be listed with only GPUBLAS_IS_CPU till then. */
+    uint64_t excludes_cpus;
 };
 
 struct gpublas_plugin {
