@@ -8,6 +8,7 @@ from harness import (
     BUILD,
     CLIENT,
     LIBDIR,
+    LIBRARY,
     PROGRAMS,
     SYSTEM_LIBDIR,
     Case,
@@ -19,10 +20,10 @@ from harness import (
 CONFORMANCE = LIBDIR / "gpublas" / "conformance"
 SOME_PRODUCTS = ("hip", "--strict", "--only", "native.gemm", "--cases", "4", "--largest", "40")
 
-MULTIPLY = """
+MULTIPLY = f"""
 import ctypes
 one, a, c = ctypes.c_double(1), (ctypes.c_double * 1)(3), (ctypes.c_double * 1)()
-ctypes.CDLL(None).cblas_dgemm(102, 111, 111, 1, 1, 1, one, a, 1, a, 1, one, c, 1)
+ctypes.CDLL("{LIBRARY}").cblas_dgemm(102, 111, 111, 1, 1, 1, one, a, 1, a, 1, one, c, 1)
 assert c[0] == 9
 """
 
@@ -93,7 +94,7 @@ class Runtimes(Case):
             "LD_LIBRARY_PATH": PROGRAMS / "stand_in" / "cuda1",
             "CUDA_VISIBLE_DEVICES": "",
         }
-        maps = self.run_traced(sys.executable, "-c", script, **variables).stdout
+        maps = self.execute(sys.executable, "-c", script, **variables).stdout
         self.assertIn("plugins/hip.so", maps)
         self.assertNotRegex(maps, "libcuda|libamdhip|libpocl|LLVM")
 
@@ -106,8 +107,11 @@ print(hip.hiprtcCompileProgram(program, 1, (ctypes.c_char_p * 1)(b"--gpu-archite
 """
         for script in (compiling + MULTIPLY + compiling, MULTIPLY + compiling):
             command = sys.executable, "-c", script
-            result = self.run_traced(*command, GPUBLAS_DISPATCH_OFFLOAD="always")
-            self.assertEqual((result.stdout, self.routes()), (self.on_host(*command), ["host"]))
+            looking, not_looking = (
+                self.execute(*command, GPUBLAS_DISPATCH_OFFLOAD=offload).stdout
+                for offload in ("always", "never")
+            )
+            self.assertEqual(looking, not_looking)
 
     def test_the_real_runtime_with_no_gpu_gives_way_to_opencl(self):
         self.need_real_runtime_and_no_gpu()

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 
-from harness import CLIENT, COMMAND, LIBDIR, PROGRAMS, SANITIZER, SYSTEM_LIBDIR, Case, main
+from harness import CLIENT, COMMAND, LIBDIR, LIBRARY, PROGRAMS, SANITIZER, SYSTEM_LIBDIR, Case, main
 
 NVIDIA = "libnvidia-opencl.so.1"
 ON_THE_CPU = ["libintelocl.so", "liboclgrind-rt-icd.so", "libpocl.so.2"]
@@ -129,15 +129,15 @@ class Registry(WithDrivers):
     def test_the_program_later_finds_every_platform(self):
         self.install(*ON_THE_CPU, NVIDIA)
         script = """
-import ctypes, os
+import ctypes, os, sys
 one, x, count = ctypes.c_double(1), (ctypes.c_double * 1)(1), ctypes.c_uint()
-libc = ctypes.CDLL(None)
-libc.cblas_dgemm(102, 111, 111, 1, 1, 1, one, x, 1, x, 1, one, (ctypes.c_double * 1)(), 1)
+blas = ctypes.CDLL(sys.argv[1])
+blas.cblas_dgemm(102, 111, 111, 1, 1, 1, one, x, 1, x, 1, one, (ctypes.c_double * 1)(), 1)
 os.write(2, b"loaded by the program:\\n")
 ctypes.CDLL("libOpenCL.so.1").clGetPlatformIDs(0, None, ctypes.byref(count))
 print(count.value)
 """
-        result = self.gpublas("run", sys.executable, "-c", script, **self.settings)
+        result = self.execute(sys.executable, "-c", script, LIBRARY, **self.settings)
         self.assertEqual(result.stdout, "4\n")
         self.assertEqual(loaded_in(result)[:2], [NVIDIA, "by the program:"])
 
