@@ -5,14 +5,15 @@ target_link_libraries(check_elements PUBLIC m)
 # The mock plugin computes with it, and stands for a driver, which ThreadSanitizer would not see.
 target_compile_options(check_elements PRIVATE -fno-sanitize=thread)
 
-add_library(check_subject STATIC numbers.c progress.c subject.c solvers/array.c solvers/campaign.c
-                                 solvers/door.c solvers/input.c solvers/residual.c solvers/trial.c)
+add_library(check_subject STATIC
+    numbers.c progress.c subject.c solvers/api.c solvers/array.c solvers/input.c
+    solvers/random_cases.c solvers/residual.c solvers/trial.c)
 target_link_libraries(check_subject PUBLIC check_elements gpublas ${CMAKE_DL_LIBS})
 
 add_executable(conformance
-    campaigns.c door.c door_cblas.c door_native.c known_answers.c main.c operand.c options.c
-    oracle.c oracle_maps.c oracle_products.c oracle_reductions.c problem.c routines.c spellings.c
-    suite.c)
+    api.c api_cblas.c api_native.c known_answers.c main.c operand.c options.c oracle.c
+    oracle_maps.c oracle_products.c oracle_reductions.c problem.c random_cases.c routines.c
+    spellings.c suite.c)
 target_link_libraries(conformance PRIVATE check_subject)
 set_target_properties(conformance PROPERTIES INSTALL_RPATH "$ORIGIN/.." BUILD_WITH_INSTALL_RPATH ON
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/gpublas")

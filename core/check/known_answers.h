@@ -2,9 +2,9 @@
 #ifndef GPUBLAS_CHECK_KNOWN_ANSWERS_H
 #define GPUBLAS_CHECK_KNOWN_ANSWERS_H
 
-#include "check/door.h"
+#include "check/api.h"
 
-void check_small_known_answers(const struct door *door);
-void check_sizes_past_grid_limits(const struct door *door);
+void check_small_known_answers(const struct api *api);
+void check_sizes_past_grid_limits(const struct api *api);
 
 #endif

@@ -25,7 +25,7 @@ struct problem {
     enum gpublas_type type, output_type;
     enum values values;
     bool row_major;
-    bool other_way;       /* where a door has two ways to make the call, picks the second */
+    bool other_way;       /* where an API has two ways to make the call, picks the second */
     bool may_read_inputs; /* even where alpha is 0, so that they cannot be poison */
     char side, uplo, trans_a, trans_b, diag;
     int64_t m, n, k, kl, ku, batch;

@@ -1,6 +1,6 @@
 /* The routines under test. A row is X(name, BLAS's type letters, form, traits, arguments...).
  *
- * The arguments say which flags, scalars and storage a routine has, and each door defines them as
+ * The arguments say which flags, scalars and storage a routine has, and each API defines them as
  * macros to make its calls. The operands are a, b and c, and c is the output. */
 #ifndef GPUBLAS_CHECK_ROUTINES_H
 #define GPUBLAS_CHECK_ROUTINES_H

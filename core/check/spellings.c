@@ -108,8 +108,8 @@ static const struct spelling {
     {"MKL_", "SDCZ", "omatcopy", ROUTINE_omatcopy, call_mkl},
 };
 
-static void check_spelling(struct door door, const struct spelling *spelling,
-                           enum gpublas_type type, char trans)
+static void check_spelling(struct api api, const struct spelling *spelling, enum gpublas_type type,
+                           char trans)
 {
     char name[32];
     snprintf(name, sizeof name, "%s%c%s", spelling->prefix, spelling->letters[type],
@@ -126,17 +126,17 @@ static void check_spelling(struct door door, const struct spelling *spelling,
     p.row_major = spelling->routine == ROUTINE_omatcopy && trans == 'C';
     p.a.spacing.gap = 1, p.c.spacing.gap = 2, p.c.spacing.increment = -2;
     problem_prepare(&p, &random);
-    door.name = name;
-    door.call = spelling->call;
-    door_check(&door, &p);
+    api.name = name;
+    api.call = spelling->call;
+    api_check(&api, &p);
     problem_free(&p);
 }
 
-void check_other_spellings(const struct door *door)
+void check_other_spellings(const struct api *api)
 {
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
         for (enum gpublas_type type = GPUBLAS_F32; type <= GPUBLAS_C64; type++) {
-            check_spelling(*door, &spellings[i], type, 'N');
-            check_spelling(*door, &spellings[i], type, 'C');
+            check_spelling(*api, &spellings[i], type, 'N');
+            check_spelling(*api, &spellings[i], type, 'C');
         }
 }

@@ -2,9 +2,9 @@
 #ifndef GPUBLAS_CHECK_SPELLINGS_H
 #define GPUBLAS_CHECK_SPELLINGS_H
 
-#include "check/door.h"
+#include "check/api.h"
 
-/* Each name is called as `door` is, on host memory. */
-void check_other_spellings(const struct door *door);
+/* Each name is called as `api` is, on host memory. */
+void check_other_spellings(const struct api *api);
 
 #endif

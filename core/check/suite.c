@@ -1,8 +1,8 @@
 #include "check/suite.h"
 
-#include "check/campaigns.h"
 #include "check/known_answers.h"
-#include "check/solvers/campaign.h"
+#include "check/random_cases.h"
+#include "check/solvers/random_cases.h"
 #include "check/spellings.h"
 #include "check/subject.h"
 
@@ -11,9 +11,9 @@
 
 static struct test {
     char name[48];
-    const struct door *door; /* NULL for a solver */
+    const struct api *api; /* NULL for a solver */
     const struct routine *routine;
-    void (*check)(const struct door *door);
+    void (*check)(const struct api *api);
     enum solver solver;
 } tests[2 * (ROUTINE_COUNT + 3) + SOLVER_COUNT];
 
@@ -21,30 +21,30 @@ static int test_count;
 
 static void add(const char *name, struct test test, const struct options *options)
 {
-    snprintf(test.name, sizeof test.name, "%s.%s", test.door ? test.door->name : "solvers", name);
+    snprintf(test.name, sizeof test.name, "%s.%s", test.api ? test.api->name : "solvers", name);
     if (fnmatch(options->only, test.name, 0) == 0)
         tests[test_count++] = test;
 }
 
-static void add_door(const struct door *way, const struct options *options)
+static void add_api(const struct api *api, const struct options *options)
 {
     for (int i = 0; i < ROUTINE_COUNT; i++)
         if (!options->level || routine_level(&routines[i]) == options->level)
-            add(routines[i].name, (struct test){.door = way, .routine = &routines[i]}, options);
+            add(routines[i].name, (struct test){.api = api, .routine = &routines[i]}, options);
     if (options->level)
         return;
-    add("known_answers", (struct test){.door = way, .check = check_small_known_answers}, options);
+    add("known_answers", (struct test){.api = api, .check = check_small_known_answers}, options);
     if (!options->largest)
-        add("grid_limits", (struct test){.door = way, .check = check_sizes_past_grid_limits},
+        add("grid_limits", (struct test){.api = api, .check = check_sizes_past_grid_limits},
             options);
-    if (way == &cblas_door)
-        add("other_spellings", (struct test){.door = way, .check = check_other_spellings}, options);
+    if (api == &cblas_api)
+        add("other_spellings", (struct test){.api = api, .check = check_other_spellings}, options);
 }
 
 int suite_choose(const struct options *options)
 {
-    add_door(&native_door, options);
-    add_door(&cblas_door, options);
+    add_api(&native_api, options);
+    add_api(&cblas_api, options);
     EACH_SOLVER (solver)
         if (!options->level && !options->omits_solvers)
             add(routine_name(solver, GPUBLAS_F64) + 1, (struct test){.solver = solver}, options);
@@ -55,19 +55,19 @@ const char *suite_name(int test) { return tests[test].name; }
 
 void suite_open_subject(int test, const struct options *options)
 {
-    (tests[test].door ? subject_open : subject_open_for_solvers)(options->device);
+    (tests[test].api ? subject_open : subject_open_for_solvers)(options->device);
     subject.may_decline = !options->is_strict;
 }
 
-bool suite_are_alike(int test, int other) { return !tests[test].door == !tests[other].door; }
+bool suite_are_alike(int test, int other) { return !tests[test].api == !tests[other].api; }
 
 void suite_run(int test, const struct options *options)
 {
     const struct test *chosen = &tests[test];
-    if (!chosen->door)
-        run_solver_campaign(chosen->solver, options);
+    if (!chosen->api)
+        run_random_solver_cases(chosen->solver, options);
     else if (chosen->routine)
-        run_campaigns(chosen->door, chosen->routine, options);
+        run_random_cases(chosen->api, chosen->routine, options);
     else
-        chosen->check(chosen->door);
+        chosen->check(chosen->api);
 }

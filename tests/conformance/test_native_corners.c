@@ -1,4 +1,4 @@
-/* Results of native routines that the random campaigns do not reach. Usage: test_native_corners
+/* Results of native routines that the random cases do not reach. Usage: test_native_corners
  * PLUGIN. */
 #include "check/subject.h"
 #include "support/matrix.h"

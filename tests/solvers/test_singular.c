@@ -2,8 +2,8 @@
  * are found so on a plugin, with the same info.
  *
  * Usage: test_singular PLUGIN PATTERN [TYPES], as for test_solvers. */
-#include "check/solvers/campaign.h"
 #include "check/solvers/input.h"
+#include "check/solvers/random_cases.h"
 #include "check/subject.h"
 #include "support/unit.h"
 
@@ -75,7 +75,7 @@ static wide small_integer(void)
 static struct call call_new(enum solver solver, char uplo, int64_t m, int64_t n)
 {
     const bool has_b = solver == GESV || solver == POSV;
-    struct call call = {{solver, type, 'L', uplo, 'N', m, n, has_b}, .is_frugal = false};
+    struct call call = {{solver, type, 'L', uplo, 'N', m, n, has_b}, .min_lwork = false};
     call.arrays[A] = array_new(type, m, n, 0, &state);
     if (factoring_of(solver) == GETRF)
         call.arrays[PIVOTS] = array_new(GPUBLAS_I64, smaller(m, n), 1, 0, &state);
@@ -132,11 +132,11 @@ static bool are_equal(const struct call *p, const struct call *q, enum role role
     return view_get(&p->arrays[role].view, i, j) == view_get(&q->arrays[role].view, i, j);
 }
 
-static door *random_door(void)
+static solver_api *random_api(void)
 {
     /* The native API takes no memory limit. */
-    return getenv("GPUBLAS_DISPATCH_MEMORY_LIMIT") || random_next(&state) % 2 ? fortran_solver_door
-                                                                              : native_solver_door;
+    return getenv("GPUBLAS_DISPATCH_MEMORY_LIMIT") || random_next(&state) % 2 ? fortran_solver_api
+                                                                              : native_solver_api;
 }
 
 /* Frees the call. */
@@ -145,7 +145,7 @@ static void compare(struct call call, enum agreement agreement)
     const struct arguments given = call.arguments;
     struct call expected = call_clone(&call);
     factor_by_reference(&expected);
-    random_door()(&call);
+    random_api()(&call);
     assert_int_equal(call.info, expected.info);
     failed_factorizations += call.info > 0;
     for (int64_t i = 0; agreement >= IN_PIVOTS && i < smaller(given.m, given.n); i++)
@@ -156,7 +156,7 @@ static void compare(struct call call, enum agreement agreement)
             assert_true(are_equal(&call, &expected, A, i, j));
     if (given.solver == GETRF && given.m == given.n && given.n <= WHOLE_PANEL) {
         call.arguments.solver = GETRI;
-        random_door()(&call);
+        random_api()(&call);
         assert_int_equal(call.info, expected.info);
     }
     call_free(&call);
@@ -177,7 +177,7 @@ TEST(small_example)
     struct call call = call_new(GESV, 'L', 2, 2);
     for (int i = 0; i < 4; i++)
         view_set(&call.arrays[A].view, i / 2, i % 2, ((const int[]){1, 2, 3, 6})[i]);
-    fortran_solver_door(&call);
+    fortran_solver_api(&call);
     assert_int_equal(call.info, 2);
     call_free(&call);
 }

@@ -2,8 +2,8 @@
  *
  * Usage: test_solvers PLUGIN PATTERN [TYPES]. The pattern picks tests by name, such as 'small*',
  * and TYPES is some of the letters sdcz. */
-#include "check/solvers/campaign.h"
 #include "check/solvers/input.h"
+#include "check/solvers/random_cases.h"
 #include "check/subject.h"
 #include "support/unit.h"
 
@@ -27,27 +27,27 @@ static struct trial holding(struct trial trial, enum content content, int64_t pl
     return trial;
 }
 
-static uint64_t run_as(char letter, struct trial trial, door *through)
+static uint64_t run_as(char letter, struct trial trial, solver_api *api)
 {
     trial.arguments.type = strchr("sdcz", letter) - "sdcz";
     trial_count++;
-    return run_on_subject(trial, through);
+    return run_on_subject(trial, api);
 }
 
 static void run_everywhere(struct trial trial)
 {
     for (const char *letter = types; *letter; letter++) {
-        run_as(*letter, trial, fortran_solver_door);
-        run_as(*letter, trial, native_solver_door);
+        run_as(*letter, trial, fortran_solver_api);
+        run_as(*letter, trial, native_solver_api);
     }
 }
 
-/* For costly ones: the doors and the types take turns. */
+/* For costly ones: the APIs and the types take turns. */
 static void run_once(struct trial trial)
 {
     const int turn = trial_count, count = (int)strlen(types);
     run_as(types[turn % count], trial,
-           (turn / count + turn % count) % 2 ? native_solver_door : fortran_solver_door);
+           (turn / count + turn % count) % 2 ? native_solver_api : fortran_solver_api);
 }
 
 #define EACH(type, name, ...)                                                                      \
@@ -137,8 +137,8 @@ TEST(small_with_inf_and_nan)
 static void run_twice(struct trial trial)
 {
     const char letter = types[trial_count / 2 % strlen(types)];
-    door *through = random_next(&state) % 2 ? native_solver_door : fortran_solver_door;
-    assert_int_equal(run_as(letter, trial, through), run_as(letter, trial, through));
+    solver_api *api = random_next(&state) % 2 ? native_solver_api : fortran_solver_api;
+    assert_int_equal(run_as(letter, trial, api), run_as(letter, trial, api));
 }
 
 TEST(small_results_repeat)

@@ -113,7 +113,7 @@ struct call input_new(const struct trial *trial, struct array *matrix)
     const int64_t rows = solver == GETRF || (factoring == GEQRF && given->side != 'R') ? m : n;
     const int64_t steps = solver > GEQRF ? k : rows < n ? rows : n;
     uint64_t state = trial->seed;
-    struct call call = {*given, .is_frugal = gap % 2};
+    struct call call = {*given, .min_lwork = gap % 2};
 
     *matrix = array_new(given->type, rows, solver == ORMQR ? k : n, gap, &state);
     if (factoring == POTRF)

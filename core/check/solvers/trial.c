@@ -194,14 +194,14 @@ static void announce(const struct trial *trial)
                       trial->place, trial->seed);
 }
 
-uint64_t trial_run(struct trial trial, door *through)
+uint64_t trial_run(struct trial trial, solver_api *api)
 {
     settle_flags(&trial.arguments);
     announce(&trial);
     struct outcome o = {.trial = trial};
     o.before = input_new(&trial, &o.matrix);
     o.after = call_clone(&o.before);
-    through(&o.after);
+    api(&o.after);
     check_info(&o);
     check_untouched(&o);
     check_results(&o);

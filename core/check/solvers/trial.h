@@ -2,7 +2,7 @@
 #ifndef GPUBLAS_CHECK_SOLVERS_TRIAL_H
 #define GPUBLAS_CHECK_SOLVERS_TRIAL_H
 
-#include "check/solvers/door.h"
+#include "check/solvers/api.h"
 
 /* Of the matrix that is factored, whether by the routine or beforehand by the host. */
 enum content {
@@ -28,11 +28,11 @@ struct trial {
     struct arguments arguments;
     enum content content;
     int64_t place; /* from 1 */
-    int64_t gap;   /* between columns; an odd one makes the call frugal too */
+    int64_t gap;   /* between columns; an odd one sets min_lwork too */
     uint64_t seed;
 };
 
 /* Returns a digest of the results' bits. */
-uint64_t trial_run(struct trial trial, door *through);
+uint64_t trial_run(struct trial trial, solver_api *api);
 
 #endif

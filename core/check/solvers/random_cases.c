@@ -1,4 +1,4 @@
-#include "check/solvers/campaign.h"
+#include "check/solvers/random_cases.h"
 
 #include "check/solvers/input.h"
 #include "check/subject.h"
@@ -41,11 +41,11 @@ static bool is_for_host(enum gpublas_type type)
     return subject_is("host") || (gpublas_type_is_double(type) && !subject.device.has_f64);
 }
 
-static void with_route_checked(door *through, struct call *call)
+static void with_route_checked(solver_api *api, struct call *call)
 {
     struct trace_entry entry;
     subject_read_trace(&entry);
-    through(call);
+    api(call);
     EXPECT(subject_read_trace(&entry) == 1);
     EXPECT(strcmp(entry.routine, routine_name(call->arguments.solver, call->arguments.type)) == 0);
     if (subject_declined(&entry))
@@ -57,9 +57,9 @@ static void with_route_checked(door *through, struct call *call)
 
 static void call_subject(struct call *call) { call_native(subject.context, subject.queue, call); }
 
-void fortran_solver_door(struct call *call) { with_route_checked(call_fortran, call); }
+void fortran_solver_api(struct call *call) { with_route_checked(call_fortran, call); }
 
-void native_solver_door(struct call *call) { with_route_checked(call_subject, call); }
+void native_solver_api(struct call *call) { with_route_checked(call_subject, call); }
 
 struct trial random_trial(enum solver solver, int64_t m, int64_t n, int64_t k, uint64_t *random)
 {
@@ -78,24 +78,24 @@ struct trial random_trial(enum solver solver, int64_t m, int64_t n, int64_t k, u
 }
 
 /* Hosts have answers of their own for these. */
-static bool is_a_corner(const struct trial *trial, door *through)
+static bool is_a_corner(const struct trial *trial, solver_api *api)
 {
     return trial->content == WITH_NAN || trial->content == WITH_INFINITY ||
            trial->content == SUBNORMAL ||
-           (through == fortran_solver_door && trial->arguments.solver == GESV &&
+           (api == fortran_solver_api && trial->arguments.solver == GESV &&
             trial->arguments.k == 0);
 }
 
-uint64_t run_on_subject(struct trial trial, door *through)
+uint64_t run_on_subject(struct trial trial, solver_api *api)
 {
     const bool on_host = is_for_host(trial.arguments.type);
     if (on_host || subject.may_decline)
         trial.gap += 2; /* OpenBLAS reads past the end of a row */
-    return on_host && is_a_corner(&trial, through) ? 0 : trial_run(trial, through);
+    return on_host && is_a_corner(&trial, api) ? 0 : trial_run(trial, api);
 }
 
-/* The types and the doors take turns. Most sizes are past a panel, and some past a triangle. */
-void run_solver_campaign(enum solver solver, const struct options *options)
+/* The types and the APIs take turns. Most sizes are past a panel, and some past a triangle. */
+void run_random_solver_cases(enum solver solver, const struct options *options)
 {
     const int64_t largest = options->largest ? smaller(options->largest, 200) : 200;
     uint64_t random = (uint64_t)options->seed << 32 ^ solver;
@@ -105,6 +105,6 @@ void run_solver_campaign(enum solver solver, const struct options *options)
                       k = random_between(&random, 1, divide_up(largest, 2));
         struct trial trial = random_trial(solver, m, n, k, &random);
         trial.arguments.type = turn / 2 % 4;
-        run_on_subject(trial, turn % 2 ? native_solver_door : fortran_solver_door);
+        run_on_subject(trial, turn % 2 ? native_solver_api : fortran_solver_api);
     }
 }

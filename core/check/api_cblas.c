@@ -1,5 +1,5 @@
 /* Problems through CBLAS, on host memory. */
-#include "check/door.h"
+#include "check/api.h"
 
 #include <gpublas/cblas.h>
 #include <stdlib.h>
@@ -168,4 +168,4 @@ static void call(const struct problem *p)
     }
 }
 
-const struct door cblas_door = {"cblas", offers, call};
+const struct api cblas_api = {"cblas", offers, call};

@@ -1,5 +1,5 @@
 /* Problems through the native API, on buffers that hold their operands' guards too. */
-#include "check/door.h"
+#include "check/api.h"
 
 #include "check/subject.h"
 
@@ -111,4 +111,4 @@ static void call(const struct problem *p)
     release(on_device.c, &p->c, !gives_result_to_host(p));
 }
 
-const struct door native_door = {"native", offers, call};
+const struct api native_api = {"native", offers, call};

@@ -1,4 +1,4 @@
-#include "check/door.h"
+#include "check/api.h"
 
 #include "check/oracle.h"
 #include "check/subject.h"
@@ -31,7 +31,7 @@ static bool may_exceed_memory_limit(const struct problem *p)
     return getenv("GPUBLAS_DISPATCH_MEMORY_LIMIT") && !splits && bytes > 3 << 20;
 }
 
-static bool route_is_right(const struct door *door, const struct problem *p,
+static bool route_is_right(const struct api *api, const struct problem *p,
                            const struct trace_entry *entry)
 {
     const bool on_host = strcmp(entry->route, "host") == 0, on_plugin = subject_is(entry->route);
@@ -41,26 +41,26 @@ static bool route_is_right(const struct door *door, const struct problem *p,
         return p->values == VALUES_ONE_INFINITY || p->values == VALUES_ONE_NAN;
     if (subject_is("host") || !problem_is_idle(p))
         return runs_on_host(p) ? on_host : on_plugin;
-    if (door == &native_door)
+    if (api == &native_api)
         return on_host || on_plugin;
     return on_host && strcmp(entry->reason, "nothing to compute") == 0;
 }
 
-bool door_check(const struct door *door, const struct problem *p)
+bool api_check(const struct api *api, const struct problem *p)
 {
     struct trace_entry entry;
-    progress_announce("%s: %s", door->name, problem_text(p));
+    progress_announce("%s: %s", api->name, problem_text(p));
     EACH_OPERAND(p, operand) memcpy(operand->after, operand->before, operand_bytes(operand));
     subject_read_trace(&entry);
     reported_errors = 0;
-    door->call(p);
+    api->call(p);
     if (reported_errors)
         fail_test("it was reported as illegal");
     const int calls = subject_read_trace(&entry);
     if (subject_declined(&entry))
         return false;
     oracle_check(p);
-    if (calls != 1 || !route_is_right(door, p, &entry))
+    if (calls != 1 || !route_is_right(api, p, &entry))
         fail_test("the trace has %d lines, the last for %s on %s: %s", calls, entry.routine,
                   entry.route, entry.reason);
     return true;

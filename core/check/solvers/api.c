@@ -1,4 +1,4 @@
-#include "check/solvers/door.h"
+#include "check/solvers/api.h"
 
 #include "check/subject.h"
 
@@ -71,7 +71,7 @@ static int64_t workspace_length(struct call *call, int32_t *pivots)
     const struct arguments *given = &call->arguments;
     const int64_t least = given->side == 'R' ? given->m : given->n;
     double answer[2] = {0};
-    if (!call->is_frugal && strchr(routines[given->solver].arguments, 'W'))
+    if (!call->min_lwork && strchr(routines[given->solver].arguments, 'W'))
         enter_fortran(call, pivots, answer, -1);
     return (int64_t)fmaxl(creall(element_get(given->type, answer, 0)), least > 1 ? least : 1);
 }
@@ -152,9 +152,9 @@ void call_native(struct gpublas_context *context, struct gpublas_queue *queue, s
     info = gpublas_at(info, 1);
     assert_ok(gpublas_upload(queue, 1, &unset, info));
     assert_ok(enter_native(queue, call, arrays,
-                           call->is_frugal ? gpublas_to_device(info)
+                           call->min_lwork ? gpublas_to_device(info)
                                            : gpublas_to_host(GPUBLAS_I64, &call->info)));
-    if (call->is_frugal)
+    if (call->min_lwork)
         assert_ok(gpublas_download(queue, 1, info, &call->info));
     for (int role = 0; role < ROLE_COUNT; role++)
         assert_ok(gpublas_download(queue, array_count(&call->arrays[role]), wholes[role],

@@ -1,6 +1,6 @@
 /* Seeded random trials of the solvers, on the subject and with their routes checked. */
-#ifndef GPUBLAS_CHECK_SOLVERS_CAMPAIGN_H
-#define GPUBLAS_CHECK_SOLVERS_CAMPAIGN_H
+#ifndef GPUBLAS_CHECK_SOLVERS_RANDOM_CASES_H
+#define GPUBLAS_CHECK_SOLVERS_RANDOM_CASES_H
 
 #include "check/options.h"
 #include "check/solvers/trial.h"
@@ -8,14 +8,14 @@
 /* As subject_open, but only the solvers are offloaded. */
 void subject_open_for_solvers(const char *device);
 
-door fortran_solver_door, native_solver_door;
+solver_api fortran_solver_api, native_solver_api;
 
 /* The routine's problem of about these sizes, with random flags and gaps. */
 struct trial random_trial(enum solver solver, int64_t m, int64_t n, int64_t k, uint64_t *random);
 
 /* As trial_run, but gives 0 for a corner case that would be the host's. */
-uint64_t run_on_subject(struct trial trial, door *through);
+uint64_t run_on_subject(struct trial trial, solver_api *api);
 
-void run_solver_campaign(enum solver solver, const struct options *options);
+void run_random_solver_cases(enum solver solver, const struct options *options);
 
 #endif

@@ -1,6 +1,6 @@
-/* One call of a solver, and the ways to make it. */
-#ifndef GPUBLAS_CHECK_SOLVERS_DOOR_H
-#define GPUBLAS_CHECK_SOLVERS_DOOR_H
+/* One call of a solver, and the APIs that make it. */
+#ifndef GPUBLAS_CHECK_SOLVERS_API_H
+#define GPUBLAS_CHECK_SOLVERS_API_H
 
 #include "check/solvers/array.h"
 
@@ -25,12 +25,12 @@ struct call {
     struct arguments arguments;
     struct array arrays[ROLE_COUNT]; /* B is also ormqr's C */
     /* Fortran's workspace is the least that is legal, and the native info goes to the device. */
-    bool is_frugal;
+    bool min_lwork;
     int64_t info;
 };
 
 /* Returns when the results are in the call's arrays. */
-typedef void door(struct call *call);
+typedef void solver_api(struct call *call);
 
 void call_fortran(struct call *call);
 void call_native(struct gpublas_context *context, struct gpublas_queue *queue, struct call *call);

@@ -1,4 +1,4 @@
-#include "check/campaigns.h"
+#include "check/random_cases.h"
 
 #include <string.h>
 
@@ -103,7 +103,7 @@ static void shorten_recurrences(struct problem *p)
         p->m = smaller(p->m, p->routine->id == ROUTINE_axpy ? 400 : 20);
 }
 
-/* A campaign sets the sizes, values and scalars of its case number `index`. */
+/* Each kind of case sets the sizes, values and scalars of its case number `index`. */
 
 static void random_shape(struct problem *p, int64_t index, uint64_t *random)
 {
@@ -188,7 +188,7 @@ static void large(struct problem *p, int64_t index, uint64_t *random)
     p->beta = scalar_or_corner(p, random);
 }
 
-struct campaign {
+struct case_kind {
     void (*choose)(struct problem *p, int64_t index, uint64_t *random);
     int64_t cases;
 };
@@ -216,7 +216,7 @@ static wide integer_near(wide value) { return rintl(creall(value)) + I * rintl(c
 /* The host's answers stand even where they are not the reference's. OpenBLAS, for one, drops NaN in
  * scal, keeps it in omatcopy and, with AVX-512, in a small gemm with alpha = 0, and multiplies in
  * f32 in dsdot. The native API gives the host no such gemm. */
-static void avoid_host_corners(const struct door *door, struct problem *p)
+static void avoid_host_corners(const struct api *api, struct problem *p)
 {
     const bool sums_in_f64 = p->routine->traits & SUMS_IN_F64 ||
                              (p->type == GPUBLAS_F32 && p->output_type == GPUBLAS_F64);
@@ -226,41 +226,41 @@ static void avoid_host_corners(const struct door *door, struct problem *p)
         p->alpha = integer_near(p->alpha), p->beta = integer_near(p->beta);
     if (p->routine->id == ROUTINE_omatcopy && p->alpha == 0)
         p->alpha = 1;
-    p->may_read_inputs = door == &cblas_door && p->routine->id == ROUTINE_gemm;
+    p->may_read_inputs = api == &cblas_api && p->routine->id == ROUTINE_gemm;
 }
 
-static void run_campaign(const struct door *door, const struct problem *plain,
-                         struct campaign campaign, const struct options *options)
+static void run_cases(const struct api *api, const struct problem *plain, struct case_kind kind,
+                      const struct options *options)
 {
     uint64_t random = (uint64_t)options->seed << 32 ^ plain->routine->id << 8 ^ plain->type << 1 ^
-                      (door == &cblas_door) ^ (uint64_t)campaign.cases << 16;
+                      (api == &cblas_api) ^ (uint64_t)kind.cases << 16;
     const uint64_t first_flags = random_next(&random) >> 1;
-    for (int64_t index = 0; index < campaign.cases; index++) {
+    for (int64_t index = 0; index < kind.cases; index++) {
         struct problem p = *plain;
-        p.row_major = door == &cblas_door && one_in(&random, 2);
+        p.row_major = api == &cblas_api && one_in(&random, 2);
         p.other_way = one_in(&random, 2);
         if (one_in(&random, 2))
             p.output_type = wider_output(&p);
         choose_flags(&p, first_flags + index);
         choose_rotation(&p, &random);
         choose_spacing(&p, &random);
-        campaign.choose(&p, index, &random);
+        kind.choose(&p, index, &random);
         shorten_recurrences(&p);
         if (options->largest)
             limit_sizes(&p, options->largest);
         if (runs_on_host(&p))
-            avoid_host_corners(door, &p);
+            avoid_host_corners(api, &p);
         problem_prepare(&p, &random);
-        door_check(door, &p);
+        api_check(api, &p);
         problem_free(&p);
     }
 }
 
-void run_campaigns(const struct door *door, const struct routine *routine,
-                   const struct options *options)
+void run_random_cases(const struct api *api, const struct routine *routine,
+                      const struct options *options)
 {
-    const bool stages = door == &cblas_door && routine_level(routine) == 3;
-    const struct campaign campaigns[] = {
+    const bool stages = api == &cblas_api && routine_level(routine) == 3;
+    const struct case_kind kinds[] = {
         {random_shape, options->cases},
         {special_values, options->cases / 3},
         {long_and_thin, options->largest ? 0 : options->cases / 12},
@@ -268,7 +268,7 @@ void run_campaigns(const struct door *door, const struct routine *routine,
     };
     for (enum gpublas_type type = GPUBLAS_F32; type <= GPUBLAS_BF16; type++) {
         const struct problem plain = problem_new(routine->id, type);
-        for (size_t i = 0; i < sizeof campaigns / sizeof *campaigns && door->offers(&plain); i++)
-            run_campaign(door, &plain, campaigns[i], options);
+        for (size_t i = 0; i < sizeof kinds / sizeof *kinds && api->offers(&plain); i++)
+            run_cases(api, &plain, kinds[i], options);
     }
 }
