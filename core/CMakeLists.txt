@@ -7,23 +7,25 @@ file(RELATIVE_PATH prefix_from_bindir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_IN
 # Everything below the entries. The library holds it once for a process; the command and the unit
 # tests link it statically.
 add_library(core STATIC
-    base/cpus.c base/exit.c base/ini_file.c base/log.c base/output.c base/paths.c
-    base/process_log.c base/ranks.c base/setting_types.c base/settings.c base/shared_object.c
-    base/stack.c base/stack_switch.S base/standard_error.c base/summary.c base/text.c
-    base/text_file.c base/threads.c base/trace.c
-    op/call.c op/routines.c op/row_major.c op/spelling.c op/validate.c
+    base/cpus.c base/exit.c base/ini_file.c base/log.c base/output.c base/paths.c base/process_log.c
+    base/ranks.c base/setting_types.c base/settings.c base/shared_object.c base/stack.c
+    base/stack_switch.S base/standard_error.c base/summary.c base/text.c base/text_file.c
+    base/threads.c base/trace.c
+    op/call.c op/operation.c op/routines.c op/row_major.c op/spelling.c op/validate.c op/view.c
     loader/lock.c loader/object.c loader/objects.c loader/scope.c
     host/conjugate.c host/faults.c host/forward.c host/frame.c host/handlers.c host/library.c
     host/probe.c host/search.c
-    exec/blocks.c exec/copiers.c exec/device.c exec/image.c exec/line_copy.c exec/link.c
-    exec/operation.c exec/pipeline.c exec/plan.c exec/plugins.c exec/reaper.c exec/staging.c
-    exec/stream.c exec/survey.c exec/tuning.c exec/view.c
-    algo/chain_gemm.c algo/chain_tile_f32.c algo/chain_tile_f64.c
-    algo/cholesky.c algo/describe.c algo/draft.c algo/exchange.c algo/extensions.c algo/factor.c
-    algo/lu.c algo/on_host.c algo/operands.c algo/product.c algo/projection.c algo/qr.c
-    algo/finish.c algo/sequence.c algo/solver.c algo/split.c algo/staged_solver.c algo/terms.c
-    algo/halves.c algo/host_walk.c algo/job.c algo/trtri.c algo/verify.c algo/walk.c
-    dispatch/costs.c dispatch/crew.c dispatch/dispatch.c dispatch/final_summary.c dispatch/hosts.c
+    device/device.c device/dry_run.c device/emitter.c device/plugins.c device/stream.c
+    device/tuning.c
+    blas/describe.c blas/operands.c blas/ops.c blas/product.c blas/sequence.c blas/split.c
+    cpu/chain_tile_f32.c cpu/chain_tile_f64.c cpu/extensions.c cpu/laswp.c cpu/on_host.c
+    cpu/reproducible_gemm.c
+    staging/blocks.c staging/copiers.c staging/crew.c staging/image.c staging/line_copy.c
+    staging/link.c staging/pipeline.c staging/plan.c staging/reaper.c staging/staging.c
+    lapack/cholesky.c lapack/factor.c lapack/finish.c lapack/halves.c lapack/host_walk.c
+    lapack/job.c lapack/lu.c lapack/qr.c lapack/solver.c lapack/staged_solver.c lapack/trtri.c
+    verify/draft.c verify/projection.c verify/verify.c
+    dispatch/costs.c dispatch/dispatch.c dispatch/final_summary.c dispatch/hosts.c
     dispatch/no_device.c dispatch/observer.c dispatch/offload.c dispatch/policy.c
     dispatch/progress.c dispatch/route.c dispatch/runtime.c dispatch/shares.c dispatch/verified.c)
 target_include_directories(core PUBLIC . include)
@@ -34,7 +36,7 @@ target_compile_definitions(core
             GPUBLAS_BINDIR="${CMAKE_INSTALL_BINDIR}" GPUBLAS_SYSCONFDIR="${CMAKE_INSTALL_SYSCONFDIR}")
 target_link_libraries(core PUBLIC PkgConfig::inih Threads::Threads ${CMAKE_DL_LIBS} m)
 # Vectorised in every kind of build, with no arithmetic but what is written.
-set_source_files_properties(algo/chain_tile_f32.c algo/chain_tile_f64.c PROPERTIES
+set_source_files_properties(cpu/chain_tile_f32.c cpu/chain_tile_f64.c PROPERTIES
     COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-fast-math;-ffp-contract=off")
 
 add_executable(list_exports binding/list_exports.c base/text.c op/routines.c op/spelling.c)

@@ -9,8 +9,8 @@
 
 enum { LINES = 3 };
 
-static struct operand_traits survey(const double *lines, int count, int64_t depth,
-                                    struct scaling scaling, double *units)
+static struct operand_traits dry_run(const double *lines, int count, int64_t depth,
+                                     struct scaling scaling, double *units)
 {
     struct operand_traits all = {0};
     for (int line = 0; line < count; line++) {
@@ -53,7 +53,7 @@ static void check_kind(const struct input_kind *kind, bool is_double, int64_t de
     struct operand_traits traits[2];
     for (int side = 0; side < 2; side++) {
         lines[side] = lines_of_kind(kind, is_double, side, LINES, depth);
-        traits[side] = survey(lines[side], LINES, depth, scaling, units[side]);
+        traits[side] = dry_run(lines[side], LINES, depth, scaling, units[side]);
     }
     const enum gpublas_verdict verdict =
         is_double ? judge_modular(&traits[0], &traits[1], (double)depth, moduli.product[0])
@@ -83,7 +83,7 @@ TEST(the_worst_of_many_short_normal_lines_still_passes)
     static double units[COUNT];
     double *lines = lines_of_kind(input_kind_named("normal"), false, 0, COUNT, LEAST_SPLIT_DEPTH);
     const struct operand_traits traits =
-        survey(lines, COUNT, LEAST_SPLIT_DEPTH, split_scaling(), units);
+        dry_run(lines, COUNT, LEAST_SPLIT_DEPTH, split_scaling(), units);
     free(lines);
     assert_int_equal(judge_split(&traits, &traits, LEAST_SPLIT_DEPTH), GPUBLAS_AS_ASKED);
 }
@@ -100,7 +100,7 @@ TEST(the_overlap_is_a_lower_bound_and_a_tight_one)
             magnitudes += a[k];
             products += a[k] * b[k];
         }
-        const struct operand_traits traits = survey(a, 1, DEPTH, split_scaling(), &unit);
+        const struct operand_traits traits = dry_run(a, 1, DEPTH, split_scaling(), &unit);
         const double bound = least_overlap(&traits, &traits) * magnitudes * magnitudes / DEPTH;
         assert_true(bound <= products && (power > 1 || bound > 0.9999 * products));
     }
@@ -118,7 +118,7 @@ TEST(the_modular_verdict_turns_where_the_worst_case_nears_the_promise)
         for (int k = 0; k < DEPTH; k++)
             line[k] = integer + 0.5;
         const struct operand_traits traits =
-            survey(line, 1, DEPTH, modular_scaling(product), &unit);
+            dry_run(line, 1, DEPTH, modular_scaling(product), &unit);
         assert_true(unit == 1 && rint(line[0]) == integer);
         const double error = (integer + 0.25) / (line[0] * line[0]) * 0x1p53;
         double *largest = judge_modular(&traits, &traits, DEPTH, product) == GPUBLAS_AS_ASKED
@@ -160,7 +160,7 @@ TEST(the_largest_sums_do_not_wrap_around)
         }
         double unit;
         struct errors errors = {0, 0};
-        survey(a, 1, DEPTH, scaling, &unit);
+        dry_run(a, 1, DEPTH, scaling, &unit);
         measure_dot(&errors, true, a, b, DEPTH, modular_dot(a, unit, b, unit, DEPTH, &moduli));
         assert_true(errors.result < 1.01);
     }

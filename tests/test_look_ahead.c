@@ -1,8 +1,8 @@
 /* A factorization's two queues must share nothing that either writes. The device here computes
  * nothing: it notes what each primitive touches, so that no race depends on luck to show. */
-#include "algo/product.h"
-#include "algo/staged_solver.h"
-#include "exec/operation.h"
+#include "blas/product.h"
+#include "lapack/staged_solver.h"
+#include "op/operation.h"
 #include "support/unit.h"
 
 #include <stdio.h>
@@ -135,12 +135,12 @@ static void factor(struct solver solver, enum gpublas_precision precision, int64
 {
     struct stream stream = {&device, (void *)&queues[0], scratch_limit,
                             .side_queue = (void *)&queues[1]};
-    struct survey survey;
+    struct dry_run dry_run;
     notes.leading = solver.a.rows;
     notes.forks = 0;
     notes.largest_allocation = 0;
     solver.precision = precision;
-    assert_int_equal(solver_run(&stream, &solver, &survey), GPUBLAS_OK);
+    assert_int_equal(solver_run(&stream, &solver, &dry_run), GPUBLAS_OK);
     assert_true(notes.forks >= 2 && !notes.is_forked);
     assert_true(notes.largest_allocation <= scratch_limit);
 }
@@ -166,7 +166,7 @@ static bool fits(const struct solver *solver, int64_t budget)
 {
     struct solver_plan plan;
     const bool has_plan = staged_solver_plan(&device, solver, budget, &plan) == GPUBLAS_OK;
-    assert_true(has_plan ? plan.operand_bytes + plan.survey.scratch_bytes <= budget
+    assert_true(has_plan ? plan.operand_bytes + plan.dry_run.scratch_bytes <= budget
                          : !staged_solver_surely_fits(solver, budget));
     return has_plan;
 }

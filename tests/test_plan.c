@@ -1,6 +1,6 @@
 /* Properties of plans, on seeded random problems up to the largest that BLAS can express. */
-#include "algo/describe.h"
-#include "exec/plan.h"
+#include "blas/describe.h"
+#include "staging/plan.h"
 #include "support/matrix.h"
 #include "support/unit.h"
 

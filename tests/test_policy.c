@@ -1,5 +1,5 @@
 /* The policy's decisions, and how estimates learn. No test here reads a clock. */
-#include "algo/describe.h"
+#include "blas/describe.h"
 #include "dispatch/costs.h"
 #include "dispatch/policy.h"
 #include "dispatch/route.h"

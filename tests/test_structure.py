@@ -5,22 +5,11 @@ import subprocess
 
 from harness import LIBDIR, LIBRARY, SOURCE, Case, main
 
-MAY_USE = {
-    "include": set(),
-    "base": set(),
-    "op": {"base"},
-    "loader": {"base"},
-    "host": {"base", "op", "loader"},
-    "exec": {"base", "op"},
-    "algo": {"base", "op", "exec"},
-    "dispatch": {"base", "op", "loader", "host", "exec", "algo"},
-    "native": {"base", "op", "host", "exec", "algo", "dispatch"},
-    "binding": {"base", "op", "loader", "host", "dispatch"},
-    "abi": {"base", "op", "host", "dispatch", "native", "binding"},
-    "tune": {"base", "op", "exec", "algo", "dispatch"},
-    "check": {"base"},
-    "cli": {"base", "op", "host", "exec", "algo", "dispatch", "tune", "check"},
-}
+# The library's folders, each of which may use those before it.
+LAYERS = ["include", "base", "op", "loader", "host", "device", "blas", "cpu", "staging", "lapack"]
+LAYERS += ["verify", "dispatch", "native", "binding", "abi", "tune"]
+MAY_USE = {folder: set(LAYERS[:place]) for place, folder in enumerate(LAYERS)}
+MAY_USE |= {"check": {"base"}, "cli": {*LAYERS, "check"}}
 BLAS = set((SOURCE / "tests" / "libblas3-symbols.txt").read_text().split())
 EXTENSIONS = {
     spelling.format(letter + stem)

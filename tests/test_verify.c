@@ -1,8 +1,8 @@
 /* The threshold of verification, on the results of plain chains of fused multiply-adds. */
-#include "algo/verify.h"
 #include "support/accuracy.h"
 #include "support/matrix.h"
 #include "support/unit.h"
+#include "verify/verify.h"
 
 #include <float.h>
 #include <math.h>

@@ -5,10 +5,10 @@
 #include "check/options.h"
 #include "cli/child.h"
 #include "cli/commands.h"
+#include "device/plugins.h"
 #include "dispatch/costs.h"
 #include "dispatch/hosts.h"
 #include "dispatch/runtime.h"
-#include "exec/plugins.h"
 
 #include <errno.h>
 #include <gnu/libc-version.h>

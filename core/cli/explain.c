@@ -1,10 +1,10 @@
 /* gpublas explain. */
 #include "base/text.h"
 #include "cli/commands.h"
+#include "device/plugins.h"
 #include "dispatch/policy.h"
 #include "dispatch/route.h"
 #include "dispatch/runtime.h"
-#include "exec/plugins.h"
 #include "op/signatures.h"
 #include "op/validate.h"
 
@@ -33,7 +33,7 @@ static void print_devices(const struct route *route)
         putchar('\n');
     }
     if (shares->count > 0)
-        printf("  kernel:     %s\n", route->survey.kernel);
+        printf("  kernel:     %s\n", route->dry_run.kernel);
 }
 
 static void print_route(const struct call *call, const struct route *route)
@@ -45,12 +45,12 @@ static void print_route(const struct call *call, const struct route *route)
     printf("  route:      %s\n", route->offloads ? names.plugins : "host");
     printf("  reason:     %s\n", route->reason);
     const enum gpublas_precision asked = route->op.precision;
-    const enum gpublas_precision used = route->offloads              ? route->survey.precision
+    const enum gpublas_precision used = route->offloads              ? route->dry_run.precision
                                         : precision_is_narrow(asked) ? GPUBLAS_IEEE
                                                                      : asked;
     printf("  precision:  %s\n", precision_name(used));
-    if (route->offloads && route->survey.fallback)
-        printf("  fallback:   %s\n", route->survey.fallback);
+    if (route->offloads && route->dry_run.fallback)
+        printf("  fallback:   %s\n", route->dry_run.fallback);
     print_devices(route);
     if (!route->has_work)
         return;

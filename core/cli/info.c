@@ -2,9 +2,9 @@
 #include "base/cpus.h"
 #include "base/ranks.h"
 #include "cli/commands.h"
+#include "device/plugins.h"
 #include "dispatch/hosts.h"
 #include "dispatch/runtime.h"
-#include "exec/plugins.h"
 
 #include <stdlib.h>
 #include <string.h>

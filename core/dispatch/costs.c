@@ -1,10 +1,10 @@
 #include "dispatch/costs.h"
 
-#include "algo/staged_solver.h"
-#include "algo/terms.h"
 #include "base/cpus.h"
 #include "base/text.h"
-#include "exec/link.h"
+#include "blas/ops.h"
+#include "lapack/staged_solver.h"
+#include "staging/link.h"
 
 #include <limits.h>
 #include <math.h>

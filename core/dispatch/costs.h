@@ -4,10 +4,10 @@
 #ifndef GPUBLAS_DISPATCH_COSTS_H
 #define GPUBLAS_DISPATCH_COSTS_H
 
-#include "algo/solver.h"
+#include "device/device.h"
 #include "dispatch/hosts.h"
-#include "exec/device.h"
-#include "exec/operation.h"
+#include "lapack/solver.h"
+#include "op/operation.h"
 
 /* What the models know of a call. */
 struct workload {

@@ -129,7 +129,7 @@ static void record(const struct passage *passage)
     struct record record = observer_describe(passage->call, route->op.precision, route->reason);
     struct share_names names;
     if (route->offloads) {
-        observer_place(&record, route->shares.list[0].device, &route->survey);
+        observer_place(&record, route->shares.list[0].device, &route->dry_run);
         shares_name(&route->shares, &names);
         record.route = names.plugins;
         record.device = names.devices;
@@ -209,7 +209,7 @@ static void for_each_group(struct batch *batch, void (*step)(struct batch *))
     batch->passage.route = shown_route;
 }
 
-static void survey_group(struct batch *batch)
+static void dry_run_group(struct batch *batch)
 {
     choose(&batch->passage);
     batch->passage.flops += call_flops(&batch->call);
@@ -235,10 +235,10 @@ static void record_batch(void *context)
         record(&batch->passage);
 }
 
-static void survey_batch(void *context)
+static void dry_run_batch(void *context)
 {
     struct batch *batch = context;
-    for_each_group(batch, survey_group);
+    for_each_group(batch, dry_run_group);
     batch->passage.host_start = seconds_now();
 }
 
@@ -249,7 +249,7 @@ void dispatch_groups(call_reader *read, const void *context, int64_t count,
     passage_begin(&batch.passage, destination);
     batch.passage.call = &batch.call;
     if (destination->entry)
-        stack_aside(survey_batch, &batch);
+        stack_aside(dry_run_batch, &batch);
     if (batch.is_all_left_to_host)
         forward_frame(destination->entry, destination->frame, RESULT_NOTHING, NESTING_IN_BLAS);
     else

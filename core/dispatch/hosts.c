@@ -1,8 +1,8 @@
 #include "dispatch/hosts.h"
 
-#include "algo/extensions.h"
 #include "base/log.h"
 #include "base/stack.h"
+#include "cpu/extensions.h"
 #include "dispatch/runtime.h"
 #include "host/conjugate.h"
 #include "host/faults.h"

@@ -2,7 +2,7 @@
 #ifndef GPUBLAS_DISPATCH_HOSTS_H
 #define GPUBLAS_DISPATCH_HOSTS_H
 
-#include "algo/on_host.h"
+#include "cpu/on_host.h"
 #include "host/search.h"
 
 /* The host that host.blas or host.lapack names for the routine; NULL if none is named, or fit. */

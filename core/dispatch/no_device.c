@@ -2,7 +2,7 @@
 
 #include "base/paths.h"
 #include "base/text.h"
-#include "exec/plugins.h"
+#include "device/plugins.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -76,13 +76,14 @@ struct record observer_describe(const struct call *call, enum gpublas_precision 
         .reason = reason};
 }
 
-void observer_place(struct record *record, const struct device *device, const struct survey *survey)
+void observer_place(struct record *record, const struct device *device,
+                    const struct dry_run *dry_run)
 {
     record->route = device->plugin_name;
     record->device = device->id;
-    record->kernel = survey->kernel;
-    record->precision = precision_name(survey->precision);
-    record->fallback = survey->fallback;
+    record->kernel = dry_run->kernel;
+    record->precision = precision_name(dry_run->precision);
+    record->fallback = dry_run->fallback;
 }
 
 /* A call gets this reason once every plugin has been tried, so asking them why loads nothing. */

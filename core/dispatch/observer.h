@@ -5,7 +5,7 @@
 
 #include "base/record.h"
 #include "base/settings.h"
-#include "exec/stream.h"
+#include "device/stream.h"
 #include "op/call.h"
 
 void observer_start(const struct settings *settings);
@@ -17,7 +17,7 @@ struct record observer_describe(const struct call *call, enum gpublas_precision 
 
 /* Says that the call ran on a device instead. */
 void observer_place(struct record *record, const struct device *device,
-                    const struct survey *survey);
+                    const struct dry_run *dry_run);
 
 void observer_record(const struct record *record);
 

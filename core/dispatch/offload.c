@@ -1,14 +1,14 @@
 #include "dispatch/offload.h"
 
-#include "algo/job.h"
 #include "base/exit.h"
 #include "base/log.h"
-#include "dispatch/crew.h"
 #include "dispatch/hosts.h"
 #include "dispatch/policy.h"
 #include "dispatch/runtime.h"
 #include "dispatch/verified.h"
-#include "exec/copiers.h"
+#include "lapack/job.h"
+#include "staging/copiers.h"
+#include "staging/crew.h"
 
 #include <math.h>
 
@@ -39,7 +39,7 @@ __attribute__((noinline)) static void run_solver(struct progress *progress)
                       stage_for_job,
                       progress,
                       .status = &progress->status,
-                      .survey = &progress->survey};
+                      .dry_run = &progress->dry_run};
     const double start = seconds_now();
     progress->call->result->as_INDEX = job_solve(&job, *progress->call);
     progress->seconds = seconds_now() - start - job.idle_seconds;
@@ -97,7 +97,7 @@ static void conclude(const struct progress *progresses, struct route *route)
 {
     double longest = 0;
     int successes = 0;
-    route->survey = (struct survey){.seconds = 0};
+    route->dry_run = (struct dry_run){.seconds = 0};
     for (int i = 0; i < route->shares.count; i++) {
         struct share *share = &route->shares.list[i];
         share->failed = !progress_is_good(&progresses[i]);
@@ -108,7 +108,7 @@ static void conclude(const struct progress *progresses, struct route *route)
         successes++;
         share->seconds = progresses[i].seconds;
         longest = fmax(longest, share->seconds);
-        survey_add(&route->survey, &progresses[i].survey);
+        dry_run_add(&route->dry_run, &progresses[i].dry_run);
     }
     route_end(route, progresses->call, route->host_stepped_in ? 0 : longest);
     route->offloads = successes > 0;

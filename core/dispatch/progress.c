@@ -1,9 +1,9 @@
 #include "dispatch/progress.h"
 
-#include "algo/sequence.h"
-#include "algo/split.h"
 #include "base/caller_state.h"
-#include "dispatch/crew.h"
+#include "blas/sequence.h"
+#include "blas/split.h"
+#include "staging/crew.h"
 
 struct host_work {
     const struct progress *progress;
@@ -30,7 +30,7 @@ void progress_run_on_host(const struct progress *progress, const struct gpublas_
     if (progress->is_drafting)
         return;
     if (progress->crew)
-        crew_send_errand(progress->crew, do_host_work, &work);
+        crew_call_back(progress->crew, do_host_work, &work);
     else
         do_host_work(&work);
 }
@@ -59,15 +59,14 @@ __attribute__((noinline)) static bool try_whole(struct progress *progress,
     struct staging_outcome outcome;
     struct caller_state caller;
     caller_state_set_aside(&caller);
-    const enum gpublas_status status =
-        staging_run(progress->device, &sequence_lowering, route->method, op, &outcome);
+    const enum gpublas_status status = staging_run(progress->device, route->method, op, &outcome);
     progress->seconds += outcome.seconds;
     caller_state_restore(&caller);
     if (status == GPUBLAS_OUT_OF_MEMORY && !outcome.has_begun && can_split)
         return false;
     progress->status = outcome.may_retry ? GPUBLAS_OK : status;
     if (progress->status == GPUBLAS_OK)
-        survey_add(&progress->survey, &outcome.survey);
+        dry_run_add(&progress->dry_run, &outcome.dry_run);
     for (int i = 0; i < outcome.remainder.count; i++) {
         const struct gpublas_op rest = route->method == STAGE_AS_IMAGE
                                            ? *op

@@ -3,8 +3,8 @@
 #ifndef GPUBLAS_DISPATCH_PROGRESS_H
 #define GPUBLAS_DISPATCH_PROGRESS_H
 
-#include "algo/verify.h"
 #include "dispatch/route.h"
+#include "verify/verify.h"
 
 struct progress {
     const struct call *call;
@@ -16,7 +16,7 @@ struct progress {
     enum gpublas_status status;
     enum finding finding;
     bool is_drafting; /* a failed draft is thrown away, so the host need not finish it */
-    struct survey survey;
+    struct dry_run dry_run;
     double seconds;
 };
 

@@ -1,13 +1,13 @@
 #include "dispatch/route.h"
 
-#include "algo/describe.h"
-#include "algo/halves.h"
-#include "algo/sequence.h"
-#include "algo/staged_solver.h"
 #include "base/caller_state.h"
+#include "blas/describe.h"
+#include "blas/sequence.h"
+#include "device/plugins.h"
 #include "dispatch/policy.h"
 #include "dispatch/runtime.h"
-#include "exec/plugins.h"
+#include "lapack/halves.h"
+#include "lapack/staged_solver.h"
 #include "loader/lock.h"
 
 #include <math.h>
@@ -37,7 +37,7 @@ static const char *screen(const struct call *call, enum offload offload, bool ha
 /* The devices that can serve a call. */
 struct bidders {
     struct bid bids[SHARE_LIMIT];
-    struct survey surveys[SHARE_LIMIT];
+    struct dry_run dry_runs[SHARE_LIMIT];
     int count;
 };
 
@@ -48,21 +48,22 @@ static const char *reason_for_refusal(const struct device *device)
 
 /* Each of the next two fills in a bid, or returns the reason why its device cannot serve. */
 
-static const char *try_operation(const struct route *route, struct bid *bid, struct survey *survey)
+static const char *try_operation(const struct route *route, struct bid *bid,
+                                 struct dry_run *dry_run)
 {
     const struct plan plan = staging_plan(route->method, &route->op, bid->device->memory_budget);
-    if (staging_survey(bid->device, &sequence_lowering, &plan, survey) != GPUBLAS_OK)
+    if (staging_dry_run(bid->device, &plan, dry_run) != GPUBLAS_OK)
         return reason_for_refusal(bid->device);
     const double blocks = (double)plan.blocks_m * (double)plan.blocks_n * (double)plan.blocks_k;
     bid->traffic = plan_traffic(&plan, &route->op);
-    bid->compute_seconds = survey->seconds * blocks;
+    bid->compute_seconds = dry_run->seconds * blocks;
     return NULL;
 }
 
-static const char *try_solver(const struct route *route, struct bid *bid, struct survey *survey)
+static const char *try_solver(const struct route *route, struct bid *bid, struct dry_run *dry_run)
 {
     double flops_per_second;
-    if (!staged_solver_sample(bid->device, &route->solver, survey, &flops_per_second))
+    if (!staged_solver_sample(bid->device, &route->solver, dry_run, &flops_per_second))
         return reason_for_refusal(bid->device);
     const int64_t budget = bid->device->memory_budget;
     if (!staged_solver_surely_fits(&route->solver, budget) &&
@@ -118,7 +119,7 @@ static const char *gather_bids(const struct route *route, enum offload offload,
             *bid = (struct bid){device, .backlog_seconds =
                                             (double)backlog_microseconds[device->serial] / 1e6};
             reason = (route->is_solver ? try_solver : try_operation)(
-                route, bid, &bidders->surveys[bidders->count]);
+                route, bid, &bidders->dry_runs[bidders->count]);
             if (!reason && ++bidders->count == wanted)
                 return NULL;
         }
@@ -159,7 +160,7 @@ __attribute__((noinline)) static const char *find_devices(enum offload offload, 
         award_shares(&bidders, route);
     for (int i = 0; i < bidders.count; i++)
         if (shares_include(&route->shares, bidders.bids[i].device))
-            survey_add(&route->survey, &bidders.surveys[i]);
+            dry_run_add(&route->dry_run, &bidders.dry_runs[i]);
     caller_state_restore(&caller);
     return reason;
 }

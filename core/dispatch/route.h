@@ -3,7 +3,7 @@
 #define GPUBLAS_DISPATCH_ROUTE_H
 
 #include "dispatch/shares.h"
-#include "exec/staging.h"
+#include "staging/staging.h"
 
 struct route {
     bool offloads;
@@ -17,7 +17,7 @@ struct route {
     struct workload work; /* if the call has work, and is of level 3 or a solver */
     /* The devices that would serve the call, if the choice got that far; else none. */
     struct shares shares;
-    struct survey survey; /* of them all */
+    struct dry_run dry_run; /* of them all */
     /* It, and a share's estimate, has no history if the choice was made without it. */
     struct estimate on_host;
     /* Set while no device has started, to count the time that this loses. */

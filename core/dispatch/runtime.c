@@ -4,8 +4,8 @@
 #include "base/exit.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "device/plugins.h"
 #include "dispatch/observer.h"
-#include "exec/plugins.h"
 
 #include <pthread.h>
 #include <string.h>

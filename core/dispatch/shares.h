@@ -2,7 +2,7 @@
 #ifndef GPUBLAS_DISPATCH_SHARES_H
 #define GPUBLAS_DISPATCH_SHARES_H
 
-#include "algo/split.h"
+#include "blas/split.h"
 #include "dispatch/costs.h"
 
 enum { SHARE_LIMIT = 16 };

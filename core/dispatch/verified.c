@@ -1,7 +1,7 @@
 #include "dispatch/verified.h"
 
-#include "algo/draft.h"
 #include "base/caller_state.h"
+#include "verify/draft.h"
 
 #include <stdlib.h>
 
@@ -18,7 +18,7 @@ static void verify_draft(struct progress *progress, const struct gpublas_op *blo
 {
     struct caller_state caller;
     caller_state_set_aside(&caller);
-    progress->finding = verify_product(block, draft, progress->survey.precision);
+    progress->finding = verify_product(block, draft, progress->dry_run.precision);
     if (progress->finding == FOUND_WRONG)
         retire_as_wrong(progress->device);
     caller_state_restore(&caller);

@@ -1,6 +1,6 @@
 #include "native/by_host.h"
 
-#include "algo/extensions.h"
+#include "cpu/extensions.h"
 #include "dispatch/hosts.h"
 #include "native/operand.h"
 

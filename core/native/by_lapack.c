@@ -1,9 +1,9 @@
 #include "native/by_lapack.h"
 
 #include "dispatch/hosts.h"
-#include "exec/view.h"
 #include "native/operand.h"
 #include "op/validate.h"
+#include "op/view.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

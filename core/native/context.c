@@ -2,8 +2,8 @@
 #include "base/caller_state.h"
 #include "base/exit.h"
 #include "base/text.h"
+#include "device/plugins.h"
 #include "dispatch/runtime.h"
-#include "exec/plugins.h"
 #include "native/handles.h"
 #include "native/host_driver.h"
 

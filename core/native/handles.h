@@ -2,9 +2,9 @@
 #ifndef GPUBLAS_NATIVE_HANDLES_H
 #define GPUBLAS_NATIVE_HANDLES_H
 
-#include "exec/status.h"
-#include "exec/stream.h"
+#include "device/stream.h"
 #include "native/api.h"
+#include "op/status.h"
 
 /* A context opens its device for itself, so that it shares no fate with staging or
  * other contexts. */

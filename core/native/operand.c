@@ -1,6 +1,6 @@
 #include "native/operand.h"
 
-#include "exec/view.h"
+#include "op/view.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "native/request.h"
 
-#include "algo/describe.h"
-#include "exec/view.h"
+#include "blas/describe.h"
 #include "op/validate.h"
+#include "op/view.h"
 
 #include <string.h>
 

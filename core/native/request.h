@@ -2,7 +2,7 @@
 #ifndef GPUBLAS_NATIVE_REQUEST_H
 #define GPUBLAS_NATIVE_REQUEST_H
 
-#include "algo/solver.h"
+#include "lapack/solver.h"
 #include "native/handles.h"
 #include "op/call.h"
 

@@ -1,15 +1,15 @@
 #include "native/run.h"
 
-#include "algo/sequence.h"
 #include "base/caller_state.h"
 #include "base/text.h"
+#include "blas/sequence.h"
 #include "dispatch/observer.h"
 #include "dispatch/policy.h"
 #include "dispatch/runtime.h"
-#include "exec/view.h"
 #include "native/by_host.h"
 #include "native/by_lapack.h"
 #include "native/operand.h"
+#include "op/view.h"
 
 #include <string.h>
 
@@ -17,7 +17,7 @@
 struct course {
     const char *reason;
     bool on_device;
-    struct survey survey;
+    struct dry_run dry_run;
 };
 
 static void bind_to_buffer(struct gpublas_view *view)
@@ -46,7 +46,7 @@ static enum gpublas_status bind_result(struct gpublas_queue *queue, const struct
 
 static enum gpublas_status queue_operation(struct gpublas_queue *queue,
                                            const struct request *request, const struct task *task,
-                                           struct survey *survey)
+                                           struct dry_run *dry_run)
 {
     struct gpublas_op op = task->op;
     bind_to_buffer(&op.a);
@@ -56,11 +56,11 @@ static enum gpublas_status queue_operation(struct gpublas_queue *queue,
     else
         bind_to_buffer(&op.c);
     op.precision = task->precision;
-    return sequence_run(&queue->stream, &op, survey);
+    return sequence_run(&queue->stream, &op, dry_run);
 }
 
 static enum gpublas_status queue_solver(struct gpublas_queue *queue, const struct request *request,
-                                        const struct task *task, struct survey *survey)
+                                        const struct task *task, struct dry_run *dry_run)
 {
     struct solver solver = task->solver;
     bind_to_buffer(&solver.a);
@@ -69,7 +69,7 @@ static enum gpublas_status queue_solver(struct gpublas_queue *queue, const struc
     bind_to_buffer(&solver.tau);
     TRY(bind_result(queue, request, &solver.info));
     solver.precision = task->precision;
-    return solver_run(&queue->stream, &solver, survey);
+    return solver_run(&queue->stream, &solver, dry_run);
 }
 
 static enum gpublas_status fetch_result(struct gpublas_queue *queue,
@@ -82,15 +82,15 @@ static enum gpublas_status fetch_result(struct gpublas_queue *queue,
 static bool solves(const struct task *task) { return is_solver(task->call.routine.family); }
 
 static enum gpublas_status run_on_device(struct gpublas_queue *queue, const struct request *request,
-                                         const struct task *task, struct survey *survey)
+                                         const struct task *task, struct dry_run *dry_run)
 {
-    TRY((solves(task) ? queue_solver : queue_operation)(queue, request, task, survey));
+    TRY((solves(task) ? queue_solver : queue_operation)(queue, request, task, dry_run));
     if (request->result && request->result->host)
         TRY(fetch_result(queue, request->result));
     /* To record the precision that was really used, we have to wait for the guard. */
     if (queue->stream.verdict_count > 0) {
         TRY(stream_finish(&queue->stream));
-        stream_take_verdicts(&queue->stream, survey);
+        stream_take_verdicts(&queue->stream, dry_run);
     }
     return GPUBLAS_OK;
 }
@@ -105,7 +105,7 @@ static enum gpublas_status run_task(struct gpublas_queue *queue, const struct re
     if (!queue->context->is_host) {
         struct caller_state caller;
         caller_state_set_aside(&caller);
-        const enum gpublas_status status = run_on_device(queue, request, task, &course->survey);
+        const enum gpublas_status status = run_on_device(queue, request, task, &course->dry_run);
         caller_state_restore(&caller);
         course->on_device = status != GPUBLAS_UNSUPPORTED;
         if (course->on_device)
@@ -127,7 +127,7 @@ static void observe(const struct gpublas_queue *queue, const struct task *task,
         record.routine = name;
     }
     if (course->on_device)
-        observer_place(&record, &queue->context->device, &course->survey);
+        observer_place(&record, &queue->context->device, &course->dry_run);
     record.flops = call_flops(&task->call);
     record.seconds = seconds_now() - start;
     observer_record(&record);

@@ -2,8 +2,8 @@
 #ifndef GPUBLAS_TUNE_EXERCISE_H
 #define GPUBLAS_TUNE_EXERCISE_H
 
-#include "exec/operation.h"
-#include "exec/tuning.h"
+#include "device/tuning.h"
+#include "op/operation.h"
 
 struct sizes {
     int64_t m, n, k;

@@ -1,7 +1,7 @@
 #include "tune/rig.h"
 
-#include "exec/status.h"
 #include "op/call.h"
+#include "op/status.h"
 
 #include <complex.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef GPUBLAS_TUNE_RIG_H
 #define GPUBLAS_TUNE_RIG_H
 
-#include "exec/stream.h"
+#include "device/stream.h"
 #include "tune/exercise.h"
 
 /* Starts as zeros, but for its stream's device and queue. It lasts until its process ends. */

@@ -1,12 +1,12 @@
 /* The worker's side of a tuning run: contests between kernels, and the costs of routes. */
-#include "algo/sequence.h"
 #include "base/cpus.h"
 #include "base/text.h"
+#include "blas/sequence.h"
+#include "device/plugins.h"
 #include "dispatch/costs.h"
 #include "dispatch/runtime.h"
-#include "exec/plugins.h"
-#include "exec/staging.h"
-#include "exec/status.h"
+#include "op/status.h"
+#include "staging/staging.h"
 #include "tune/ledger.h"
 #include "tune/rig.h"
 
@@ -192,15 +192,15 @@ static enum gpublas_status measure_host(struct ledger *ledger, char *memory)
 }
 
 /* There and back, through the rings and copiers that calls use. */
-static enum gpublas_status time_round_trip(const struct lodging *lodging, struct gpublas_view host,
-                                           double *best)
+static enum gpublas_status time_round_trip(const struct workspace *workspace,
+                                           struct gpublas_view host, double *best)
 {
     struct gpublas_view resident = host;
-    resident.buffer = lodging->buffer;
+    resident.buffer = workspace->buffer;
     for (int i = 0; i < TRIES; i++) {
         const double start = seconds_now();
-        TRY(link_send(lodging->link, host, resident));
-        TRY(link_fetch(lodging->link, host, resident, FROM_FIRST, &(int64_t){0}));
+        TRY(link_send(workspace->link, host, resident));
+        TRY(link_fetch(workspace->link, host, resident, FROM_FIRST, &(int64_t){0}));
         *best = fmin(*best, seconds_now() - start);
     }
     return GPUBLAS_OK;
@@ -214,11 +214,11 @@ static enum gpublas_status measure_link(struct worker *worker, char *memory)
     host.buffer = memory;
     while (host.columns > 1 && operand_bytes(&host) > device->memory_budget / 2)
         host.columns /= 2;
-    struct lodging lodging;
+    struct workspace workspace;
     double trip = INFINITY, latency = INFINITY;
-    enum gpublas_status status = staging_enter(device, operand_bytes(&host), 0, &lodging);
+    enum gpublas_status status = staging_enter(device, operand_bytes(&host), 0, &workspace);
     if (status == GPUBLAS_OK)
-        status = time_round_trip(&lodging, host, &trip);
+        status = time_round_trip(&workspace, host, &trip);
     staging_leave(device, status);
     TRY(status);
 
@@ -228,7 +228,7 @@ static enum gpublas_status measure_link(struct worker *worker, char *memory)
     tiny.c.buffer = memory + 2 * MATRIX_BYTES;
     for (int i = 0; i < 4 * TRIES; i++) {
         struct staging_outcome outcome;
-        TRY(staging_run(device, &sequence_lowering, STAGE_IN_STEPS, &tiny, &outcome));
+        TRY(staging_run(device, STAGE_IN_STEPS, &tiny, &outcome));
         latency = fmin(latency, outcome.seconds);
     }
     int64_t *figures = worker->ledger->figures;

@@ -2,7 +2,7 @@
 #include "input.h"
 
 #include "base/text.h"
-#include "exec/tuning.h"
+#include "device/tuning.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Each matrix-core kernel that the HIP device's tuned configs name: that it passes its self-check,
  * and is exact on small positive whole numbers in every layout, and among tiny ones. An argument
  * chooses tests by a pattern. */
-#include "exec/view.h"
+#include "op/view.h"
 #include "support/matrix.h"
 #include "support/narrow.h"
 #include "support/unit.h"

@@ -1,8 +1,8 @@
 #include "support/resident.h"
 
 #include "base/paths.h"
+#include "device/plugins.h"
 #include "dispatch/runtime.h"
-#include "exec/plugins.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef GPUBLAS_TESTS_RESIDENT_H
 #define GPUBLAS_TESTS_RESIDENT_H
 
-#include "exec/device.h"
+#include "device/device.h"
 
 struct resident {
     struct device *device;

@@ -1,0 +1,348 @@
+#include "blas/describe.h"
+
+#include "blas/operands.h"
+
+static struct gpublas_view x_of(const struct call *call, int64_t length)
+{
+    return operand_column(call, call->x, length, call->incx);
+}
+
+static struct gpublas_view y_of(const struct call *call, int64_t length)
+{
+    return operand_column(call, call->y, length, call->incy);
+}
+
+static struct gpublas_view m_by_n(const struct call *call, void *data, int64_t leading)
+{
+    return operand_matrix(call, data, call->m, call->n, leading);
+}
+
+static struct gpublas_scalar scalar_at(const struct call *call, const void *at)
+{
+    return scalar_read(call->routine.type, at);
+}
+
+static double real_at(const struct call *call, const void *at, int index)
+{
+    const enum gpublas_type type = real_type_of(call->routine.type);
+    return scalar_read(type, (const char *)at + index * gpublas_type_bytes(type)).real;
+}
+
+static bool is_one(struct gpublas_scalar scalar)
+{
+    return scalar.real == 1 && scalar.imaginary == 0;
+}
+
+/* For c = alpha * a * b + beta * c, once the op has its operands. */
+static bool finish_product(struct gpublas_op *op, enum gpublas_primitive primitive)
+{
+    op->primitive = primitive;
+    if (op->a.columns > 0 && !gpublas_scalar_is_zero(op->alpha))
+        return !view_is_empty(&op->c);
+    op->variant = GPUBLAS_PLAIN;
+    op->alpha = gpublas_real(0);
+    op->a = (struct gpublas_view){.rows = op->c.rows, .row_stride = 1, .type = op->c.type};
+    op->b = (struct gpublas_view){.columns = op->c.columns, .row_stride = 1, .type = op->c.type};
+    return !view_is_empty(&op->c) && !is_one(op->beta);
+}
+
+/* ---- Level 1 */
+
+/* rotm's flag says which of its four numbers are given. */
+static bool read_modified_rotation(const struct call *call, struct gpublas_op *op)
+{
+    const double flag = real_at(call, call->a, 0);
+    const bool has_diagonal = flag != 0, has_corners = flag <= 0;
+    op->alpha = (struct gpublas_scalar){has_diagonal ? real_at(call, call->a, 1) : 1,
+                                        has_corners ? real_at(call, call->a, 3) : 1};
+    op->beta = (struct gpublas_scalar){has_corners ? real_at(call, call->a, 2) : -1,
+                                       has_diagonal ? real_at(call, call->a, 4) : 1};
+    return flag != -2;
+}
+
+static bool describe_scal(const struct call *call, struct gpublas_scalar alpha,
+                          struct gpublas_op *op)
+{
+    op->primitive = GPUBLAS_MAP;
+    op->variant = GPUBLAS_MAP_SCALE;
+    op->alpha = alpha;
+    op->c = x_of(call, call->n);
+    return call->n > 0 && call->incx > 0;
+}
+
+static bool describe_map(const struct call *call, struct gpublas_op *op)
+{
+    const enum family family = call->routine.family;
+    op->primitive = GPUBLAS_MAP;
+    op->a = x_of(call, call->n);
+    op->c = y_of(call, call->n);
+    if (call->n <= 0)
+        return false;
+    switch (family) {
+    case FAMILY_AXPY:
+    case FAMILY_AXPBY:
+        op->variant = GPUBLAS_MAP_AXPBY;
+        op->alpha = scalar_at(call, call->alpha);
+        op->beta = family == FAMILY_AXPBY ? scalar_at(call, call->beta) : gpublas_real(1);
+        op->a.rows = gpublas_scalar_is_zero(op->alpha) ? 0 : call->n;
+        return op->a.rows > 0 || !is_one(op->beta);
+    case FAMILY_ROT:
+        op->variant = GPUBLAS_MAP_ROTATE;
+        op->alpha =
+            (struct gpublas_scalar){real_at(call, call->alpha, 0), real_at(call, call->beta, 0)};
+        op->beta = (struct gpublas_scalar){-op->alpha.imaginary, op->alpha.real};
+        return true;
+    case FAMILY_ROTM:
+        op->variant = GPUBLAS_MAP_ROTATE;
+        return read_modified_rotation(call, op);
+    default:
+        op->variant = family == FAMILY_SWAP ? GPUBLAS_MAP_SWAP : GPUBLAS_MAP_COPY;
+        return true;
+    }
+}
+
+static bool describe_reduction(const struct call *call, enum gpublas_variant variant,
+                               struct gpublas_op *op)
+{
+    const bool ignores_x =
+        call->incx <= 0 && (variant == GPUBLAS_REDUCE_ASUM || variant == GPUBLAS_REDUCE_IAMAX);
+    op->primitive = GPUBLAS_REDUCE;
+    op->variant = variant;
+    op->a = view_conjugated_if(call->routine.family == FAMILY_DOTC,
+                               x_of(call, ignores_x ? 0 : call->n));
+    if (variant == GPUBLAS_REDUCE_DOT || variant == GPUBLAS_REDUCE_WIDE_DOT)
+        op->b = y_of(call, call->n);
+    if (variant == GPUBLAS_REDUCE_WIDE_DOT)
+        op->beta = scalar_at(call, call->alpha);
+    op->c = operand_column(call, call->result, 1, 1);
+    op->c.type = type_of_result(call->routine.result);
+    return op->a.rows > 0;
+}
+
+/* ---- Level 2 */
+
+/* A row-major call's twin, with the conjugations that it asks for around it, is simply a routine
+ * on the conjugate of its matrix. */
+static struct gpublas_view matrix_of_twin(const struct call *call, struct gpublas_view a)
+{
+    return view_conjugated_if(call->conjugations, operand_through(call->trans_a, a));
+}
+
+static bool describe_mv(const struct call *call, struct gpublas_view a, struct gpublas_op *op)
+{
+    op->alpha = scalar_at(call, call->alpha);
+    op->beta = scalar_at(call, call->beta);
+    op->a = matrix_of_twin(call, a);
+    op->b = x_of(call, op->a.columns);
+    op->c = y_of(call, op->a.rows);
+    return !view_is_empty(&a) && finish_product(op, GPUBLAS_MV);
+}
+
+static bool describe_tri_vector(const struct call *call, enum gpublas_variant variant,
+                                struct gpublas_op *op)
+{
+    op->primitive = GPUBLAS_TRI;
+    op->variant = variant;
+    op->a = matrix_of_twin(call, operand_square(call, 0));
+    op->c = x_of(call, call->n);
+    return call->n > 0;
+}
+
+/* c += alpha * x * y', where y' is the conjugate transpose of y for all but ger. */
+static bool describe_rank(const struct call *call, struct gpublas_view y, struct gpublas_view c,
+                          struct gpublas_op *op)
+{
+    op->beta = gpublas_real(1);
+    op->a = view_conjugated_if(call->conjugations, x_of(call, c.rows));
+    op->b = view_transposed(
+        view_conjugated_if(call->routine.family != FAMILY_GER && !call->conjugations, y));
+    op->c = c;
+    return finish_product(op, GPUBLAS_RANK);
+}
+
+static bool describe_omatcopy(const struct call *call, struct gpublas_op *op)
+{
+    op->primitive = GPUBLAS_PACK;
+    op->alpha = scalar_at(call, call->alpha);
+    op->a = operand_through(call->trans_a, m_by_n(call, call->a, call->lda));
+    op->c = operand_matrix(call, call->b, op->a.rows, op->a.columns, call->ldb);
+    op->a.columns = gpublas_scalar_is_zero(op->alpha) ? 0 : op->a.columns;
+    return !view_is_empty(&op->c);
+}
+
+/* ---- Level 3 */
+
+static bool describe_gemm(const struct call *call, struct gpublas_op *op)
+{
+    const enum family family = call->routine.family;
+    const int64_t m = family == FAMILY_GEMMTR ? call->n : call->m;
+    op->alpha = scalar_at(call, call->alpha);
+    op->beta = scalar_at(call, call->beta);
+    op->a = operand_factor(call, call->a, call->lda, call->trans_a, m, call->k);
+    op->b = operand_factor(call, call->b, call->ldb, call->trans_b, call->k, call->n);
+    op->c = operand_matrix(call, call->c, m, call->n, call->ldc);
+    if (family == FAMILY_GEMMTR)
+        op->c = operand_triangle(call, op->c, 0);
+    if (!is_batch(family))
+        return finish_product(op, GPUBLAS_GEMM);
+
+    op->a.batch_stride = family == FAMILY_GEMM_BATCH ? BATCH_BY_LIST : call->stride_a;
+    op->b.batch_stride = family == FAMILY_GEMM_BATCH ? BATCH_BY_LIST : call->stride_b;
+    op->c.batch_stride = family == FAMILY_GEMM_BATCH ? BATCH_BY_LIST : call->stride_c;
+    op->batch = call->batch;
+    if (!finish_product(op, GPUBLAS_GEMM) || call->batch == 0)
+        return false;
+    /* A batch of one is a plain product. */
+    *op = operation_piece(op, piece_of_all(op));
+    return true;
+}
+
+/* A matrix on the right is on the left of the transposed equation. */
+static struct gpublas_view from_the_left(const struct call *call, struct gpublas_view view)
+{
+    return call->side == 'L' ? view : view_transposed(view);
+}
+
+static struct gpublas_view side_matrix(const struct call *call, unsigned flags)
+{
+    const int64_t order = call->side == 'L' ? call->m : call->n;
+    const struct gpublas_view stored =
+        operand_triangle(call, operand_matrix(call, call->a, order, order, call->lda), flags);
+    return from_the_left(call, operand_through(call->trans_a, stored));
+}
+
+static bool describe_symm(const struct call *call, unsigned flags, struct gpublas_op *op)
+{
+    op->alpha = scalar_at(call, call->alpha);
+    op->beta = scalar_at(call, call->beta);
+    op->c = m_by_n(call, call->c, call->ldc);
+    if (!gpublas_scalar_is_zero(op->alpha)) {
+        op->a = side_matrix(call, GPUBLAS_MIRRORED | flags);
+        op->b = from_the_left(call, m_by_n(call, call->b, call->ldb));
+        op->c = from_the_left(call, op->c);
+    }
+    return finish_product(op, GPUBLAS_GEMM);
+}
+
+static bool describe_tri_matrix(const struct call *call, enum gpublas_variant variant,
+                                struct gpublas_op *op)
+{
+    op->alpha = scalar_at(call, call->alpha);
+    op->c = m_by_n(call, call->b, call->ldb);
+    if (gpublas_scalar_is_zero(op->alpha))
+        return finish_product(op, GPUBLAS_GEMM);
+    op->primitive = GPUBLAS_TRI;
+    op->variant = variant;
+    op->a = side_matrix(call, 0);
+    op->c = from_the_left(call, op->c);
+    return !view_is_empty(&op->c);
+}
+
+static bool describe_rank_k(const struct call *call, struct gpublas_op *op)
+{
+    const enum family family = call->routine.family;
+    const bool is_hermitian = family == FAMILY_HERK || family == FAMILY_HER2K;
+    const bool has_b = family == FAMILY_SYR2K || family == FAMILY_HER2K;
+    op->variant = has_b ? GPUBLAS_PLUS_MIRROR : GPUBLAS_PLAIN;
+    op->alpha = family == FAMILY_HERK ? gpublas_real(real_at(call, call->alpha, 0))
+                                      : scalar_at(call, call->alpha);
+    op->beta =
+        is_hermitian ? gpublas_real(real_at(call, call->beta, 0)) : scalar_at(call, call->beta);
+    if (call->conjugations & CONJUGATE_ALPHA)
+        op->alpha.imaginary = -op->alpha.imaginary;
+    op->a = operand_factor(call, call->a, call->lda, call->trans_a, call->n, call->k);
+    op->b =
+        has_b ? operand_factor(call, call->b, call->ldb, call->trans_a, call->n, call->k) : op->a;
+    op->b = view_transposed(view_conjugated_if(is_hermitian, op->b));
+    op->c = operand_triangle(call, operand_matrix(call, call->c, call->n, call->n, call->ldc),
+                             is_hermitian ? GPUBLAS_REAL_DIAGONAL : 0);
+    return finish_product(op, GPUBLAS_GEMM);
+}
+
+bool describe(const struct call *call, struct gpublas_op *op)
+{
+    const struct gpublas_view unused = operand_matrix(call, NULL, 0, 0, 1);
+    *op = (struct gpublas_op){sizeof *op,  .alpha = {1, 0}, .a = unused,
+                              .b = unused, .c = unused,     .batch = 1};
+    switch (call->routine.family) {
+    case FAMILY_ROTG:
+    case FAMILY_ROTMG:
+        return false;
+    case FAMILY_SCAL:
+        return describe_scal(call, scalar_at(call, call->alpha), op);
+    case FAMILY_RSCAL:
+        return describe_scal(call, gpublas_real(real_at(call, call->alpha, 0)), op);
+    case FAMILY_AXPY:
+    case FAMILY_AXPBY:
+    case FAMILY_COPY:
+    case FAMILY_SWAP:
+    case FAMILY_ROT:
+    case FAMILY_ROTM:
+        return describe_map(call, op);
+    case FAMILY_DOT:
+    case FAMILY_DOTC:
+        return describe_reduction(call, GPUBLAS_REDUCE_DOT, op);
+    case FAMILY_SDSDOT:
+        return describe_reduction(call, GPUBLAS_REDUCE_WIDE_DOT, op);
+    case FAMILY_NRM2:
+        return describe_reduction(call, GPUBLAS_REDUCE_NRM2, op);
+    case FAMILY_ASUM:
+        return describe_reduction(call, GPUBLAS_REDUCE_ASUM, op);
+    case FAMILY_IAMAX:
+        return describe_reduction(call, GPUBLAS_REDUCE_IAMAX, op);
+    case FAMILY_GEMV:
+        return describe_mv(call, m_by_n(call, call->a, call->lda), op);
+    case FAMILY_GBMV:
+        return describe_mv(call, operand_band(call, call->m, call->kl, call->ku), op);
+    case FAMILY_SYMV:
+    case FAMILY_SBMV:
+    case FAMILY_SPMV:
+        return describe_mv(call, operand_square(call, GPUBLAS_MIRRORED | GPUBLAS_REAL_DIAGONAL),
+                           op);
+    case FAMILY_TRMV:
+    case FAMILY_TBMV:
+    case FAMILY_TPMV:
+        return describe_tri_vector(call, GPUBLAS_TRI_MULTIPLY, op);
+    case FAMILY_TRSV:
+    case FAMILY_TBSV:
+    case FAMILY_TPSV:
+        return describe_tri_vector(call, GPUBLAS_TRI_SOLVE, op);
+    case FAMILY_GER:
+    case FAMILY_GERC:
+        op->alpha = scalar_at(call, call->alpha);
+        return describe_rank(call, y_of(call, call->n), m_by_n(call, call->a, call->lda), op);
+    case FAMILY_SYR:
+    case FAMILY_SPR:
+        op->alpha = gpublas_real(real_at(call, call->alpha, 0));
+        return describe_rank(call, x_of(call, call->n), operand_square(call, GPUBLAS_REAL_DIAGONAL),
+                             op);
+    case FAMILY_SYR2:
+    case FAMILY_SPR2:
+        op->variant = GPUBLAS_PLUS_MIRROR;
+        op->alpha = scalar_at(call, call->alpha);
+        return describe_rank(call, y_of(call, call->n), operand_square(call, GPUBLAS_REAL_DIAGONAL),
+                             op);
+    case FAMILY_OMATCOPY:
+        return describe_omatcopy(call, op);
+    case FAMILY_GEMM:
+    case FAMILY_GEMMTR:
+    case FAMILY_GEMM_STRIDED:
+    case FAMILY_GEMM_BATCH:
+        return describe_gemm(call, op);
+    case FAMILY_SYMM:
+        return describe_symm(call, 0, op);
+    case FAMILY_HEMM:
+        return describe_symm(call, GPUBLAS_REAL_DIAGONAL, op);
+    case FAMILY_TRMM:
+        return describe_tri_matrix(call, GPUBLAS_TRI_MULTIPLY, op);
+    case FAMILY_TRSM:
+        return describe_tri_matrix(call, GPUBLAS_TRI_SOLVE, op);
+    case FAMILY_SYRK:
+    case FAMILY_HERK:
+    case FAMILY_SYR2K:
+    case FAMILY_HER2K:
+        return describe_rank_k(call, op);
+    default:
+        return false;
+    }
+}

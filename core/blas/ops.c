@@ -1,0 +1,105 @@
+#include "blas/ops.h"
+
+#include "blas/sequence.h"
+
+struct gpublas_view triangle_of(struct gpublas_view view, enum half half, unsigned flags)
+{
+    if (!gpublas_type_is_complex(view.type))
+        flags &= ~GPUBLAS_REAL_DIAGONAL;
+    view.structure = GPUBLAS_BANDED | flags;
+    view.below = half == LOWER ? view.rows : 0;
+    view.above = half == LOWER ? 0 : view.columns;
+    return view;
+}
+
+struct gpublas_view plain(struct gpublas_view view)
+{
+    view.structure = 0;
+    return view;
+}
+
+struct gpublas_view adjoint(struct gpublas_view view)
+{
+    return view_conjugated_if(true, view_transposed(view));
+}
+
+struct gpublas_view rows_of(struct gpublas_view view, struct span rows)
+{
+    return view_part(view, rows, span_of(view.columns));
+}
+
+struct gpublas_view columns_of(struct gpublas_view view, struct span columns)
+{
+    return view_part(view, span_of(view.rows), columns);
+}
+
+struct span last_block(int64_t count)
+{
+    return span_between(larger(count - 1, 0) / SOLVER_BLOCK * SOLVER_BLOCK, count);
+}
+
+struct gpublas_op product_of(double alpha, struct gpublas_view a, struct gpublas_view b,
+                             double beta, struct gpublas_view c)
+{
+    struct gpublas_op gemm = copying(GPUBLAS_GEMM, a, c);
+    gemm.b = b;
+    gemm.alpha = gpublas_real(alpha);
+    gemm.beta = gpublas_real(beta);
+    return gemm;
+}
+
+struct gpublas_op solving(struct gpublas_view triangle, struct gpublas_view c)
+{
+    triangle.structure &= ~GPUBLAS_REAL_DIAGONAL;
+    struct gpublas_op tri = copying(GPUBLAS_TRI, triangle, c);
+    tri.variant = GPUBLAS_TRI_SOLVE;
+    return tri;
+}
+
+struct gpublas_op solving_from_right(struct gpublas_view c, struct gpublas_view triangle)
+{
+    return solving(view_transposed(triangle), view_transposed(c));
+}
+
+struct gpublas_op multiplying(double alpha, struct gpublas_view triangle, struct gpublas_view c)
+{
+    struct gpublas_op tri = solving(triangle, c);
+    tri.variant = GPUBLAS_TRI_MULTIPLY;
+    tri.alpha = gpublas_real(alpha);
+    return tri;
+}
+
+struct gpublas_op filling(struct gpublas_view triangle, struct gpublas_view c)
+{
+    triangle.structure &= ~GPUBLAS_REAL_DIAGONAL;
+    struct gpublas_op pack = copying(GPUBLAS_PACK, triangle, c);
+    pack.variant = GPUBLAS_PACK_FILLED;
+    return pack;
+}
+
+struct gpublas_op filling_with_identity(struct gpublas_view c)
+{
+    struct gpublas_view ones = triangle_of(c, LOWER, GPUBLAS_UNIT_DIAGONAL);
+    ones.below = 0;
+    return filling(ones, c);
+}
+
+struct gpublas_op factoring(enum gpublas_variant variant, struct gpublas_view panel,
+                            struct gpublas_view by_column, int64_t origin)
+{
+    struct gpublas_op op = copying(GPUBLAS_PANEL, by_column, panel);
+    op.variant = variant;
+    op.origin = origin;
+    return op;
+}
+
+enum gpublas_status emit(struct emitter *emitter, struct gpublas_op op)
+{
+    op.precision = emitter->precision;
+    if (view_is_empty(&op.c))
+        return GPUBLAS_OK;
+    if (!emitter->run_op)
+        return sequence_lower(emitter, &op);
+    emitter->run_op(emitter, &op);
+    return GPUBLAS_OK;
+}

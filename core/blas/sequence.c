@@ -1,0 +1,177 @@
+#include "blas/sequence.h"
+
+#include "blas/product.h"
+#include "blas/split.h"
+#include "op/status.h"
+
+/* A mirrored matrix is unfolded this much at a time, which is enough to keep any device busy. */
+#define UNFOLDED_PANEL_BYTES ((int64_t)(512 * MIB))
+
+/* ---- symm */
+
+static enum gpublas_status lower_symm(struct emitter *emitter, const struct gpublas_op *gemm)
+{
+    const int64_t order = gemm->a.rows,
+                  row_bytes = order * (int64_t)gpublas_type_bytes(gemm->a.type);
+    const int64_t room = smaller(emitter->scratch_limit, UNFOLDED_PANEL_BYTES) / row_bytes;
+    const int64_t height =
+        round_up(divide_up(order, divide_up(order, larger(room, 1))), CUT_ELEMENTS);
+    for (int64_t top = 0; top < order; top += height)
+        TRY(product_lower(emitter,
+                          operation_window(gemm, (struct span){top, smaller(height, order - top)},
+                                           span_of(gemm->c.columns))));
+    return GPUBLAS_OK;
+}
+
+/* ---- trmm */
+
+/* `part` is the first of `count` like it, each `distance` rows further down the diagonal. */
+static enum gpublas_status lower_along_diagonal(struct emitter *emitter, struct gpublas_op part,
+                                                int64_t count, int64_t distance)
+{
+    if (count == 0 || view_is_empty(&part.a))
+        return GPUBLAS_OK;
+    part.batch = count;
+    part.a.batch_stride = distance * (part.a.row_stride + part.a.column_stride);
+    part.b.batch_stride = distance * part.b.row_stride;
+    part.c.batch_stride = distance * part.c.row_stride;
+    return part.primitive == GPUBLAS_GEMM ? product_lower(emitter, part)
+                                          : emit_primitive(emitter, part);
+}
+
+static bool has_room_for_copy(const struct emitter *emitter, const struct gpublas_view *view)
+{
+    struct emitter trial = {.scratch_used = emitter->scratch_used};
+    emitter_scratch_like(&trial, view);
+    return trial.scratch_used <= (double)emitter->scratch_limit;
+}
+
+/* With a copy of c to read from, no part of the recursion waits for another. So each of its levels
+ * is one batch, and one more part where the order ends raggedly. */
+static enum gpublas_status lower_trmm_by_levels(struct emitter *emitter,
+                                                const struct gpublas_op *tri)
+{
+    const double scratch_used = emitter->scratch_used;
+    const int64_t order = tri->a.rows;
+    struct gpublas_view copy = tri->c;
+    TRY(emitter_pack(emitter, &copy));
+    for (int64_t size = GPUBLAS_TRI_ORDER; size < 2 * order; size *= 2) {
+        const struct span spans[] = {span_of(size), span_between(order / size * size, order)};
+        for (int ragged = 0; ragged < 2; ragged++) {
+            const struct gpublas_op part =
+                size == GPUBLAS_TRI_ORDER
+                    ? split_diagonal_block(tri, spans[ragged])
+                    : split_between_halves(tri, &copy, spans[ragged], size / 2);
+            TRY(lower_along_diagonal(emitter, part, ragged ? 1 : order / size, size));
+        }
+    }
+    emitter->scratch_used = scratch_used;
+    return GPUBLAS_OK;
+}
+
+/* ---- Level 2 */
+
+static struct gpublas_view without_diagonal(struct gpublas_view triangle)
+{
+    *(triangle.above == 0 ? &triangle.above : &triangle.below) = -1;
+    triangle.structure = GPUBLAS_BANDED;
+    return triangle;
+}
+
+/* The stored triangle, and then its image: each is read along its lines. */
+static enum gpublas_status lower_symv(struct emitter *emitter, const struct gpublas_op *mv)
+{
+    struct gpublas_op stored = *mv, image = *mv;
+    stored.a.structure &= ~GPUBLAS_MIRRORED;
+    image.a = view_conjugated_if(mv->a.structure & GPUBLAS_REAL_DIAGONAL,
+                                 view_transposed(without_diagonal(mv->a)));
+    image.beta = gpublas_real(1);
+    TRY(emit_primitive(emitter, stored));
+    return emit_primitive(emitter, image);
+}
+
+/* One pass over the triangle, from a copy of the vector. A unit diagonal becomes beta. */
+static enum gpublas_status lower_trmv(struct emitter *emitter, const struct gpublas_op *tri)
+{
+    const double scratch_used = emitter->scratch_used;
+    const bool is_unit = tri->a.structure & GPUBLAS_UNIT_DIAGONAL;
+    struct gpublas_op mv = {sizeof mv,
+                            GPUBLAS_MV,
+                            .alpha = tri->alpha,
+                            .beta = is_unit ? tri->alpha : gpublas_real(0),
+                            .a = is_unit ? without_diagonal(tri->a) : tri->a,
+                            .b = tri->c,
+                            .c = tri->c,
+                            .batch = 1};
+    mv.b.row_stride = 1;
+    mv.b = emitter_scratch_like(emitter, &mv.b);
+    TRY(emit_primitive(emitter, copying(GPUBLAS_MAP, tri->c, mv.b)));
+    TRY(emit_primitive(emitter, mv));
+    emitter->scratch_used = scratch_used;
+    return GPUBLAS_OK;
+}
+
+/* ---- Any operation */
+
+static enum gpublas_status lower_parts(struct emitter *emitter, const struct gpublas_op *op)
+{
+    struct parts parts;
+    if (op->primitive == GPUBLAS_TRI)
+        split_square_input(op, &parts);
+    else if (is_whole_triangle(op))
+        split_mirror(op, &parts);
+    else
+        split_triangle_window(op, &parts);
+    for (struct gpublas_op *part = parts.ops; part < parts.ops + parts.count; part++) {
+        if (op->primitive == GPUBLAS_TRI && op->c.columns == 1 && part->primitive == GPUBLAS_GEMM)
+            part->primitive = GPUBLAS_MV;
+        TRY(sequence_lower(emitter, part));
+    }
+    return GPUBLAS_OK;
+}
+
+enum gpublas_status sequence_lower(struct emitter *emitter, const struct gpublas_op *op)
+{
+    switch (op->primitive) {
+    case GPUBLAS_GEMM:
+        if (op->a.structure)
+            return lower_symm(emitter, op);
+        if (op->variant == GPUBLAS_PLUS_MIRROR || (op->c.structure && !is_whole_triangle(op)))
+            return lower_parts(emitter, op);
+        return product_lower(emitter, *op);
+    case GPUBLAS_TRI:
+        if (op->a.rows <= GPUBLAS_TRI_ORDER)
+            return emit_primitive(emitter, *op);
+        if (op->variant == GPUBLAS_TRI_SOLVE)
+            return lower_parts(emitter, op);
+        if (op->c.columns == 1)
+            return lower_trmv(emitter, op);
+        /* A batch is neither repacked nor emulated. */
+        return has_aligned_lines(&op->a) && op->precision != GPUBLAS_EMULATED &&
+                       has_room_for_copy(emitter, &op->c)
+                   ? lower_trmm_by_levels(emitter, op)
+                   : lower_parts(emitter, op);
+    case GPUBLAS_MV:
+        return op->a.structure & GPUBLAS_MIRRORED ? lower_symv(emitter, op)
+                                                  : emit_primitive(emitter, *op);
+    default:
+        return emit_primitive(emitter, *op);
+    }
+}
+
+static enum gpublas_status emit_operation(struct emitter *emitter, const void *op)
+{
+    return sequence_lower(emitter, op);
+}
+
+enum gpublas_status sequence_dry_run(struct device *device, const struct gpublas_op *op,
+                                     int64_t scratch_limit, struct dry_run *dry_run)
+{
+    return emitter_dry_run(device, emit_operation, op, scratch_limit, dry_run);
+}
+
+enum gpublas_status sequence_run(struct stream *stream, const struct gpublas_op *op,
+                                 struct dry_run *dry_run)
+{
+    return emitter_run(stream, emit_operation, op, dry_run);
+}

@@ -1,0 +1,112 @@
+#include "device/device.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "op/status.h"
+#include "op/view.h"
+
+void device_retire(struct device *device, const char *cause)
+{
+    if (atomic_exchange(&device->is_retired, true))
+        return;
+    text_format(device->problem, sizeof device->problem, "%s", cause);
+    device->state = DEVICE_UNUSABLE;
+    log_message(GPUBLAS_LOG_WARN, "%s failed and will not be used again; no result is affected: %s",
+                device->id, cause);
+}
+
+bool device_open(struct device *device)
+{
+    if (device->state == DEVICE_LISTED && start_lock_take(&device->opening)) {
+        if (device->state == DEVICE_LISTED) {
+            if (device->driver->open(device->index, &device->handle) == GPUBLAS_OK) {
+                log_message(GPUBLAS_LOG_INFO, "started %s (%s)", device->id, device->info.name);
+                tuning_load(&device->tuning, device->plugin_name, &device->info);
+                device->state = DEVICE_OPEN;
+            } else {
+                device_retire(device, device->driver->last_error());
+            }
+        }
+        start_lock_release(&device->opening);
+    }
+    return device->state == DEVICE_OPEN;
+}
+
+/* Whether the device can still finish an empty queue. */
+static enum gpublas_status probe(const struct device *device)
+{
+    const struct gpublas_plugin *driver = device->driver;
+    struct gpublas_plugin_queue *queue;
+    struct gpublas_plugin_event *event = NULL;
+    TRY(driver->queue_new(device->handle, &queue));
+    enum gpublas_status status = driver->record(queue, &event);
+    if (status == GPUBLAS_OK)
+        status = driver->sync(event, true);
+    if (event)
+        status = first_failure(status, driver->event_free(event));
+    return first_failure(status, driver->queue_free(queue));
+}
+
+static bool offers(struct device *device, struct gpublas_op op, const char *kernel,
+                   struct gpublas_offer *offer)
+{
+    op.kernel = kernel;
+    *offer = (struct gpublas_offer){.size = sizeof *offer};
+    const enum gpublas_status status = device->driver->supports(device->handle, &op, offer);
+    if (status == GPUBLAS_OK)
+        return true;
+    log_message(GPUBLAS_LOG_DEBUG, "%s declines %s: %s", device->id, kernel ? kernel : "the call",
+                device->driver->last_error());
+    /* A device that was lost between calls may first show it here, in loading a kernel. */
+    if (status == GPUBLAS_DEVICE_FAULT && device->state == DEVICE_OPEN &&
+        probe(device) == GPUBLAS_DEVICE_FAULT)
+        device_retire(device, device->driver->last_error());
+    return false;
+}
+
+static bool needs_f64(const struct gpublas_op *op)
+{
+    return gpublas_type_is_double(op->a.type) || gpublas_type_is_double(op->c.type) ||
+           op->variant == GPUBLAS_REDUCE_WIDE_DOT;
+}
+
+/* A kernel may decline one call for its layout or precision. One that declines the plainest, at
+ * every precision, is a mistake in the file. */
+static void resolve_doubt(struct device *device, const struct tuning_rule *rule,
+                          struct gpublas_op op)
+{
+    enum { ORDER = 1024 };
+    if (op.primitive == GPUBLAS_GEMM) {
+        const struct gpublas_view model = {.row_stride = 1, .type = op.a.type},
+                                  input = view_laid_out(&model, ORDER, ORDER, 1, &(double){0});
+        struct gpublas_view output = input;
+        output.type = op.c.type;
+        op = (struct gpublas_op){sizeof op,  .alpha = {1, 0}, .a = input,
+                                 .b = input, .c = output,     .batch = 1};
+    }
+    struct gpublas_offer offer;
+    for (op.precision = GPUBLAS_TF32; op.precision >= GPUBLAS_IEEE; op.precision--)
+        if (offers(device, op, rule->kernel, &offer))
+            return;
+    log_message(GPUBLAS_LOG_WARN, "%s: %s cannot run %s, of [%s]: %s", rule->file, device->id,
+                rule->kernel, rule->section, device->driver->last_error());
+}
+
+bool device_offer(struct device *device, const struct gpublas_op *op, struct gpublas_offer *offer)
+{
+    const unsigned needed = needs_f64(op) ? GPUBLAS_CAN_F64 : GPUBLAS_CAN_F32;
+    if (!(device->info.capabilities & needed))
+        return false;
+    if (op->kernel && offers(device, *op, op->kernel, offer))
+        return true;
+    for (int i = 0; i < device->tuning.rule_count; i++) {
+        struct tuning_rule *rule = &device->tuning.rules[i];
+        if (!tuning_rule_matches(rule, op))
+            continue;
+        if (offers(device, *op, rule->kernel, offer))
+            return true;
+        if (rule->is_in_doubt && !device->is_retired && atomic_exchange(&rule->is_in_doubt, false))
+            resolve_doubt(device, rule, *op);
+    }
+    return offers(device, *op, NULL, offer);
+}

@@ -1,0 +1,51 @@
+/* One device of one plugin, and its life: listed, opened, and perhaps retired. */
+#ifndef GPUBLAS_DEVICE_DEVICE_H
+#define GPUBLAS_DEVICE_DEVICE_H
+
+#include "device/start_lock.h"
+#include "device/tuning.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { DEVICE_LIMIT = 64 };
+
+/* Whether a plugin's table has one of the optional functions. */
+#define PLUGIN_HAS(driver, function)                                                               \
+    ((driver)->size > offsetof(struct gpublas_plugin, function) && (driver)->function)
+
+enum device_state { DEVICE_LISTED, DEVICE_OPEN, DEVICE_UNUSABLE };
+
+struct device {
+    const struct gpublas_plugin *driver;
+    const char *plugin_name;
+    int index;  /* in its plugin */
+    int serial; /* among all devices; below DEVICE_LIMIT */
+    char id[48];
+    struct gpublas_device_info info;
+    bool selected; /* by the settings */
+    int64_t memory_budget;
+    struct tuning tuning;
+
+    _Atomic enum device_state state;
+    char problem[512]; /* why it is unusable */
+    struct gpublas_plugin_device *handle;
+
+    struct start_lock opening;
+    /* Held by the one call that is staging through the device. */
+    pthread_mutex_t lease;
+    struct staging *staging;
+    atomic_bool is_retired, warned_of_memory;
+};
+
+/* Returns whether the device is open, after opening it if need be. */
+bool device_open(struct device *device);
+
+/* Takes the device out of use for good, with one warning. Only the first cause counts. */
+void device_retire(struct device *device, const char *cause);
+
+/* Asks an open device for its best kernel for a primitive: the first that is legal of the one that
+ * `op` names, the tuned ones, and the plugin's own choice. */
+bool device_offer(struct device *device, const struct gpublas_op *op, struct gpublas_offer *offer);
+
+#endif

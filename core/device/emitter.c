@@ -1,0 +1,181 @@
+#include "device/emitter.h"
+
+#include "base/text.h"
+#include "op/status.h"
+
+#include <math.h>
+
+/* A subject of one primitive, as most small calls are, need not be emitted a second time. */
+struct first_primitive {
+    struct gpublas_op op;
+    struct gpublas_offer offer;
+    int64_t count;         /* of all of them */
+    bool may_view_scratch; /* which has no buffer during a dry run */
+};
+
+static void note(struct dry_run *total, const struct gpublas_op *op,
+                 const struct gpublas_offer *offer, int64_t scratch_bytes)
+{
+    struct dry_run one = {.seconds = offer->seconds,
+                          .longest_seconds = offer->seconds,
+                          .scratch_bytes = scratch_bytes,
+                          .precision = op->precision,
+                          .guarded_count = op->precision == GPUBLAS_EMULATED};
+    text_format(one.kernel, sizeof one.kernel, "%s", offer->kernel);
+    dry_run_add(total, &one);
+}
+
+size_t emitter_allowance(const struct emitter *emitter)
+{
+    return (size_t)larger(emitter->scratch_limit - (int64_t)emitter->scratch_used, 0);
+}
+
+/* What a plugin expects of an op, and the algorithms leave out. */
+static void complete(const struct emitter *emitter, struct gpublas_op *op)
+{
+    op->a.buffer = view_is_empty(&op->a) ? op->c.buffer : op->a.buffer;
+    op->b.buffer = view_is_empty(&op->b) ? op->c.buffer : op->b.buffer;
+    op->scratch_allowance = emitter_allowance(emitter);
+}
+
+enum gpublas_status emit_primitive(struct emitter *emitter, struct gpublas_op op)
+{
+    struct gpublas_offer offer;
+    complete(emitter, &op);
+    if (op.primitive != GPUBLAS_GEMM && precision_is_narrow(op.precision))
+        op.precision = GPUBLAS_IEEE;
+    return device_offer(emitter->device, &op, &offer) ? emit_offered_primitive(emitter, op, &offer)
+                                                      : GPUBLAS_UNSUPPORTED;
+}
+
+enum gpublas_status emit_offered_primitive(struct emitter *emitter, struct gpublas_op op,
+                                           const struct gpublas_offer *offer)
+{
+    const int64_t scratch_bytes = (int64_t)emitter->scratch_used + (int64_t)offer->scratch_bytes;
+    emitter->scratch_reached = fmax(emitter->scratch_reached, (double)scratch_bytes);
+    struct stream *stream = emitter->stream;
+    if (!stream) {
+        note(emitter->dry_run, &op, offer, scratch_bytes);
+        if (emitter->first && emitter->first->count++ == 0)
+            *emitter->first = (struct first_primitive){op, *offer, 1, emitter->scratch_used > 0};
+        return GPUBLAS_OK;
+    }
+    complete(emitter, &op);
+    op.kernel = offer->kernel;
+    op.scratch = offer->scratch_bytes ? stream->scratch.buffer : NULL;
+    op.scratch_offset = (size_t)emitter->scratch_used;
+    op.verdict = op.precision == GPUBLAS_EMULATED ? stream_next_verdict(stream) : NULL;
+    if (scratch_bytes > stream->scratch_bytes)
+        return GPUBLAS_OUT_OF_MEMORY;
+    return emitter->device->driver->submit(emitter->is_aside ? stream->side_queue : stream->queue,
+                                           &op);
+}
+
+static enum gpublas_status dry_run_with(struct first_primitive *first, struct device *device,
+                                        emit_function *emit_all, const void *subject,
+                                        int64_t scratch_limit, struct dry_run *dry_run)
+{
+    *dry_run = (struct dry_run){.seconds = 0};
+    return emit_all(&(struct emitter){device, .dry_run = dry_run, .first = first,
+                                      .scratch_limit = scratch_limit},
+                    subject);
+}
+
+enum gpublas_status emitter_dry_run(struct device *device, emit_function *emit_all,
+                                    const void *subject, int64_t scratch_limit,
+                                    struct dry_run *dry_run)
+{
+    return dry_run_with(NULL, device, emit_all, subject, scratch_limit, dry_run);
+}
+
+static enum gpublas_status emit_first(struct emitter *emitter, const void *subject)
+{
+    const struct first_primitive *first = subject;
+    return emit_offered_primitive(emitter, first->op, &first->offer);
+}
+
+enum gpublas_status emitter_run(struct stream *stream, emit_function *emit_all, const void *subject,
+                                struct dry_run *dry_run)
+{
+    int64_t limit = stream->scratch_limit;
+    struct first_primitive first;
+    for (;;) {
+        first.count = 0;
+        TRY(dry_run_with(&first, stream->device, emit_all, subject, limit, dry_run));
+        /* The side queue's scratch lies above whatever the main one took to buy speed. */
+        if (dry_run->forks && dry_run->scratch_bytes > stream->scratch_limit && limit > 0) {
+            limit /= 2;
+            continue;
+        }
+        const enum gpublas_status status = stream_reserve(stream, dry_run->scratch_bytes);
+        if (status == GPUBLAS_OK)
+            break;
+        if (status != GPUBLAS_OUT_OF_MEMORY || limit == 0)
+            return status;
+        limit = smaller(limit, dry_run->scratch_bytes) / 2;
+    }
+    if (first.count == 1 && !first.may_view_scratch && !dry_run->forks)
+        return emitter_queue(stream, emit_first, &first, limit, dry_run);
+    return emitter_queue(stream, emit_all, subject, limit, dry_run);
+}
+
+enum gpublas_status emitter_queue(struct stream *stream, emit_function *emit_all,
+                                  const void *subject, int64_t scratch_limit,
+                                  const struct dry_run *dry_run)
+{
+    if (dry_run->guarded_count > 0 && stream->keeps_verdicts)
+        TRY(stream_open_verdicts(stream));
+    if (dry_run->forks)
+        TRY(stream_open_side(stream));
+    struct emitter emitter = {stream->device, stream, &(struct dry_run){.seconds = 0},
+                              .scratch = stream->scratch.buffer, .scratch_limit = scratch_limit};
+    return emit_all(&emitter, subject) == GPUBLAS_OK ? GPUBLAS_OK : GPUBLAS_DEVICE_FAULT;
+}
+
+enum gpublas_status emitter_fork(struct emitter *emitter)
+{
+    emitter->dry_run->forks = true;
+    emitter->scratch_reached = emitter->scratch_used;
+    return emitter->stream ? stream_fork(emitter->stream) : GPUBLAS_OK;
+}
+
+void emitter_turn_aside(struct emitter *emitter)
+{
+    emitter->is_aside = true;
+    emitter->scratch_used = ceil(emitter->scratch_reached / BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
+}
+
+enum gpublas_status emitter_join(struct emitter *emitter)
+{
+    emitter->is_aside = false;
+    return emitter->stream ? stream_join(emitter->stream) : GPUBLAS_OK;
+}
+
+struct gpublas_view emitter_scratch_like(struct emitter *emitter, const struct gpublas_view *model)
+{
+    struct gpublas_view view =
+        view_laid_out(model, model->rows, model->columns, 1, &emitter->scratch_used);
+    view.buffer = emitter->scratch;
+    view.structure = view.conjugate = 0;
+    return view;
+}
+
+enum gpublas_status emitter_pack(struct emitter *emitter, struct gpublas_view *operand)
+{
+    const struct gpublas_view original = *operand;
+    *operand = emitter_scratch_like(emitter, &original);
+    return emit_primitive(emitter, copying(GPUBLAS_PACK, original, *operand));
+}
+
+struct gpublas_op copying(enum gpublas_primitive primitive, struct gpublas_view from,
+                          struct gpublas_view to)
+{
+    return (struct gpublas_op){sizeof(struct gpublas_op),
+                               primitive,
+                               primitive == GPUBLAS_MAP ? GPUBLAS_MAP_COPY : GPUBLAS_PLAIN,
+                               .alpha = {1, 0},
+                               .a = from,
+                               .b = {.type = from.type},
+                               .c = to,
+                               .batch = 1};
+}

@@ -1,0 +1,130 @@
+#include "device/stream.h"
+
+#include "op/status.h"
+
+#include <string.h>
+
+enum { VERDICT_LIMIT = 1024 };
+
+enum gpublas_status stream_finish(struct stream *stream)
+{
+    const struct gpublas_plugin *driver = stream->device->driver;
+    TRY(driver->record(stream->queue, &stream->finished));
+    TRY(driver->sync(stream->finished, true));
+    /* A driver need not pass a failure on to the work that waits for it. */
+    return stream->joined ? driver->sync(stream->joined, true) : GPUBLAS_OK;
+}
+
+/* The copy's target outlives the call, since a device that has failed may write it late. */
+enum gpublas_status stream_fetch(struct stream *stream, const struct gpublas_view *view,
+                                 void *element)
+{
+    const size_t bytes = gpublas_type_bytes(view->type);
+    const struct gpublas_copy copy = {
+        sizeof copy,         GPUBLAS_DOWNLOAD,       .host = stream->fetched,
+        .host_pitch = bytes, .buffer = view->buffer, .offset = view->offset * bytes,
+        .pitch = bytes,      .width = bytes,         .height = 1};
+    if (stream->device->driver->copy2d(stream->queue, &copy) != GPUBLAS_OK ||
+        stream_finish(stream) != GPUBLAS_OK)
+        return GPUBLAS_DEVICE_FAULT;
+    memcpy(element, stream->fetched, bytes);
+    return GPUBLAS_OK;
+}
+
+enum gpublas_status stream_open_side(struct stream *stream)
+{
+    const struct device *device = stream->device;
+    return stream->side_queue ? GPUBLAS_OK
+                              : device->driver->queue_new(device->handle, &stream->side_queue);
+}
+
+enum gpublas_status stream_fork(struct stream *stream)
+{
+    TRY(stream->device->driver->record(stream->queue, &stream->forked));
+    return stream->device->driver->wait(stream->side_queue, stream->forked);
+}
+
+enum gpublas_status stream_join(struct stream *stream)
+{
+    TRY(stream->device->driver->record(stream->side_queue, &stream->joined));
+    return stream->device->driver->wait(stream->queue, stream->joined);
+}
+
+enum gpublas_status stream_trim(struct stream *stream, int64_t bytes)
+{
+    if (stream->scratch_bytes <= bytes)
+        return GPUBLAS_OK;
+    stream->scratch_bytes = 0;
+    return stream->device->driver->free(stream->device->handle, stream->scratch);
+}
+
+static enum gpublas_status allocate_scratch(struct stream *stream, int64_t bytes)
+{
+    const int64_t rounded = round_up(bytes, (int64_t)MIB / 4);
+    bytes = bytes <= stream->scratch_limit ? smaller(rounded, stream->scratch_limit) : rounded;
+    TRY(stream->device->driver->alloc(stream->device->handle, GPUBLAS_MEMORY_DEVICE, bytes,
+                                      &stream->scratch));
+    stream->scratch_bytes = bytes;
+    return GPUBLAS_OK;
+}
+
+enum gpublas_status stream_reserve(struct stream *stream, int64_t bytes)
+{
+    if (bytes <= stream->scratch_bytes)
+        return GPUBLAS_OK;
+    if (stream->scratch_bytes)
+        TRY(stream_finish(stream));
+    /* Doubling keeps a run of growing needs from waiting each time. */
+    const int64_t ample = larger(bytes, smaller(2 * stream->scratch_bytes, stream->scratch_limit));
+    TRY(stream_trim(stream, 0));
+    const enum gpublas_status status = allocate_scratch(stream, ample);
+    return status == GPUBLAS_OUT_OF_MEMORY && ample > bytes ? allocate_scratch(stream, bytes)
+                                                            : status;
+}
+
+enum gpublas_status stream_open_verdicts(struct stream *stream)
+{
+    struct gpublas_memory pinned;
+    if (stream->verdicts.host)
+        return GPUBLAS_OK;
+    TRY(stream->device->driver->alloc(stream->device->handle, GPUBLAS_MEMORY_PINNED,
+                                      VERDICT_LIMIT * sizeof(uint32_t), &pinned));
+    stream->verdicts = pinned;
+    return GPUBLAS_OK;
+}
+
+/* Products past the limit share the last place. */
+void *stream_next_verdict(struct stream *stream)
+{
+    uint32_t *verdicts = stream->verdicts.host;
+    if (!stream->keeps_verdicts)
+        return NULL;
+    if (stream->verdict_count < VERDICT_LIMIT)
+        verdicts[stream->verdict_count++] = GPUBLAS_AS_ASKED;
+    return &verdicts[stream->verdict_count - 1];
+}
+
+void stream_take_verdicts(struct stream *stream, struct dry_run *dry_run)
+{
+    const uint32_t *verdicts = stream->verdicts.host;
+    for (int i = 0; i < stream->verdict_count; i++)
+        if (verdicts[i] != GPUBLAS_AS_ASKED)
+            dry_run_take_verdict(dry_run, verdicts[i]);
+    stream->verdict_count = 0;
+}
+
+enum gpublas_status stream_close(struct stream *stream)
+{
+    const struct gpublas_plugin *driver = stream->device->driver;
+    enum gpublas_status status = stream_finish(stream);
+    status = first_failure(status, stream_trim(stream, 0));
+    if (stream->verdicts.host)
+        status = first_failure(status, driver->free(stream->device->handle, stream->verdicts));
+    struct gpublas_plugin_event *events[] = {stream->finished, stream->forked, stream->joined};
+    for (int i = 0; i < COUNT_OF(events); i++)
+        if (events[i])
+            status = first_failure(status, driver->event_free(events[i]));
+    if (stream->side_queue)
+        status = first_failure(status, driver->queue_free(stream->side_queue));
+    return first_failure(status, driver->queue_free(stream->queue));
+}

@@ -1,0 +1,32 @@
+/* What LU, Cholesky and QR share: factor some columns, and take their part out of the
+ * later ones. */
+#ifndef GPUBLAS_LAPACK_FACTOR_H
+#define GPUBLAS_LAPACK_FACTOR_H
+
+#include "device/emitter.h"
+#include "lapack/solver.h"
+
+struct factor_method {
+    int64_t panel_width;
+    /* The primitive that factors these columns. */
+    struct gpublas_op (*panel)(const struct solver *solver, struct span columns);
+    /* NULL, or the primitive that repeats in `columns` the row exchanges that `done` chose. */
+    struct gpublas_op (*exchange)(const struct solver *solver, struct span done,
+                                  struct span columns);
+    /* Does all that `done` owes to some later columns, but for one product, which it gives.
+     * That may use scratch, which the caller gives back. */
+    enum gpublas_status (*prepare)(struct emitter *emitter, const struct solver *solver,
+                                   struct span done, struct span columns,
+                                   struct gpublas_op *update);
+    /* About how many times longer a block of columns takes, on its share of the device, than
+     * the estimate for its panels alone. Measured on an H100. */
+    double block_cost;
+    /* A panel also updates this many of the columns after its own. All other updates then start
+     * and end that much later. */
+    int64_t margin;
+};
+
+enum gpublas_status factor(struct emitter *emitter, const struct solver *solver,
+                           const struct factor_method *method);
+
+#endif

@@ -1,0 +1,244 @@
+#include "staging/link.h"
+
+#include "op/operation.h"
+#include "op/status.h"
+
+#include <sched.h>
+
+static char *give_slots(struct link_ring *ring, int count, char *memory)
+{
+    ring->slot_count = count;
+    for (int i = 0; i < count; i++, memory += LINK_SLOT_BYTES)
+        ring->slots[i].memory = memory;
+    return memory;
+}
+
+enum gpublas_status link_open(struct link *link, struct device *device)
+{
+    link->driver = device->driver;
+    if (!link->up.queue)
+        TRY(link->driver->queue_new(device->handle, &link->up.queue));
+    if (!link->down.queue)
+        TRY(link->driver->queue_new(device->handle, &link->down.queue));
+    if (!link->up.slot_count) {
+        struct gpublas_memory pinned;
+        TRY(link->driver->alloc(device->handle, GPUBLAS_MEMORY_PINNED,
+                                (LINK_UPLOAD_SLOTS + LINK_DOWNLOAD_SLOTS) * LINK_SLOT_BYTES,
+                                &pinned));
+        give_slots(&link->down, LINK_DOWNLOAD_SLOTS,
+                   give_slots(&link->up, LINK_UPLOAD_SLOTS, pinned.host));
+    }
+    if (!link->copiers)
+        link->copiers = copiers_new();
+    return link->copiers ? GPUBLAS_OK : GPUBLAS_OUT_OF_MEMORY;
+}
+
+static struct link_slot *slot_at(struct link_ring *ring, int64_t count)
+{
+    return &ring->slots[count % ring->slot_count];
+}
+
+static bool has_all_begun(const struct transfer *transfer)
+{
+    return transfer->begun == transfer->host.rows * transfer->host.columns * transfer->members;
+}
+
+static struct piece next_chunk(const struct transfer *transfer)
+{
+    const int64_t capacity = link_slot_elements(transfer->host.type);
+    const int64_t rows = transfer->host.rows, columns = transfer->host.columns;
+    const int64_t line = transfer->begun / rows, row = transfer->begun % rows;
+    const int64_t member = line / columns, column = line % columns;
+    return (struct piece){
+        {{row, smaller(rows - row, capacity)},
+         {column, smaller(columns - column, larger(capacity / rows, 1))}},
+        {member, smaller(transfer->members - member, larger(capacity / (rows * columns), 1))}};
+}
+
+/* Rows in which the chunk stores nothing are left out. */
+static struct gpublas_view chunk_of(struct gpublas_view view, struct piece chunk)
+{
+    const struct span rows =
+        span_overlap(chunk.window.rows, view_stored_rows(&view, chunk.window.columns));
+    return view_from_member(view_part(view, rows, chunk.window.columns), chunk.members.start);
+}
+
+/* Describes the transfer's next chunk in a free slot. Returns NULL if there is no chunk or slot. */
+static struct link_slot *claim_slot(struct link_ring *ring, struct transfer *transfer,
+                                    enum gpublas_direction direction)
+{
+    if (has_all_begun(transfer) || ring->begun - ring->ended == ring->slot_count)
+        return NULL;
+    const struct piece chunk = next_chunk(transfer);
+    const struct gpublas_view host = view_by_lines(chunk_of(transfer->host, chunk)),
+                              device = view_by_lines(chunk_of(transfer->device, chunk));
+    const size_t element = gpublas_type_bytes(host.type);
+    const size_t width = host.rows * element, height = host.columns * chunk.members.length;
+
+    struct link_slot *slot = slot_at(ring, ring->begun++);
+    slot->transfer = transfer;
+    slot->elements = chunk.window.rows.length * chunk.window.columns.length * chunk.members.length;
+    transfer->begun += slot->elements;
+    slot->host_copy = (struct line_copy){host, chunk.members.length, slot->memory, direction};
+    slot->device_copy = (struct gpublas_copy){
+        .size = sizeof slot->device_copy,
+        .direction = direction,
+        .host = slot->memory,
+        .host_pitch = width,
+        .buffer = device.buffer,
+        .offset = device.offset * element,
+        .pitch = height > 1 ? device.column_stride * element : width,
+        .width = width,
+        .height = height,
+    };
+    return slot;
+}
+
+static enum gpublas_status start_device_copy(struct link *link, struct link_ring *ring,
+                                             struct link_slot *slot)
+{
+    TRY(link->driver->copy2d(ring->queue, &slot->device_copy));
+    return link->driver->record(ring->queue, &slot->event);
+}
+
+enum gpublas_status link_upload(struct link *link, struct transfer *transfer)
+{
+    struct link_slot *slot = claim_slot(&link->up, transfer, GPUBLAS_UPLOAD);
+    if (slot)
+        copiers_post(link->copiers, &slot->task, &slot->host_copy);
+    return has_all_begun(transfer) ? GPUBLAS_OK : GPUBLAS_PENDING;
+}
+
+enum gpublas_status link_download(struct link *link, struct transfer *transfer)
+{
+    struct link_slot *slot = claim_slot(&link->down, transfer, GPUBLAS_DOWNLOAD);
+    if (slot)
+        TRY(start_device_copy(link, &link->down, slot));
+    return has_all_begun(transfer) ? GPUBLAS_OK : GPUBLAS_PENDING;
+}
+
+static enum gpublas_status advance_uploads(struct link *link, struct link_ring *ring)
+{
+    if (ring->handed < ring->begun && copy_task_is_done(&slot_at(ring, ring->handed)->task))
+        TRY(start_device_copy(link, ring, slot_at(ring, ring->handed++)));
+    if (ring->ended < ring->handed) {
+        TRY(link->driver->sync(slot_at(ring, ring->ended)->event, false));
+        ring->ended++;
+    }
+    return GPUBLAS_OK;
+}
+
+static enum gpublas_status advance_downloads(struct link *link, struct link_ring *ring)
+{
+    while (ring->ended < ring->handed && copy_task_is_done(&slot_at(ring, ring->ended)->task))
+        ring->ended++;
+    if (ring->handed < ring->begun) {
+        struct link_slot *slot = slot_at(ring, ring->handed);
+        TRY(link->driver->sync(slot->event, false));
+        copiers_post(link->copiers, &slot->task, &slot->host_copy);
+        slot->transfer->committed += slot->elements;
+        ring->handed++;
+    }
+    return GPUBLAS_OK;
+}
+
+enum gpublas_status link_advance(struct link *link)
+{
+    TRY(unless_pending(advance_uploads(link, &link->up)));
+    return unless_pending(advance_downloads(link, &link->down));
+}
+
+int64_t link_progress(const struct link *link)
+{
+    return link->up.begun + link->up.handed + link->up.ended + link->down.begun +
+           link->down.handed + link->down.ended;
+}
+
+bool link_is_idle(const struct link *link)
+{
+    return link->up.ended == link->up.begun && link->down.ended == link->down.begun;
+}
+
+enum gpublas_status link_wait(struct link *link)
+{
+    struct link_ring *up = &link->up, *down = &link->down;
+    if (copiers_help(link->copiers))
+        return GPUBLAS_OK;
+    if (up->handed < up->begun || down->ended < down->handed) {
+        sched_yield();
+        return GPUBLAS_OK;
+    }
+    const struct link_slot *oldest =
+        up->ended < up->handed ? slot_at(up, up->ended) : slot_at(down, down->handed);
+    return link->driver->sync(oldest->event, true);
+}
+
+static void settle_ring(struct link *link, struct link_ring *ring)
+{
+    for (int i = 0; i < ring->slot_count; i++)
+        while (!copy_task_is_done(&ring->slots[i].task))
+            if (!copiers_help(link->copiers))
+                sched_yield();
+}
+
+void link_settle(struct link *link)
+{
+    settle_ring(link, &link->up);
+    settle_ring(link, &link->down);
+}
+
+static enum gpublas_status move_on(struct link *link, int64_t progress_before)
+{
+    TRY(link_advance(link));
+    return link_progress(link) > progress_before ? GPUBLAS_OK : link_wait(link);
+}
+
+/* Begins all of the transfer's chunks. */
+static enum gpublas_status begin_all(struct link *link, struct transfer *transfer,
+                                     enum gpublas_direction direction)
+{
+    while (!has_all_begun(transfer)) {
+        const int64_t before = link_progress(link);
+        TRY(unless_pending(
+            (direction == GPUBLAS_UPLOAD ? link_upload : link_download)(link, transfer)));
+        TRY(move_on(link, before));
+    }
+    return GPUBLAS_OK;
+}
+
+static enum gpublas_status end_all(struct link *link, enum gpublas_status status)
+{
+    while (status == GPUBLAS_OK && !link_is_idle(link))
+        status = move_on(link, link_progress(link));
+    if (status == GPUBLAS_OK)
+        return GPUBLAS_OK;
+    link_settle(link);
+    return GPUBLAS_DEVICE_FAULT;
+}
+
+enum gpublas_status link_send(struct link *link, struct gpublas_view host,
+                              struct gpublas_view device)
+{
+    struct transfer transfer = {host, device, .members = 1};
+    return end_all(link, begin_all(link, &transfer, GPUBLAS_UPLOAD));
+}
+
+/* Each strip is one chunk, and chunks are committed in the order in which they begin. */
+enum gpublas_status link_fetch(struct link *link, struct gpublas_view host,
+                               struct gpublas_view device, enum order order, int64_t *committed)
+{
+    const int64_t handed_before = link->down.handed, columns = host.rows > 0 ? host.columns : 0;
+    const int64_t width = link_slot_elements(host.type) / larger(host.rows, 1);
+    const struct span rows = span_of(host.rows);
+    struct transfer transfer;
+    enum gpublas_status status = GPUBLAS_OK;
+    for (int64_t done = 0; done < columns && status == GPUBLAS_OK; done += width) {
+        const struct span strip = span_in_order(span_from(done, width, columns), columns, order);
+        transfer = (struct transfer){view_part(host, rows, strip), view_part(device, rows, strip),
+                                     .members = 1};
+        status = begin_all(link, &transfer, GPUBLAS_DOWNLOAD);
+    }
+    status = end_all(link, status);
+    *committed = smaller((link->down.handed - handed_before) * width, columns);
+    return status;
+}
