@@ -1,3 +1,6 @@
+gpublas_python_test(affixed test_affixed.py)
+gpublas_python_test(drop_in test_drop_in.py)
+
 # libabigail reads types from debugging information, which changes no code.
 target_compile_options(gpublas PRIVATE -g)
 add_library(plugin_interface MODULE plugin_interface.c)

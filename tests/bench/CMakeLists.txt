@@ -41,9 +41,14 @@ set(small_bench_cases
     sgemm:70x50x30:NT dgemm:70 cgemm:70:TN zgemm:70 hgemm:65x63x67 bgemm:65x63x67 dgemm_batch:9x8x7@20
     dsyrk:150x40 dsymm:150x40 dtrmm:150x40 dtrsm:150x40 saxpy:8192 daxpy:1001 sdot:5000 dnrm2:5000
     sgemv_n:150x40 dgemv_t:150x40 dger:150x40 igemm:65x63x67 sgemm_tf32:70
-    sgemm_emulated:70x50x300 zgemm_emulated:70 dgemm_reproducible:70 PARENT_SCOPE)
-set(small_solver_cases dgetrf:150x70 cgetrf:70x150 spotrf:150 zpotrf_u:70 sgeqrf:150x70 zgeqrf:40x70
-    PARENT_SCOPE)
+    sgemm_emulated:70x50x300 zgemm_emulated:70 dgemm_reproducible:70)
+set(small_solver_cases dgetrf:150x70 cgetrf:70x150 spotrf:150 zpotrf_u:70 sgeqrf:150x70 zgeqrf:40x70)
 # The same for the parts of bench.py that need no GPU.
 set(small_part_cases dgemm:40 dgesv:40x3 cgeqrf:40 matmul:40 solve:40 inv:40 cholesky:40 qr:40
-                     first_matmul:40 PARENT_SCOPE)
+                     first_matmul:40)
+gpublas_test(bench.cases bench_alone 1 ${small_bench_cases})
+gpublas_test(bench.solvers bench_alone 1 ${small_solver_cases}
+             ENVIRONMENT GPUBLAS_PLUGINS_PRIORITY=mock)
+gpublas_test(bench.parts "${GPUBLAS_TEST_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/bench.py"
+             --build "${PROJECT_BINARY_DIR}" --output rows ${small_part_cases}
+             ENVIRONMENT GPUBLAS_PLUGINS_PRIORITY=mock)

@@ -4,10 +4,8 @@ add_executable(test_hip_import test_import.c)
 target_link_libraries(test_hip_import PRIVATE test_subject hip_headers ${CMAKE_DL_LIBS})
 
 # These need an AMD GPU. Of all tests, only those that do have "hip" in their names.
-gpublas_test(kernels.hip test_kernels hip)
 gpublas_test(matrix_cores.hip test_matrix_cores)
 gpublas_test(native.hip.import test_hip_import)
-gpublas_test(reproducible.hip test_reproducible hip)
 
 gpublas_python_test(stand_in.runtimes test_runtimes.py)
 if(NOT GPUBLAS_HIP_PLACEHOLDERS)

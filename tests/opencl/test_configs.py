@@ -9,7 +9,7 @@ import json
 from harness import CLIENT, PROGRAMS, SOURCE, Case, forced_onto, main, preloading
 
 CONFIGS = SOURCE / "conf" / "tuned" / "opencl"
-TEST_KERNELS = PROGRAMS / "test_kernels"
+TEST_KERNELS = PROGRAMS / "kernels" / "test_kernels"
 NVIDIA, AMD, INTEL = 0x10DE, 0x1002, 0x8086
 # Two warps by two, with few instructions, since each is slow to compile.
 SMALL = "dmma_32x32x4_16x8"

@@ -166,7 +166,7 @@ class Pocl(WithDrivers):
         self.install("libintelocl.so")
         self.assertEqual(loaded_in(self.execute(CONFORMANCE, *SOME_PRODUCTS, **self.settings)), [])
         (self.vendors / "libintelocl.so.icd").unlink()
-        self.execute(PROGRAMS / "conformance" / "test_opencl_import", **self.settings)
+        self.execute(PROGRAMS / "opencl" / "test_opencl_import", **self.settings)
 
 
 if __name__ == "__main__":

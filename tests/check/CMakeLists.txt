@@ -1,0 +1,1 @@
+gpublas_python_test(check test_check.py)

@@ -1,0 +1,11 @@
+foreach(unit IN ITEMS costs policy shares)
+    gpublas_test_program(${unit} test_resident)
+    gpublas_test(${unit} test_${unit})
+endforeach()
+
+gpublas_python_test(clusters.mock test_clusters.py Ranks Traces)
+gpublas_python_test(sharing.mock test_sharing.py Choice Results Failures Reports)
+if(TARGET opencl_plugin)
+    gpublas_python_test(clusters.opencl test_clusters.py Mpirun)
+    gpublas_python_test(sharing.opencl test_sharing.py Opencl)
+endif()

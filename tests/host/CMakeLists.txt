@@ -1,0 +1,1 @@
+gpublas_python_test(host_lapack test_host_lapack.py)

@@ -1,0 +1,54 @@
+foreach(program IN ITEMS one_solver test_native_solvers test_singular test_solvers)
+    add_executable(${program} ${program}.c)
+    target_link_libraries(${program} PRIVATE test_subject)
+endforeach()
+
+gpublas_test_program(look_ahead test_resident)
+gpublas_test(look_ahead test_look_ahead)
+
+gpublas_test(solvers.host test_solvers host small*)
+gpublas_test(solvers.mock.f32_only test_solvers mock small* dz ENVIRONMENT MOCK_F32_ONLY=1)
+foreach(plugin IN ITEMS host ${plugins})
+    gpublas_test(solvers.${plugin}.native test_native_solvers ${plugin})
+endforeach()
+gpublas_test(solvers.mock.small test_solvers mock small*)
+gpublas_test(solvers.mock.medium test_solvers mock medium*)
+gpublas_test(singular.mock.small test_singular mock small*)
+gpublas_test(singular.mock.large test_singular mock large* d)
+gpublas_test(singular.mock.past_the_limit test_singular mock large* s
+             ENVIRONMENT GPUBLAS_DISPATCH_MEMORY_LIMIT=4M)
+gpublas_python_test(solvers.mock.failures test_solver_failures.py)
+gpublas_python_test(solvers.mock.past_the_limit test_large_solvers.py
+                    PastTheLimit Faults Shortage)
+
+if(TARGET opencl_plugin)
+    gpublas_test(solvers.opencl.small test_solvers opencl small* sz)
+    gpublas_test(solvers.opencl.large test_solvers opencl large* d)
+    gpublas_test(singular.opencl.small test_singular opencl small* sz)
+    gpublas_test(singular.opencl.large test_singular opencl large* d)
+    gpublas_python_test(solvers.opencl.past_the_limit test_large_solvers.py Opencl)
+    gpublas_python_test(lapack.opencl test_lapack.py Subset)
+    gpublas_python_test(numpy.opencl test_numpy.py Opencl)
+    # One at a time, so that each kernel is compiled once.
+    set_tests_properties(solvers.opencl.native solvers.opencl.small solvers.opencl.large
+                         singular.opencl.small singular.opencl.large
+                         solvers.opencl.past_the_limit lapack.opencl numpy.opencl
+                         PROPERTIES RESOURCE_LOCK solvers)
+    # The build options are those of oclgrind.level1, for the reduction that finds info.
+    if(under_oclgrind)
+        gpublas_test(oclgrind.solvers ${under_oclgrind}
+                     --build-options "-cl-opt-disable -Dalways_inline="
+                     $<TARGET_FILE:test_solvers> opencl tiny* c)
+    endif()
+endif()
+foreach(plugin IN ITEMS cuda hip)
+    if(TARGET ${plugin}_plugin)
+        gpublas_test(solvers.${plugin} test_solvers ${plugin} *)
+        gpublas_test(singular.${plugin} test_singular ${plugin} *)
+    endif()
+endforeach()
+if(TARGET cuda_plugin)
+    gpublas_python_test(solvers.cuda.past_the_limit test_large_solvers.py Cuda)
+    gpublas_python_test(lapack.cuda test_lapack.py Full)
+    gpublas_python_test(numpy.cuda test_numpy.py Cuda)
+endif()

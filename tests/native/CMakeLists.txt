@@ -1,0 +1,25 @@
+add_executable(test_halves test_halves.c)
+add_executable(test_native test_native.c)
+add_executable(test_native_corners test_native_corners.c)
+add_executable(test_precision_policy test_precision.c)
+foreach(program IN ITEMS test_halves test_native test_native_corners test_precision_policy)
+    target_link_libraries(${program} PRIVATE test_subject)
+endforeach()
+
+gpublas_test(halves test_halves)
+foreach(plugin IN ITEMS host ${plugins})
+    gpublas_test(native.${plugin} test_native ${plugin})
+    gpublas_test(native.${plugin}.corners test_native_corners ${plugin})
+endforeach()
+
+file(CONFIGURE OUTPUT emulated.ini CONTENT "[precision]\nf32 = tf32\n[sgemm]\nprecision = emulated\n[sgemmtr]\nprecision = emulated\n")
+set(emulating "GPUBLAS_CONFIG=${CMAKE_CURRENT_BINARY_DIR}/emulated.ini")
+gpublas_test(precision.default test_precision_policy mock ieee)
+gpublas_test(precision.file test_precision_policy mock emulated ENVIRONMENT "${emulating}")
+gpublas_test(precision.variable test_precision_policy mock ieee
+             ENVIRONMENT "${emulating}" GPUBLAS_PRECISION_F32=ieee)
+gpublas_test(precision.reproducible test_precision_policy mock reproducible
+             ENVIRONMENT "${emulating}" GPUBLAS_PRECISION_REPRODUCIBLE=true)
+if(TARGET cuda_plugin)
+    gpublas_test(precision.cuda test_precision_policy cuda emulated ENVIRONMENT "${emulating}")
+endif()

@@ -1,0 +1,94 @@
+"""What the binaries export, and which way the source's dependencies point."""
+
+import re
+import subprocess
+
+from harness import LIBDIR, LIBRARY, SOURCE, Case, main
+
+# The library's folders, each of which may use those before it.
+LAYERS = ["include", "base", "op", "loader", "host", "device", "blas", "cpu", "staging", "lapack"]
+LAYERS += ["verify", "dispatch", "native", "binding", "abi", "tune"]
+MAY_USE = {folder: set(LAYERS[:place]) for place, folder in enumerate(LAYERS)}
+MAY_USE |= {"check": {"base"}, "cli": {*LAYERS, "check"}}
+BLAS = set((SOURCE / "tests/project/libblas3-symbols.txt").read_text().split())
+EXTENSIONS = {
+    spelling.format(letter + stem)
+    for letter in "sdcz"
+    for stem in ("axpby", "omatcopy", "gemmtr", "gemmt", "gemm_batch", "gemm_batch_strided")
+    for spelling in ("{}_", "cblas_{}")
+}
+EXTENSIONS |= {f"MKL_{letter}omatcopy" for letter in "SDCZ"}
+EXTENSIONS |= {f"mkl_{letter}omatcopy_" for letter in "sdcz"}
+SOLVERS = ["getrf", "getrs", "gesv", "getri", "potrf", "potrs", "posv", "potri", "geqrf"]
+LAPACK = {f"{letter}{stem}_" for letter in "sd" for stem in [*SOLVERS, "orgqr", "ormqr"]}
+LAPACK |= {f"{letter}{stem}_" for letter in "cz" for stem in [*SOLVERS, "ungqr", "unmqr"]}
+HELPERS = r"xerbla|cabs1|lsame|sub_$|(?i:^mkl_)|^RowMajorStrg|^CBLAS_"
+ROUTINES = {name for name in BLAS | EXTENSIONS | LAPACK if not re.search(HELPERS, name)}
+AFFIXED = {form.format(name) for name in ROUTINES for form in ("{}64_", "scipy_{}", "scipy_{}64_")}
+AFFIXED |= {f"{name}_64" for name in ROUTINES if name.startswith("cblas_")}
+BARE = {name[:-1] for name in ROUTINES if name.endswith("_")}
+BARE |= {name.upper() for name in BARE}
+HOOKS = {"__gmon_start__", "__asan_default_options"}
+PLUGINS = sorted((LIBDIR / "gpublas" / "plugins").glob("*.so"))
+
+
+def output_of(*command):
+    return subprocess.check_output(command, text=True)
+
+
+def exports(path):
+    rows = [line.split() for line in output_of("nm", "-D", "--defined-only", path).splitlines()]
+    return {name for _, kind, name in rows if kind != "A" and not name.startswith("__odr_asan")}
+
+
+def foreign_exports(path):
+    return {name for name in exports(path) if not name.startswith("gpublas_")}
+
+
+def included_folders(path):
+    return set(re.findall(r'#include "(\w+)/', path.read_text()))
+
+
+class Structure(Case):
+    def test_both_libraries_export_all_of_blas_unversioned_and_little_else(self):
+        self.assertEqual(len(BLAS), 324)
+        self.assertEqual(foreign_exports(LIBDIR / "gpublas" / "libblas.so.3"), BLAS | EXTENSIONS)
+        self.assertEqual(
+            foreign_exports(LIBRARY), BLAS | EXTENSIONS | LAPACK | AFFIXED | BARE | HOOKS
+        )
+
+    def test_the_native_api_is_exported_with_a_version(self):
+        header = (SOURCE / "core/include/gpublas/gpublas.h").read_text()
+        declared = re.findall(r"^(?!static)\w.*?\b(gpublas_\w+)[(,]", header, re.MULTILINE)
+        versioned = {name for name in exports(LIBRARY) if re.search(r"@@GPUBLAS_1(\.\d+)?$", name)}
+        self.assertEqual({name.partition("@")[0] for name in versioned}, set(declared))
+
+    def test_the_header_declares_all_of_cblas(self):
+        header = (SOURCE / "core/include/gpublas/cblas.h").read_text()
+        declared = set(re.findall(r"\b(cblas_\w+)\(", header))
+        self.assertEqual(
+            declared, {name for name in BLAS | EXTENSIONS if name.startswith("cblas_")}
+        )
+
+    def test_a_plugin_exports_one_symbol_and_links_neither_the_core_nor_a_peer(self):
+        for plugin in PLUGINS:
+            self.assertEqual(exports(plugin), {"gpublas_plugin_v1"})
+            self.assertNotRegex(
+                output_of("readelf", "-d", plugin), r"NEEDED.*(blas|libcuda|amdhip)"
+            )
+
+    def test_the_core_links_no_vendor_library(self):
+        self.assertNotRegex(output_of("readelf", "-d", LIBRARY), r"NEEDED.*(cuda|OpenCL|hip|blas)")
+
+    def test_includes_point_one_way(self):
+        for folder, allowed in MAY_USE.items():
+            for path in (SOURCE / "core" / folder).rglob("*.[ch]"):
+                self.assertLessEqual(included_folders(path), allowed | {folder}, path)
+        for path in (SOURCE / "plugins").rglob("*.[ch]"):
+            own = path.parent.name
+            shared = {"cuda_hip"} if own in ("cuda", "hip") else set()
+            self.assertLessEqual(included_folders(path), {"common", "portable", own} | shared, path)
+
+
+if __name__ == "__main__":
+    main()

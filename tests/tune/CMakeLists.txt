@@ -1,0 +1,1 @@
+gpublas_python_test(tune test_tune.py)
