@@ -90,8 +90,9 @@ function(gpublas_test_program unit)
 endfunction()
 
 # The folders of core/, in its order, and then the rest.
-foreach(folder IN ITEMS base loader host device blas cpu staging lapack verify dispatch native abi
-                        tune check cli kernels robustness examples project packaging bench fuzz)
+foreach(folder IN ITEMS base loader host binding device blas cpu staging lapack verify dispatch
+                        native abi tune check cli kernels robustness examples project packaging
+                        bench fuzz)
     add_subdirectory(${folder})
 endforeach()
 foreach(plugin IN LISTS real_plugins)

@@ -1,0 +1,15 @@
+# The tests compile these themselves, with many flags. This target is for warnings and linters.
+file(GLOB programs CONFIGURE_DEPENDS programs/*.c)
+add_library(binding_programs OBJECT ${programs})
+target_compile_options(binding_programs PRIVATE -fopenmp-simd)
+
+gpublas_python_test(binding.table test_differential.py Table)
+gpublas_python_test(binding.differential.openblas test_differential.py Openblas OpenblasByItsOwnName)
+foreach(host IN ITEMS Openblas64 Blis Reference)
+    string(TOLOWER ${host} name)
+    gpublas_python_test(binding.differential.${name} test_differential.py ${host})
+endforeach()
+foreach(script IN ITEMS conjugate_flag constructors footprint forwarders julia modules names
+                        no_other_blas own_routines references)
+    gpublas_python_test(binding.${script} test_${script}.py)
+endforeach()
