@@ -1,13 +1,15 @@
 # The conformance program, which uses the library as any program does. The tests link its parts.
-add_library(check_elements STATIC elements.c guarded.c random.c)
+add_library(check_elements STATIC elements.c guarded.c random.c reference.c)
 target_include_directories(check_elements PUBLIC .. ../include)
 target_link_libraries(check_elements PUBLIC m)
 # The mock plugin computes with it, and stands for a driver, which ThreadSanitizer would not see.
 target_compile_options(check_elements PRIVATE -fno-sanitize=thread)
 
 add_library(check_subject STATIC
-    numbers.c progress.c subject.c solvers/api.c solvers/array.c solvers/input.c
-    solvers/random_cases.c solvers/residual.c solvers/trial.c)
+    numbers.c progress.c projection.c subject.c solvers/api.c solvers/array.c solvers/factors.c
+    solvers/input.c solvers/random_cases.c solvers/residual.c solvers/trial.c)
+# The projections' OpenMP is for the benchmark's sizes.
+target_compile_options(check_subject PRIVATE -Wno-unknown-pragmas)
 target_link_libraries(check_subject PUBLIC check_elements gpublas ${CMAKE_DL_LIBS})
 
 add_executable(conformance

@@ -36,6 +36,10 @@ wide element_get(enum gpublas_type type, const void *array, int64_t index)
     case GPUBLAS_F16:
     case GPUBLAS_BF16:
         return widen_half(type, ((const uint16_t *)array)[index]);
+    case GPUBLAS_I8:
+        return ((const int8_t *)array)[index];
+    case GPUBLAS_I32:
+        return ((const int32_t *)array)[index];
     case GPUBLAS_I64:
         return ((const int64_t *)array)[index];
     case GPUBLAS_F32:
@@ -84,6 +88,11 @@ bool view_stores(const struct gpublas_view *view, int64_t row, int64_t column)
     const int64_t distance = column - row - view->diagonal;
     return !(view->structure & GPUBLAS_BANDED) ||
            (-view->below <= distance && distance <= view->above);
+}
+
+bool view_has(const struct gpublas_view *view, int64_t row, int64_t column)
+{
+    return view->structure & GPUBLAS_MIRRORED || view_stores(view, row, column);
 }
 
 static bool is_on_diagonal(const struct gpublas_view *view, unsigned kind, int64_t row,

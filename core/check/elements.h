@@ -18,6 +18,8 @@ void element_set(enum gpublas_type type, void *array, int64_t index, wide value)
 
 int64_t element_index(const struct gpublas_view *view, int64_t row, int64_t column);
 bool view_stores(const struct gpublas_view *view, int64_t row, int64_t column);
+/* Whether it is stored or mirrored, and so is not zero by structure. */
+bool view_has(const struct gpublas_view *view, int64_t row, int64_t column);
 
 /* These take views whose buffer is host memory, and respect their structure. */
 wide view_get(const struct gpublas_view *view, int64_t row, int64_t column);

@@ -1,5 +1,7 @@
 #include "check/operand.h"
 
+#include "check/views.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,26 +54,41 @@ void operand_free(struct operand *operand)
 }
 
 /* Row-major storage is the column-major storage of the transpose. */
-static int64_t index_in_matrix(const struct operand *operand, int64_t row, int64_t column)
+struct gpublas_view operand_view(const struct operand *operand, int64_t matrix)
 {
-    const int64_t i = operand->row_major ? column : row, j = operand->row_major ? row : column;
-    const int64_t above = operand->row_major ? operand->below : operand->above;
-    switch (operand->storage) {
-    case STORAGE_VECTOR:
-        return (operand->step < 0 ? row - (operand->rows - 1) : row) * operand->step;
-    case STORAGE_BAND:
-        return above + i - j + j * operand->step;
-    case STORAGE_PACKED:
-        return above ? i + j * (j + 1) / 2 : i + j * (2 * operand->rows - j - 1) / 2;
-    default:
-        return i + j * operand->step;
+    const bool is_vector = operand->storage == STORAGE_VECTOR;
+    const char trans = operand->row_major && !is_vector ? 'T' : 'N';
+    struct gpublas_view view = {.buffer = operand->before,
+                                .offset = operand->spacing.offset + matrix * operand->batch_stride,
+                                .rows = operand->rows,
+                                .columns = operand->columns,
+                                .type = operand->type,
+                                .structure = GPUBLAS_BANDED |
+                                             (operand->symmetric ? GPUBLAS_MIRRORED : 0) |
+                                             (operand->hermitian ? GPUBLAS_REAL_DIAGONAL : 0) |
+                                             (operand->unit_diagonal ? GPUBLAS_UNIT_DIAGONAL : 0),
+                                .below = operand->below,
+                                .above = operand->above};
+    view = transposed(view, trans);
+    view.row_stride = is_vector ? operand->step : 1;
+    view.column_stride = operand->step;
+    if (is_vector && operand->step < 0) {
+        view.offset -= (view.rows - 1) * operand->step;
+    } else if (operand->storage == STORAGE_BAND) {
+        view.offset += view.above;
+        view.column_stride--;
+    } else if (operand->storage == STORAGE_PACKED) {
+        /* Element (0, j) is at j(j + 1)/2 in an upper triangle, and jn less that in a lower one. */
+        view.column_stride = view.above ? 0 : view.rows;
+        view.column_growth = view.above ? 1 : -1;
     }
+    return transposed(view, trans);
 }
 
 static int64_t operand_index(const struct operand *operand, struct position at)
 {
-    return operand->spacing.offset + at.matrix * operand->batch_stride +
-           index_in_matrix(operand, at.row, at.column);
+    const struct gpublas_view view = operand_view(operand, at.matrix);
+    return element_index(&view, at.row, at.column);
 }
 
 void operand_set(const struct operand *operand, struct position at, wide value)
@@ -90,14 +107,8 @@ wide operand_result(const struct operand *operand, struct position at)
 
 wide operand_value(const struct operand *operand, struct position at)
 {
-    if (at.row - at.column > operand->below || at.column - at.row > operand->above) {
-        const wide image = operand_value(operand, (struct position){at.matrix, at.column, at.row});
-        return operand->hermitian ? conjl(image) : image;
-    }
-    if (at.row == at.column && operand->unit_diagonal)
-        return 1;
-    const wide value = element_get(operand->type, operand->before, operand_index(operand, at));
-    return at.row == at.column && operand->hermitian ? creall(value) : value;
+    const struct gpublas_view view = operand_view(operand, at.matrix);
+    return view_get(&view, at.row, at.column);
 }
 
 void *operand_pointer(const struct operand *operand, int64_t matrix)

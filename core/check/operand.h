@@ -51,8 +51,8 @@ size_t operand_bytes(const struct operand *operand);
 void operand_set(const struct operand *operand, struct position at, wide value);
 wide operand_result(const struct operand *operand, struct position at);
 
-/* The element of the matrix that the operand stood for before the call. If the matrix is symmetric,
- * `at` may be the image of a stored position. */
+/* One matrix that the operand stood for before the call, and one element of it. */
+struct gpublas_view operand_view(const struct operand *operand, int64_t matrix);
 wide operand_value(const struct operand *operand, struct position at);
 
 /* The pointer that BLAS takes for one matrix of the batch. */

@@ -4,6 +4,7 @@
 #define GPUBLAS_CHECK_ORACLE_H
 
 #include "check/problem.h"
+#include "check/reference.h"
 
 /* Checks the outputs of a call that has been made, and that it changed nothing else. */
 void oracle_check(const struct problem *p);
@@ -18,20 +19,6 @@ struct estimate {
     wide value;
     long double error;
 };
-
-/* The sum of `count` terms, each a product of a few factors, in any order. */
-struct sum {
-    wide value;
-    long double size; /* of its terms together */
-    int64_t count;
-};
-
-static inline void sum_add(struct sum *sum, wide factor, wide other)
-{
-    sum->value += factor * other;
-    sum->size += size_of(factor) * size_of(other);
-    sum->count++;
-}
 
 /* What the problem's arithmetic may make of the sum, once that is stored in an output. */
 struct estimate estimate_of(const struct problem *p, struct sum sum);

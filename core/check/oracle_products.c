@@ -2,102 +2,48 @@
 #include "check/oracle.h"
 
 #include "check/progress.h"
+#include "check/views.h"
 
 /* Larger problems are checked on a sample of diagonals, which crosses every row and column, and at
  * the last corner, where two edges' code meets. */
 enum { TERMS_CHECKED = 50000, TERMS_THAT_AN_ELEMENT_COSTS = 6 };
 
-struct factor {
-    const struct operand *operand;
-    bool transposed, conjugated;
-};
-
-struct product {
-    struct factor left, right;
-};
-
-/* The indices of a row's elements that are not zero by structure. The others take no part in
- * arithmetic, so they spread no Inf or NaN. */
-struct span {
-    int64_t first, last;
-};
-
-static struct factor factor_of(const struct operand *operand, char trans)
+/* BLAS's op(X), for a flag that may also be absent. */
+static struct gpublas_view op(struct gpublas_view view, char trans)
 {
-    return (struct factor){operand, transposes(trans), trans == 'C'};
+    return transposes(trans) ? transposed(view, trans) : view;
 }
 
-static struct factor transpose_of(struct factor factor, bool conjugated)
+static void add_on_its_side(struct sum *sum, const struct problem *p, wide alpha,
+                            struct gpublas_view a, struct gpublas_view other, struct position at)
 {
-    return (struct factor){factor.operand, !factor.transposed, factor.conjugated != conjugated};
+    a = op(a, p->trans_a);
+    other = op(other, p->trans_b);
+    const bool on_left = p->side == 'L';
+    sum_add_product(sum, alpha, on_left ? &a : &other, on_left ? &other : &a, at.row, at.column);
 }
 
-static wide element_of(struct factor factor, int64_t matrix, int64_t row, int64_t column)
+static void add_times_transpose(struct sum *sum, const struct problem *p, wide alpha,
+                                struct gpublas_view left, struct gpublas_view right,
+                                struct position at)
 {
-    const struct position at = {matrix, row, column}, image = {matrix, column, row};
-    const wide value = operand_value(factor.operand, factor.transposed ? image : at);
-    return factor.conjugated ? conjl(value) : value;
+    left = op(left, p->trans_a);
+    right = transposed(op(right, p->trans_a), p->routine->traits & CONJUGATES ? 'C' : 'T');
+    sum_add_product(sum, alpha, &left, &right, at.row, at.column);
 }
-
-static struct span span_of(struct factor factor, int64_t row)
-{
-    const int64_t below = factor.operand->below, above = factor.operand->above;
-    if (factor.operand->symmetric)
-        return (struct span){row - below - above, row + below + above};
-    return factor.transposed ? (struct span){row - above, row + below}
-                             : (struct span){row - below, row + above};
-}
-
-static struct product on_its_side(const struct problem *p, const struct operand *other)
-{
-    const struct factor a = factor_of(&p->a, p->trans_a), rest = factor_of(other, p->trans_b);
-    return p->side == 'L' ? (struct product){a, rest} : (struct product){rest, a};
-}
-
-static struct product times_transpose(const struct problem *p, const struct operand *left,
-                                      const struct operand *right)
-{
-    const bool conjugated = p->routine->traits & CONJUGATES;
-    return (struct product){factor_of(left, p->trans_a),
-                            transpose_of(factor_of(right, p->trans_a), conjugated)};
-}
-
-/* Adds `scalar` times one element of the product, less its term at `omitted`. */
-static void add_product(const struct problem *p, struct sum *total, wide scalar,
-                        struct product product, struct position at, int64_t omitted)
-{
-    const struct span left = span_of(product.left, at.row);
-    const struct span right = span_of(transpose_of(product.right, false), at.column);
-    const int64_t last = smaller(p->k - 1, smaller(left.last, right.last));
-    struct sum sum = {0};
-    for (int64_t i = larger(0, larger(left.first, right.first)); i <= last; i++)
-        if (i != omitted)
-            sum_add(&sum, element_of(product.left, at.matrix, at.row, i),
-                    element_of(product.right, at.matrix, i, at.column));
-    if (sum.count > 0)
-        total->value += scalar * sum.value;
-    total->size += size_of(scalar) * sum.size;
-    total->count += sum.count;
-}
-
-enum { NO_TERM = -1 };
 
 static struct estimate multiplied(const struct problem *p, struct position at)
 {
-    const struct operand *a = &p->a, *b = p->b.storage ? &p->b : NULL;
+    const bool updates_rank = p->routine->form == FORM_RANK;
+    const struct operand *second = p->b.storage ? &p->b : updates_rank ? &p->a : &p->c;
+    const struct gpublas_view a = operand_view(&p->a, at.matrix);
+    const struct gpublas_view b = operand_view(second, at.matrix);
     struct sum sum = {0};
     if (p->beta != 0)
         sum_add(&sum, p->beta, operand_value(&p->c, at));
-    if (p->alpha == 0)
-        return estimate_of(p, sum);
-    if (p->routine->form != FORM_RANK) {
-        add_product(p, &sum, p->alpha, on_its_side(p, b ? b : &p->c), at, NO_TERM);
-        return estimate_of(p, sum);
-    }
-    add_product(p, &sum, p->alpha, times_transpose(p, a, b ? b : a), at, NO_TERM);
-    if (b)
-        add_product(p, &sum, p->c.hermitian ? conjl(p->alpha) : p->alpha, times_transpose(p, b, a),
-                    at, NO_TERM);
+    (updates_rank ? add_times_transpose : add_on_its_side)(&sum, p, p->alpha, a, b, at);
+    if (updates_rank && p->b.storage)
+        add_times_transpose(&sum, p, p->c.hermitian ? conjl(p->alpha) : p->alpha, b, a, at);
     return estimate_of(p, sum);
 }
 
@@ -107,13 +53,15 @@ static struct estimate solved(const struct problem *p, struct position at)
 {
     if (p->alpha == 0)
         return (struct estimate){0, 0};
-    struct operand solution = p->c;
-    solution.before = solution.after;
+    const struct gpublas_view a = operand_view(&p->a, at.matrix), op_a = op(a, p->trans_a);
+    struct gpublas_view off_diagonal = a, solution = operand_view(&p->c, at.matrix);
+    *(p->uplo == 'U' ? &off_diagonal.below : &off_diagonal.above) = -1;
+    solution.buffer = p->c.after;
     const int64_t unknown = p->side == 'L' ? at.row : at.column;
-    const wide diagonal = element_of(factor_of(&p->a, p->trans_a), 0, unknown, unknown);
+    const wide diagonal = view_get(&op_a, unknown, unknown);
     struct sum sum = {0};
     sum_add(&sum, p->alpha, operand_value(&p->c, at));
-    add_product(p, &sum, -1, on_its_side(p, &solution), at, unknown);
+    add_on_its_side(&sum, p, -1, off_diagonal, solution, at);
     sum.value /= diagonal;
     sum.size = sum.size / cabsl(diagonal) + size_of(sum.value);
     return estimate_of(p, sum);

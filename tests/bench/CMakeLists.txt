@@ -1,4 +1,6 @@
-add_library(bench STATIC bench.c cases.c factors.c fortran.c operand.c problem.c projection.c)
+set(check "${PROJECT_SOURCE_DIR}/core/check")
+add_library(bench STATIC bench.c cases.c fortran.c operand.c problem.c "${check}/projection.c"
+                         "${check}/solvers/factors.c")
 target_include_directories(bench PUBLIC "${PROJECT_SOURCE_DIR}/core")
 target_link_libraries(bench PUBLIC test_matrices ${CMAKE_DL_LIBS})
 # Threads only speed up making and checking the operands.

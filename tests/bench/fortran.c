@@ -1,5 +1,7 @@
 #include "bench/fortran.h"
 
+#include "check/elements.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -32,7 +34,7 @@ struct entry fortran_entry(void *library, const struct problem *problem)
         const struct operand answer = {problem->c.type,
                                        .data = must_allocate(sizeof(double _Complex))};
         fortran_call(&(struct entry){entry.function, answer.data, -1}, problem, problem->c.data);
-        entry.workspace_length = (int)creal(stored_element(&answer, 0));
+        entry.workspace_length = (int)creall(element_get(answer.type, answer.data, 0));
         entry.workspace = must_allocate(entry.workspace_length * gpublas_type_bytes(answer.type));
         free(answer.data);
     }

@@ -1,10 +1,33 @@
 #include "bench/operand.h"
 
 #include "bench/bench.h"
-#include "support/matrix.h"
+#include "check/elements.h"
+#include "check/views.h"
 
 /* A thread's share at a time, in elements or bytes. */
 enum { CHUNK = 1 << 16 };
+
+/* An f16's bits, moved to their places in an f32, give its value divided by this. */
+#define F16_EXPONENT_GAP 0x1p112f
+
+struct gpublas_view operand_view(const struct operand *operand, int64_t member)
+{
+    static const unsigned structures[] = {[SYMMETRIC] = GPUBLAS_MIRRORED,
+                                          [HERMITIAN] = GPUBLAS_MIRRORED | GPUBLAS_REAL_DIAGONAL,
+                                          [TRIANGULAR] = 0};
+    const bool by_rows = operand->form == TRANSPOSED;
+    const struct gpublas_view view = {.buffer = operand->data,
+                                      .offset = member * operand->rows * operand->columns,
+                                      .rows = operand->rows,
+                                      .columns = operand->columns,
+                                      .row_stride = by_rows ? operand->columns : 1,
+                                      .column_stride = by_rows ? 1 : operand->rows,
+                                      .type = operand->type};
+    if (operand->form < SYMMETRIC)
+        return view;
+    return triangle(view, operand->upper ? 'U' : 'L', structures[operand->form]);
+}
+
 static uint32_t bits_of(float value)
 {
     uint32_t bits;

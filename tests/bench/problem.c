@@ -1,7 +1,7 @@
 /* For each family: the shapes of its operands, its work, and an identity that its result obeys. */
 #include "bench/problem.h"
 
-#include "bench/factors.h"
+#include "check/solvers/factors.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -100,60 +100,94 @@ static double lay_out(struct problem *p)
     abort();
 }
 
+/* One component, from two real columns that are too long to be held as projections. */
+static struct projection inner_product(operand x, operand y)
+{
+    long double total = 0, squares = 0;
+#pragma omp parallel for reduction(+ : total, squares)
+    for (int64_t i = 0; i < x.rows; i++) {
+        const long double term = creall(view_get(&x, i, 0)) * creall(view_get(&y, i, 0));
+        total += term;
+        squares += term * term;
+    }
+    const struct projection product = signs(1);
+    *product.at = (struct component){total, squares};
+    return product;
+}
+
 static struct projection square_root(struct projection square)
 {
-    const double root = sqrt(creal(square.sums->value));
-    *square.sums = (struct sum){root, root};
+    *square.at = (struct component){sqrtl(creall(square.at->value)), creall(square.at->value)};
     return square;
 }
 
 /* The side of the identity that has only inputs. */
-static struct projection project_inputs(const struct problem *p)
+static struct projection project_inputs(const struct problem *p, int member)
 {
+    operand a = operand_view(&p->a, member), b = operand_view(&p->b, member);
+    operand start = operand_view(&p->start, member);
     switch (p->is.routine->family) {
     case GEMM:
     case GEMM_BATCH:
     case SYMM:
-        return times(project(p->a), p->b);
+        return times(project(a), b);
     case SYRK:
-        return times(project(p->a), transpose_of(p->a));
+        return times(project(a), transposed(a, 'T'));
     case TRMM:
-        return times(project(p->a), p->start);
+        return times(project(a), start);
     case TRSM:
     case GETRF:
     case GESV:
     case POTRF:
     case GEQRF:
-        return project(p->start);
+        return project(start);
     case AXPY:
-        return plus(project(p->a), project(p->start));
+        return plus(project(a), project(start));
     case DOT:
-        return inner_product(p->a, p->b);
+        return inner_product(a, b);
     case NRM2:
-        return square_root(inner_product(p->a, p->a));
+        return square_root(inner_product(a, a));
     case GEMV:
-        return times(project(p->b), transpose_of(p->a));
+        return times(project(b), transposed(a, 'T'));
     case GER:
-        return plus(times(project(p->a), p->b), project(p->start));
+        return plus(times(project(a), b), project(start));
     }
     abort();
 }
 
-static struct projection project_output(const struct problem *p)
+/* For a square matrix's factors with a solution after them, stands for the matrix with its
+ * right-hand sides after it. */
+static struct projection project_lu_and_solution(operand both, operand pivots)
 {
+    const int64_t order = both.rows;
+    const struct projection row =
+        resized(project_lu(leading(both, order, order), pivots), both.columns);
+    /* A residual scales with the factors, which are larger than their product. */
+    for (int64_t j = order; j < both.columns; j++)
+        for (int64_t i = 0; i < order; i++) {
+            const wide x = view_get(&both, i, j);
+            row.at[j].value += row.at[i].value * x;
+            row.at[j].squares += row.at[i].squares * abs_squared(x);
+        }
+    return row;
+}
+
+static struct projection project_output(const struct problem *p, int member)
+{
+    operand c = operand_view(&p->c, member), aside = operand_view(&p->aside, member);
     switch (p->is.routine->family) {
     case TRSM:
-        return times(project(p->a), p->c);
+        return times(project(operand_view(&p->a, member)), c);
     case GETRF:
-        return project_lu(p->c, p->aside);
+        return project_lu(c, aside);
     case GESV:
-        return project_lu_and_solution(p->c, p->aside);
+        return project_lu_and_solution(c, aside);
     case POTRF:
-        return project_cholesky(p->c);
+        return project_cholesky(c, p->c.upper ? 'U' : 'L');
     case GEQRF:
-        return project_qr(p->c, p->aside);
+        return project_qr((struct reflectors){c, aside});
     default:
-        return project(p->c);
+        return project(c);
     }
 }
 
@@ -178,7 +212,9 @@ struct problem problem_new(const char *text)
     }
     p.work.flops = multiply_adds * (gpublas_type_is_complex(p.a.type) ? 8 : 2);
     p.work.bytes = multiply_adds > 0 ? 0 : (double)bytes;
-    p.expected = project_inputs(&p);
+    p.expected = must_allocate(p.is.batch * sizeof *p.expected);
+    for (int member = 0; member < p.is.batch; member++)
+        p.expected[member] = project_inputs(&p, member);
     return p;
 }
 
@@ -189,7 +225,9 @@ void problem_free(struct problem *problem)
     free(problem->c.data);
     free(problem->start.data);
     free(problem->aside.data);
-    free(problem->expected.sums);
+    for (int member = 0; member < problem->is.batch; member++)
+        free(problem->expected[member].at);
+    free(problem->expected);
 }
 
 void problem_reset(const struct problem *problem)
@@ -198,10 +236,10 @@ void problem_reset(const struct problem *problem)
     operand_overwrite(&problem->aside, &(struct operand){0});
 }
 
-/* Relative to a sum's size. Rounding errors add as a random walk, and this is some 40 deviations of
- * a chain's, or 14 of one narrow rounding. TF32 in place of f32 is over it, and so is a lost tile
- * in any type. A longer sum than LONGEST_CHAIN is made in parallel parts, and is no worse.
- * Integers and their projections are exact. */
+/* Relative to the root of a component's squares. Rounding errors add as a random walk, and this is
+ * some 40 deviations of a chain's, or 14 of one narrow rounding. TF32 in place of f32 is over it,
+ * and so is a lost tile in any type. A longer sum than LONGEST_CHAIN is made in parallel parts, and
+ * is no worse. Integers and their projections are exact. */
 static double tolerance(const struct problem *problem)
 {
     enum { LONGEST_CHAIN = 1 << 16 };
@@ -212,26 +250,36 @@ static double tolerance(const struct problem *problem)
            6 * problem->is.routine->rounding;
 }
 
-bool problem_solved(const struct problem *problem, const char *contender)
+static bool has_right_pivots(const struct problem *problem)
 {
     const enum family family = problem->is.routine->family;
-    if ((family == GETRF || family == GESV) && !has_partial_pivoting(problem->c, problem->aside)) {
+    operand factors = operand_view(&problem->c, 0);
+    return (family != GETRF && family != GESV) ||
+           (pivots_are_in_range(operand_view(&problem->aside, 0), factors.rows) &&
+            multipliers_are_bounded(factors));
+}
+
+bool problem_solved(const struct problem *problem, const char *contender)
+{
+    if (!has_right_pivots(problem)) {
         fprintf(stderr, "%s chooses wrong pivots in %s\n", contender, problem->is.name);
         return false;
     }
-    const struct projection found = project_output(problem);
     const double limit = tolerance(problem);
-    int64_t wrong = 0;
-    for (int64_t i = 0; i < found.count; i++) {
-        const struct sum is = found.sums[i], should_be = problem->expected.sums[i];
-        const double size = fmax(fmax(is.size, should_be.size), DBL_MIN);
-        const double error = cabs(is.value - should_be.value) / size;
-        if (!(error <= limit && isfinite(is.size)) && wrong++ == 0)
-            fprintf(stderr, "%s is wrong in %s: column %lld has an error of %.2g, over %.2g",
-                    contender, problem->is.name, (long long)i, error, limit);
+    long long wrong = 0, column = 0;
+    for (int member = 0; member < problem->is.batch; member++) {
+        const struct projection found = project_output(problem, member);
+        for (int64_t i = 0; i < found.length; i++, column++) {
+            const struct component is = found.at[i], should_be = problem->expected[member].at[i];
+            const long double size = sqrtl(fmaxl(fmaxl(is.squares, should_be.squares), LDBL_MIN));
+            const long double error = cabsl(is.value - should_be.value) / size;
+            if (!(error <= limit && isfinite(is.squares)) && wrong++ == 0)
+                fprintf(stderr, "%s is wrong in %s: column %lld has an error of %.2Lg, over %.2g",
+                        contender, problem->is.name, column, error, limit);
+        }
+        free(found.at);
     }
     if (wrong > 0)
-        fprintf(stderr, ", and %lld of %lld are wrong\n", (long long)wrong, (long long)found.count);
-    free(found.sums);
+        fprintf(stderr, ", and %lld of %lld are wrong\n", wrong, column);
     return wrong == 0;
 }

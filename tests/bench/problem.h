@@ -4,7 +4,7 @@
 
 #include "bench/bench.h"
 #include "bench/cases.h"
-#include "bench/projection.h"
+#include "bench/operand.h"
 
 /* Whatever BLAS calls them, a and b are the inputs in order, and c is the output. A solver works in
  * c alone, where gesv has its right-hand sides after the matrix. */
@@ -14,8 +14,8 @@ struct problem {
     struct operand start; /* what c holds before a call that works in place */
     struct operand aside; /* a solver's pivots, with room for 64 bits each, or its tau */
     struct work work;
-    int depth; /* the number of terms in an element of c */
-    struct projection expected;
+    int depth;                   /* the number of terms in an element of c */
+    struct projection *expected; /* for each member of the batch */
 };
 
 /* Ends the program if the text names no case. */

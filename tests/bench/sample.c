@@ -25,11 +25,12 @@ static struct lines pick_rows(struct operand matrix)
     const int64_t parts = operand_parts(&matrix);
     struct lines lines = {.length = matrix.columns * parts};
     lines.reals = must_allocate(LINES * lines.length * sizeof *lines.reals);
+    const struct gpublas_view view = operand_view(&matrix, 0);
     uint64_t state = matrix.seed;
     for (int i = 0; i < LINES; i++) {
         lines.rows[i] = random_between(&state, 0, matrix.rows - 1);
         for (int64_t k = 0; k < matrix.columns; k++) {
-            const double _Complex element = element_at(&matrix, 0, lines.rows[i], k);
+            const double _Complex element = view_get(&view, lines.rows[i], k);
             memcpy(lines.reals + i * lines.length + k * parts, &element, parts * sizeof(double));
         }
     }
@@ -53,12 +54,13 @@ static struct errors errors_of_part(const struct problem *gemm, bool imaginary)
     const struct lines a = pick_rows(gemm->a), b = pick_rows(transpose_of(gemm->b));
     if (gpublas_type_is_complex(gemm->c.type))
         reflect(&b, imaginary ? I : 1);
+    const struct gpublas_view c = operand_view(&gemm->c, 0);
     double largest = 0, largest_of_chain = 0;
 #pragma omp parallel for reduction(max : largest, largest_of_chain)
     for (int i = 0; i < LINES; i++) {
         struct errors errors = {0};
         for (int j = 0; j < LINES; j++) {
-            const double _Complex result = element_at(&gemm->c, 0, a.rows[i], b.rows[j]);
+            const double _Complex result = view_get(&c, a.rows[i], b.rows[j]);
             measure_dot(&errors, gpublas_type_is_double(gemm->c.type), a.reals + i * a.length,
                         b.reals + j * b.length, a.length,
                         imaginary ? cimag(result) : creal(result));

@@ -5,21 +5,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-wide reference_element(const struct gpublas_op *gemm, int64_t row, int64_t column,
-                       long double *magnitude)
+/* What an element of c should become. */
+static struct sum expected_at(const struct gpublas_op *gemm, int64_t row, int64_t column)
 {
-    const wide alpha = gemm->alpha.real + gemm->alpha.imaginary * I;
-    const wide beta = gemm->beta.real + gemm->beta.imaginary * I;
-    const wide old = beta == 0 ? 0 : view_get(&gemm->c, row, column);
-    wide sum = 0;
-    *magnitude = 0;
-    for (int64_t k = 0; alpha != 0 && k < gemm->a.columns; k++) {
-        const wide a = view_get(&gemm->a, row, k), b = view_get(&gemm->b, k, column);
-        sum += a * b;
-        *magnitude += size_of(a) * size_of(b);
-    }
-    *magnitude = size_of(alpha) * *magnitude + size_of(beta) * size_of(old);
-    return alpha * sum + beta * old;
+    if (!view_stores(&gemm->c, row, column))
+        return (struct sum){.value = view_get(&gemm->c, row, column)};
+    struct sum sum = {0};
+    if (!gpublas_scalar_is_zero(gemm->beta))
+        sum_add(&sum, gemm->beta.real + gemm->beta.imaginary * I, view_get(&gemm->c, row, column));
+    sum_add_product(&sum, gemm->alpha.real + gemm->alpha.imaginary * I, &gemm->a, &gemm->b, row,
+                    column);
+    return sum;
 }
 
 static int64_t count_written_gaps(const struct gpublas_view *result)
@@ -48,12 +44,9 @@ int64_t count_wrong(const struct gpublas_op *gemm, const void *result)
     int64_t wrong = count_written_gaps(&got);
     for (int64_t column = 0; column < got.columns; column++)
         for (int64_t row = column % period; row < got.rows; row += period) {
-            long double magnitude = 0;
-            const wide expected = view_stores(&got, row, column)
-                                      ? reference_element(gemm, row, column, &magnitude)
-                                      : view_get(&gemm->c, row, column);
-            wrong += !(cabsl(view_get(&got, row, column) - expected) <=
-                       operations * roundoff * magnitude);
+            const struct sum expected = expected_at(gemm, row, column);
+            wrong += !(cabsl(view_get(&got, row, column) - expected.value) <=
+                       operations * roundoff * expected.size);
         }
     return wrong;
 }

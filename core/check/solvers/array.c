@@ -81,31 +81,3 @@ uint64_t array_digest(const struct array *array, uint64_t digest)
         digest = (digest ^ words[i]) * UINT64_C(0x100000001b3);
     return digest;
 }
-
-struct gpublas_view leading(struct gpublas_view view, int64_t rows, int64_t columns)
-{
-    view.rows = rows;
-    view.columns = columns;
-    return view;
-}
-
-struct gpublas_view triangle(struct gpublas_view view, char uplo, unsigned structure)
-{
-    view.structure = GPUBLAS_BANDED | structure;
-    view.below = uplo == 'L' ? view.rows : 0;
-    view.above = uplo == 'U' ? view.columns : 0;
-    return view;
-}
-
-struct gpublas_view transposed(struct gpublas_view view, char trans)
-{
-    if (trans == 'N')
-        return view;
-    struct gpublas_view image = leading(view, view.columns, view.rows);
-    image.row_stride = view.column_stride;
-    image.column_stride = view.row_stride;
-    image.below = view.above;
-    image.above = view.below;
-    image.conjugate ^= trans == 'C';
-    return image;
-}

@@ -3,6 +3,7 @@
 #define GPUBLAS_CHECK_SOLVERS_ARRAY_H
 
 #include "check/numbers.h"
+#include "check/views.h"
 
 struct array {
     struct gpublas_view view;  /* what a routine may refer to */
@@ -25,11 +26,5 @@ void array_guard_all_but(const struct array *array, struct gpublas_view kept);
 bool array_is_intact(const struct array *array, const struct array *before, bool is_output);
 
 uint64_t array_digest(const struct array *array, uint64_t digest);
-
-struct gpublas_view leading(struct gpublas_view view, int64_t rows, int64_t columns);
-/* The part on and below the diagonal for 'L', and above for 'U', with any further structure. */
-struct gpublas_view triangle(struct gpublas_view view, char uplo, unsigned structure);
-/* By BLAS's flag. */
-struct gpublas_view transposed(struct gpublas_view view, char trans);
 
 #endif

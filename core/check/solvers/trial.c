@@ -88,19 +88,11 @@ static void check_against_host(const struct outcome *o)
 static void check_lu(const struct outcome *o)
 {
     operand factors = result(o, A), pivots = result(o, PIVOTS);
-    for (int64_t j = 0; j < pivots.rows; j++) {
-        const int64_t pivot = (int64_t)view_get(&pivots, j, 0);
-        require(pivot > j && pivot <= factors.rows, "a pivot is out of range");
-    }
+    require(pivots_are_in_range(pivots, factors.rows), "a pivot is out of range");
     if (!is_finite_input(o))
         return;
-    /* Pivots are chosen by the sum of their parts. */
-    const long double most = (gpublas_type_is_complex(factors.type) ? 2 : 1) + 1e-6L;
-    for (int64_t j = 0; j < pivots.rows; j++)
-        for (int64_t i = j + 1; i < factors.rows; i++)
-            if (!(size_of(view_get(&factors, i, j)) <= most))
-                require(false, "a multiplier is too large");
-    require_small(o, residual_of_lu(o->matrix.view, factors, pivots), pivots.rows);
+    require(multipliers_are_bounded(factors), "a multiplier is too large");
+    require_small(o, residual_of_factors(o->matrix.view, project_lu(factors, pivots)), pivots.rows);
     /* In doubles, random candidates are too far apart for rounding to change their order. */
     if (o->trial.content == TIED ||
         (o->trial.content == RANDOM && gpublas_type_is_double(factors.type)))
@@ -114,11 +106,10 @@ static void check_cholesky(const struct outcome *o)
     for (int64_t i = 0; i < order; i++)
         require(creall(view_get(&factor, i, i)) > 0 && cimagl(view_get(&factor, i, i)) == 0,
                 "the diagonal is not positive");
-    require_small(
-        o,
-        residual_of_cholesky(unfolded(leading(o->matrix.view, order, order)),
-                             transposed(factor, o->trial.arguments.uplo == 'L' ? 'N' : 'C')),
-        sqrtl(order));
+    require_small(o,
+                  residual_of_factors(unfolded(leading(o->matrix.view, order, order)),
+                                      project_cholesky(factor, o->trial.arguments.uplo)),
+                  sqrtl(order));
 }
 
 static void check_qr(const struct outcome *o)
@@ -135,7 +126,7 @@ static void check_qr(const struct outcome *o)
                                           result(o, B)),
                       order);
     } else if (is_finite_input(o)) {
-        require_small(o, residual_of_qr(o->matrix.view, q), order);
+        require_small(o, residual_of_factors(o->matrix.view, project_qr(q)), order);
         require_small(o, residual_of_reflectors(q), order);
         for (int64_t j = 0; j < q.tau.rows; j++) {
             require(cimagl(view_get(&q.vectors, j, j)) == 0, "R's diagonal is not real");
