@@ -53,11 +53,12 @@ class Resources(MockCase):
     def test_copiers_are_not_limited_to_the_cpu_of_a_bound_caller(self):
         script = """
 import ctypes, os, threading
+blas = ctypes.CDLL("libgpublas.so.1")
 idle = threading.Event()
-threading.Thread(target=idle.wait).start()
+threading.Thread(target=idle.wait, daemon=True).start()
 os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 one, x = ctypes.c_double(1), (ctypes.c_double * 1)(1)
-ctypes.CDLL(None).cblas_dgemm(102, 111, 111, 1, 1, 1, one, x, 1, x, 1, one, x, 1)
+blas.cblas_dgemm(102, 111, 111, 1, 1, 1, one, x, 1, x, 1, one, x, 1)
 print(*(len(os.sched_getaffinity(int(task))) for task in os.listdir("/proc/self/task")))
 idle.set()
 """

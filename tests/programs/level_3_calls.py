@@ -14,7 +14,7 @@ from array import array
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
-BLAS = ctypes.CDLL(None)
+BLAS = ctypes.CDLL("libgpublas.so.1")
 ROUTINE, DEPTH = sys.argv[2:] or ("", 3)
 WIDE, THIN, LEADING = 390, int(DEPTH), 393
 GENERATOR = random.Random(8)

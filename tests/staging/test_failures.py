@@ -191,9 +191,10 @@ class LargerThanTheDevice(MockCase):
 
 IDLE_SCRIPT = """
 import ctypes, os, sys, time
+blas = ctypes.CDLL("libgpublas.so.1")
 def multiply(n):
     one, x, c = ctypes.c_double(1), (ctypes.c_double * n)(*[2] * n), (ctypes.c_double * (n * n))()
-    ctypes.CDLL(None).cblas_dgemm(102, 111, 111, n, n, 1, one, x, n, x, 1, one, c, n)
+    blas.cblas_dgemm(102, 111, 111, n, n, 1, one, x, n, x, 1, one, c, n)
     assert c[0] == c[-1] == 4
 multiply(2100)
 assert len(os.listdir("/proc/self/task")) == 2
