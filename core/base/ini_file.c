@@ -1,5 +1,6 @@
-/* inih keeps track of sections and keys. Its limits and options are shared with the program, so we
- * leave them alone, and feed it only short, tidy lines. Values bypass it, and so have no limit. */
+/* inih parses each line, under its section's header. It gets them one by one because it reports
+ * only its first error, and cut short because its limits are shared with the program. A value is
+ * read from the whole line, since inih knows neither quotes nor # after a value. */
 #include "base/ini_file.h"
 
 #include "base/text.h"
@@ -10,16 +11,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Below inih's own limits, and above any valid name. */
-enum { NAME_LIMIT = 48 };
+/* Below inih's own limits, and above what any valid name needs. */
+enum { NAME_LIMIT = 48, LINE_LIMIT = 128 };
 
 struct reader {
     const struct ini_visitor *visitor;
-    const char *path;
-    char *rest;
-    int line_number;
+    char *line;
+    char header[LINE_LIMIT];
     bool in_broken_section;
-    const char *value;
     char where[PATH_MAX + 16];
 };
 
@@ -66,17 +65,14 @@ static char *find_comment(char *value)
     return at;
 }
 
-static char *next_line(struct reader *reader)
+/* Advances *rest past the line. */
+static char *take_line(char **rest)
 {
-    char *line = reader->rest;
-    if (!*line)
-        return NULL;
-    char *end = line + strcspn(line, "\r\n");
+    char *line = *rest, *end = line + strcspn(line, "\r\n");
     /* A file converted twice has two carriage returns before each line feed. */
     const size_t returns = strspn(end, "\r");
-    reader->rest = end + (returns <= 2 && end[returns] == '\n' ? returns + 1 : *end != '\0');
+    *rest = end + (returns <= 2 && end[returns] == '\n' ? returns + 1 : *end != '\0');
     *end = '\0';
-    reader->line_number++;
     return text_trim(line);
 }
 
@@ -130,71 +126,67 @@ static char *strip_comment(struct reader *reader, const char *key, char *value)
     return value;
 }
 
-/* The two tidy functions write the line for inih, or return false to skip it. */
-static bool tidy_header(struct reader *reader, char *line, char *tidy, size_t size)
+static int take_entry(void *context, const char *section, const char *name, const char *cut_value)
 {
-    *find_comment(line) = '\0';
-    line = text_trim(line);
-    char *close = strchr(line, ']');
+    struct reader *reader = context;
+    if (!name)
+        return true;
+    if (!cut_value || !*name || strpbrk(name, ";#"))
+        return false;
+    char typed[LINE_LIMIT], *value = text_trim(strpbrk(reader->line, "=:") + 1);
+    text_format(typed, sizeof typed, "%s", name);
+    text_lower(typed);
+    const char *key = text_trim(typed);
+    value = ini_unquote(strip_comment(reader, key, value));
+    if (!reader->in_broken_section)
+        reader->visitor->entry(reader->visitor->context, reader->where, section, key, value);
+    return true;
+}
+
+static void read_entry(struct reader *reader)
+{
+    char lines[2 * LINE_LIMIT + 1], *to = stpcpy(lines, reader->header);
+    const char *end = to + LINE_LIMIT;
+    for (const char *from = reader->line; *from && to < end; from++)
+        if (!is_blank(from[0]) || !is_blank(from[1]))
+            *to++ = *from;
+    *to = '\0';
+    if (ini_parse_string(lines, take_entry, reader) != 0)
+        complain(reader, "key = value", reader->line);
+}
+
+/* inih would drop a key after the bracket in silence, and put those under a broken header in the
+ * section before. */
+static void read_header(struct reader *reader)
+{
+    *find_comment(reader->line) = '\0';
+    char *line = text_trim(reader->line), *close = strchr(line, ']');
     reader->in_broken_section = *line != '[' || !close || close[1] != '\0';
     if (reader->in_broken_section) {
         complain(reader, "[section] alone on its line (the keys under it are ignored)", line);
-        return false;
+        return;
     }
     *close = '\0';
-    return text_format(tidy, size, "[%.*s]", NAME_LIMIT, text_trim(line + 1));
-}
-
-static bool tidy_entry(struct reader *reader, char *line, char *tidy, size_t size)
-{
-    char *separator = line + strcspn(line, "=:;#");
-    if (separator == line || (*separator != '=' && *separator != ':')) {
-        complain(reader, "key = value", line);
-        return false;
-    }
-    *separator = '\0';
-    char *key = text_trim(line);
-    text_lower(key);
-    reader->value = ini_unquote(strip_comment(reader, key, text_trim(separator + 1)));
-    return !reader->in_broken_section && text_format(tidy, size, "%.*s=", NAME_LIMIT, key);
-}
-
-static char *feed_line(char *tidy, int size, void *stream)
-{
-    struct reader *reader = stream;
-    for (char *line; (line = next_line(reader));) {
-        if (!*line || *line == ';' || *line == '#')
-            continue;
-        text_format(reader->where, sizeof reader->where, "%s:%d", reader->path,
-                    reader->line_number);
-        const bool is_header = *line == '[' || line[strcspn(line, "]=:;#")] == ']';
-        if ((is_header ? tidy_header : tidy_entry)(reader, line, tidy, size)) {
-            text_lower(tidy);
-            return tidy;
-        }
-    }
-    return NULL;
-}
-
-static int take_entry(void *stream, const char *section, const char *key, const char *empty)
-{
-    (void)empty;
-    const struct reader *reader = stream;
-    if (key)
-        reader->visitor->entry(reader->visitor->context, reader->where, section, key,
-                               reader->value);
-    return 1;
+    text_lower(line);
+    text_format(reader->header, sizeof reader->header, "[%.*s]\n", NAME_LIMIT, text_trim(line + 1));
 }
 
 void ini_file_read(const char *path, const struct ini_visitor *visitor)
 {
-    const char *problem = "the parser failed";
-    char *text = text_file_read(path, &problem);
-    struct reader reader = {.visitor = visitor, .path = path, .rest = text};
-    if (!text || ini_parse_stream(feed_line, &reader, take_entry, &reader) != 0) {
+    const char *problem;
+    char *text = text_file_read(path, &problem), *rest = text;
+    if (!text) {
         char message[200];
         text_format(message, sizeof message, "cannot read this file: %s", problem);
         visitor->problem(visitor->context, path, message);
+        return;
+    }
+    struct reader reader = {.visitor = visitor};
+    for (int number = 1; *rest; number++) {
+        const char *line = reader.line = take_line(&rest);
+        text_format(reader.where, sizeof reader.where, "%s:%d", path, number);
+        const bool is_header = *line == '[' || line[strcspn(line, "]=:;#")] == ']';
+        (is_header ? read_header : read_entry)(&reader);
     }
     free(text);
 }

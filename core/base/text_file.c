@@ -2,75 +2,44 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define SIZE_LIMIT MIB
 
-struct encoding {
-    size_t unit_bytes;
-    bool big_endian;
-};
-
-/* Wide encodings show in a byte order mark, or in the zero bytes of their ASCII characters. */
-static struct encoding detect_encoding(const unsigned char *bytes, size_t length)
+/* A wide encoding shows in the first character: a byte order mark, or one with zero bytes. Returns
+ * NULL for any other. */
+static const char *wide_encoding(const char *bytes, size_t length)
 {
-    size_t zeros[4] = {0};
-    for (size_t i = 0; i < length; i++)
-        zeros[i % 4] += bytes[i] == 0;
-    const size_t quads = length / 4;
-    if (quads > 0 && length % 4 == 0 && zeros[1] + zeros[2] > quads &&
-        (zeros[0] == quads || zeros[3] == quads) && zeros[1] && zeros[2])
-        return (struct encoding){4, zeros[0] == quads};
-    if (length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
-        return (struct encoding){2, bytes[0] == 0xfe};
-    const size_t even = zeros[0] + zeros[2], odd = zeros[1] + zeros[3];
-    if (length % 2 == 0 && (even > 4 * odd + length / 16 || odd > 4 * even + length / 16))
-        return (struct encoding){2, even > odd};
-    return (struct encoding){1, false};
+    if (length < 2)
+        return NULL;
+    if (!bytes[0] || memcmp(bytes, "\xfe\xff", 2) == 0)
+        return bytes[1] ? "UTF-16BE" : "UTF-32BE";
+    if (!bytes[1] || memcmp(bytes, "\xff\xfe", 2) == 0)
+        return length < 4 || bytes[2] || bytes[3] ? "UTF-16LE" : "UTF-32LE";
+    return NULL;
 }
 
-static uint32_t read_unit(const unsigned char *bytes, struct encoding encoding)
+/* Returns the end of the text, or NULL with errno set. `text` has room for twice the bytes. Broken
+ * characters are left out, as is a last one that is cut short. */
+static char *decode(char *text, char *bytes, size_t length)
 {
-    uint32_t unit = 0;
-    for (size_t i = 0; i < encoding.unit_bytes; i++)
-        unit = unit << 8 | bytes[encoding.big_endian ? i : encoding.unit_bytes - 1 - i];
-    return unit;
-}
-
-static char *write_utf8(char *to, uint32_t code)
-{
-    static const unsigned lead[] = {0, 0xc0, 0xe0, 0xf0};
-    const int extra = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *to++ = (char)(lead[extra] | code >> (6 * extra));
-    for (int i = extra - 1; i >= 0; i--)
-        *to++ = (char)(0x80 | (code >> (6 * i) & 0x3f));
-    return to;
-}
-
-/* Returns the end of the text. iconv would load modules into the user's process for this. */
-static char *decode(char *to, const unsigned char *bytes, size_t length)
-{
-    const struct encoding encoding = detect_encoding(bytes, length);
-    if (encoding.unit_bytes == 1)
-        return mempcpy(to, bytes, length);
-    for (size_t at = 0; at + encoding.unit_bytes <= length; at += encoding.unit_bytes) {
-        uint32_t code = read_unit(bytes + at, encoding);
-        if (encoding.unit_bytes == 2 && code >> 10 == 0xd800 >> 10 && at + 4 <= length) {
-            const uint32_t low = read_unit(bytes + at + 2, encoding);
-            if (low >> 10 == 0xdc00 >> 10) {
-                code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
-                at += 2;
-            }
-        }
-        to = write_utf8(to, code > 0x10ffff ? 0xfffd : code);
-    }
-    return to;
+    const char *encoding = wide_encoding(bytes, length);
+    if (!encoding)
+        return mempcpy(text, bytes, length);
+    iconv_t decoder = iconv_open("UTF-8//IGNORE", encoding);
+    if ((intptr_t)decoder == -1)
+        return NULL;
+    iconv(decoder, &bytes, &length, &text, &(size_t){2 * length});
+    iconv_close(decoder);
+    errno = EILSEQ;
+    return length < 4 ? text : NULL;
 }
 
 /* Reads up to one byte past the limit. Returns the length, or -1 with errno set. */
-static ssize_t read_bytes(const char *path, unsigned char *bytes)
+static ssize_t read_bytes(const char *path, char *bytes)
 {
     /* A named pipe with no writer must not hang the open; one with a writer is worth the wait. */
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -87,27 +56,23 @@ static ssize_t read_bytes(const char *path, unsigned char *bytes)
     return length;
 }
 
-static char *to_text(const unsigned char *bytes, size_t length, const char **problem)
+static char *to_text(char *bytes, size_t length, const char **problem)
 {
-    char *text = malloc(2 * length + 1);
-    if (!text) {
-        *problem = strerror(ENOMEM);
-        return NULL;
-    }
-    char *end = decode(text, bytes, length);
-    while (end > text && end[-1] == '\0')
+    char *text = calloc(2 * length + 1, 1), *end = text ? decode(text, bytes, length) : NULL;
+    while (end && end > text && end[-1] == '\0')
         end--;
-    *end = '\0';
-    if (text + strlen(text) == end)
+    if (end && text + strlen(text) == end)
         return text;
-    *problem = "it is not a text file";
+    *problem = end || errno == EILSEQ ? "it is not a text file"
+               : errno == EINVAL      ? "iconv lacks its encoding; save it as UTF-8"
+                                      : strerror(errno);
     free(text);
     return NULL;
 }
 
 char *text_file_read(const char *path, const char **problem)
 {
-    unsigned char *bytes = malloc(SIZE_LIMIT + 1);
+    char *bytes = malloc(SIZE_LIMIT + 1);
     const ssize_t length = bytes ? read_bytes(path, bytes) : -1;
     char *text = NULL;
     if (length < 0)

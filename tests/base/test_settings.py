@@ -68,6 +68,12 @@ class Settings(Case):
             "quotes": re.sub(values, r'= "\1" ; why', SAMPLE),
             "curly quotes": re.sub(values, "= \u201c\\1\u201d", SAMPLE),
             "inline comments": re.sub(values, r"= \1  # a = b", SAMPLE),
+            "long gaps": SAMPLE.replace(" = ", " " * 300 + "=" + "\t" * 300),
+            "UTF-16 with a byte appended": SAMPLE.encode("utf-16") + b"\n",
+            "half a UTF-16 pair": ("; \ud83d\n" + SAMPLE).encode("utf-16", "surrogatepass"),
+            "half a pair in a long file": (";\ud83d" + " " * 99999 + "\n" + SAMPLE).encode(
+                "utf-16", "surrogatepass"
+            ),
             "long comments": SAMPLE + ";" + " " * 198 + "offload = never" * 999 + "\n",
         }
         for encoding in ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
@@ -126,6 +132,9 @@ class Settings(Case):
             "offload = never": r":1: .*belongs under \[dispatch\]",
             "[log]\nsummary": ":2: expected key = value",
             "[dgemm]\n[dispatch\noffload = never": r":2: expected \[section\]",
+            "[dispatch] offload = never": r":1: expected \[section\]",
+            "[log]\nsummary # a = b": ":2: expected key = value",
+            "[log]\n= on": ":2: expected key = value",
             "[host]\nblas = libblas.so.3": ":2: .*an absolute path",
             "[plugins]\npath = /a:b": ":2: .*absolute paths",
             "[plugins]\npriority = ../evil": ":2: .*plugin names",
