@@ -54,3 +54,4 @@ gpublas_test(bench.solvers bench_alone 1 ${small_solver_cases}
 gpublas_test(bench.parts "${GPUBLAS_TEST_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/bench.py"
              --build "${PROJECT_BINARY_DIR}" --output rows ${small_part_cases}
              ENVIRONMENT GPUBLAS_PLUGINS_PRIORITY=mock)
+gpublas_test(bench.plots "${GPUBLAS_TEST_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/test_plots.py")

@@ -27,9 +27,8 @@ from machine import (
     routine_of,
     size_of,
 )
-from plot import Row, draw_rates, rate_of
-from plot_precision import draw_precision
-from sweep import SWEEP, draw_sweep, summarize_sweep
+from rows import Row, rate_of
+from sweep import SWEEP, summarize_sweep, swept
 
 
 def cases(routines: str, *sizes: object) -> list[str]:
@@ -372,21 +371,18 @@ def load(files: list[Path]) -> list[Row]:
 
 
 def write(rows: list[Row], folder: Path) -> None:
-    def save(name: str, contents: str) -> None:
-        (folder / name).write_text(contents)
-        print(f"Wrote {folder / name}")
-
-    save("bench.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
-    title = ", ".join(dict.fromkeys(row["device"] for row in rows if "device" in row))
-    save("bench.svg", draw_rates(title, rows))
-    against_nvblas = {row["case"] for row in rows if row["peer"] == "NVBLAS"}
-    if headline := [row for row in rows if row["case"] in against_nvblas]:
-        save("headline.svg", draw_rates(title, headline))
-    if plot := draw_precision(title, rows):
-        save("precision.svg", plot)
-    if swept := [row for row in rows if row["case"].startswith("sweep ")]:
-        save("sweep.svg", draw_sweep(title, swept))
-        print(summarize_sweep(swept))
+    path = folder / "bench.jsonl"
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    print(f"Wrote {path}")
+    if swept(rows):
+        print(summarize_sweep(swept(rows)))
+    try:
+        from plot import save_plots
+    except ImportError as error:
+        print(f"The plots need matplotlib: {error}. Draw them later with --redraw {path}")
+        return
+    for plot in save_plots(rows, folder):
+        print(f"Wrote {plot}")
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from plot import Row
+from rows import Row
 
 # One contender's time in one case, as print_median in bench.h writes it.
 Time = dict[str, Any]

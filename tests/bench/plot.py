@@ -1,45 +1,51 @@
-"""Draws the benchmark's rates as an SVG bar chart."""
+"""The benchmark's plots. Nothing else needs matplotlib."""
+
+# Debian's matplotlib has no type hints.
+# mypy: disable-error-code="import"
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
-from html import escape
-from typing import TypedDict
+from collections.abc import Iterator
+from pathlib import Path
 
+from matplotlib import rc_context
+from matplotlib.colors import LinearSegmentedColormap, LogNorm
+from matplotlib.figure import Figure
+from rows import Row, rate_of
+from sweep import by_type, mean_of, place_of, swept
 
-class Details(TypedDict, total=False):
-    device: str
-    # Of a device-resident gemm: see sample.h.
-    error: float
-    peer_error: float
-    route: str  # of a case of any size
-
-
-class Row(Details):
-    case: str
-    peer: str
-    ratio: float
-    seconds: float
-    peer_seconds: float
-    peer_settings: str
-    flops: float
-    bytes: float  # in place of flops, where memory sets the pace
-
-
-TIME_UNITS = [(1, "s"), (1e3, "ms"), (1e6, "µs"), (1e9, "ns")]
 SOLVER_STEMS = ("getrf", "gesv", "potrf", "geqrf")
 LANGUAGES = ("NumPy", "SciPy", "R", "Octave")
 SPEED_UPS = "Whole calls under gpublas run (speed-up over the host alone)"
+COLOURS = {
+    "gpublas": "#0b6fb8",
+    "NVBLAS": "#e08a1e",
+    "cuBLAS": "#5b9a32",
+    "cuSOLVER": "#5b9a32",
+    "CLBlast": "#9b59a8",
+    "host": "#8a8a8a",
+    "ieee": "#7fb5dc",
+}
+PRECISION_SIZE = 8192
+# By routine and then by library. Beside the other modes, cuBLAS only repeats its plain gemm.
+MODES = {
+    "dgemm": {"gpublas": "f64 ieee", "cuBLAS": "cuBLAS f64"},
+    "dgemm_emulated": {"gpublas": "f64 emulated"},
+    "dgemm_reproducible": {"gpublas": "f64 reproducible"},
+    "sgemm": {"gpublas": "f32 ieee", "cuBLAS": "cuBLAS f32"},
+    "sgemm_emulated": {"gpublas": "f32 emulated"},
+    "sgemm_reproducible": {"gpublas": "f32 reproducible"},
+    "sgemm_tf32": {"gpublas": "f32 tf32", "cuBLAS": "cuBLAS tf32"},
+    "hgemm": {"gpublas": "f16", "cuBLAS": "cuBLAS f16"},
+    "bgemm": {"gpublas": "bf16", "cuBLAS": "cuBLAS bf16"},
+}
+# Text stays text, and the same rows give the same file.
+STYLE = {"svg.fonttype": "none", "svg.hashsalt": "gpublas", "font.size": 8}
 
-
-def rate_of(row: Row, seconds: float) -> tuple[float, str]:
-    """The figure and unit for one of the row's times."""
-    if row["flops"]:
-        return row["flops"] / seconds / 1e12, "TFLOP/s"
-    if row["bytes"]:
-        return row["bytes"] / seconds / 1e9, "GB/s"
-    scale, unit = next((u for u in TIME_UNITS if row["seconds"] * u[0] >= 1), TIME_UNITS[-1])
-    return seconds * scale, unit
+# By case, and then by contender.
+Rates = dict[str, dict[str, float]]
 
 
 def heading_of(row: Row) -> str | None:
@@ -66,36 +72,6 @@ def heading_of(row: Row) -> str | None:
     return "Device-resident, level 3 (TFLOP/s)"
 
 
-COLOURS = {
-    "gpublas": "#0b6fb8",
-    "NVBLAS": "#e08a1e",
-    "cuBLAS": "#5b9a32",
-    "cuSOLVER": "#5b9a32",
-    "CLBlast": "#9b59a8",
-    "host": "#8a8a8a",
-    "ieee": "#7fb5dc",
-}
-PANEL_WIDTH, LABEL_WIDTH, BAR_LENGTH, BAR_HEIGHT, GROUP_GAP = 520, 180, 250, 11, 8
-MARGIN, HEADING_HEIGHT, COLUMNS = 12, 32, 2
-
-# By case, and then by contender.
-Rates = dict[str, dict[str, float]]
-
-
-def text(x: float, y: float, words: str, size: int = 11, **attributes: str) -> str:
-    """An underscore in an attribute's name stands for a hyphen."""
-    more = "".join(f' {name.replace("_", "-")}="{value}"' for name, value in attributes.items())
-    return f'<text x="{x:.1f}" y="{y:.1f}" font-size="{size}"{more}>{escape(words)}</text>'
-
-
-def document(width: int, height: int, title: str, elements: list[str]) -> str:
-    """It brings its own background, and so reads the same on a dark page."""
-    size = f'width="{width}" height="{height}"'
-    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif">'
-    heading = text(MARGIN, 22, title, 15, font_weight="bold")
-    return "\n".join([opening, f'<rect {size} fill="white"/>', heading, *elements, "</svg>\n"])
-
-
 def rates_by_heading(rows: list[Row]) -> dict[str, Rates]:
     panels: dict[str, Rates] = defaultdict(lambda: defaultdict(dict))
     for row in rows:
@@ -109,34 +85,91 @@ def rates_by_heading(rows: list[Row]) -> dict[str, Rates]:
     return panels
 
 
-def panel(left: int, top: int, heading: str, rates: Rates) -> tuple[list[str], int]:
-    """Returns the panel's elements, and where it ends."""
-    highest = max(rate for group in rates.values() for rate in group.values())
-    x, y = left + LABEL_WIDTH, top + HEADING_HEIGHT
-    elements = [text(left, y - 14, heading, 13, font_weight="bold")]
-    for case, group in rates.items():
-        elements.append(text(left, y + BAR_HEIGHT - 2, case))
-        for name, rate in group.items():
-            length = BAR_LENGTH * rate / highest
-            size = f'width="{length:.1f}" height="{BAR_HEIGHT - 1}"'
-            figure = f"{rate:.0f}" if rate >= 100 else f"{rate:#.3g}"
-            figure += " times" if heading == SPEED_UPS else f" {name}"
-            elements += [
-                f'<rect x="{x}" y="{y}" {size} fill="{COLOURS[name]}"/>',
-                text(x + length + 4, y + BAR_HEIGHT - 2, figure, 10),
-            ]
-            y += BAR_HEIGHT
-        y += GROUP_GAP
-    return elements, y
-
-
-def draw_rates(title: str, rows: list[Row]) -> str:
+def draw_rates(rows: list[Row]) -> Figure | None:
+    """A panel of bars for each heading, with a gap after each case."""
     panels = rates_by_heading(rows)
-    elements: list[str] = []
-    bottoms = [HEADING_HEIGHT] * (COLUMNS if len(panels) > 1 else 1)
-    for heading, rates in panels.items():
-        column = bottoms.index(min(bottoms))
-        left = MARGIN + column * PANEL_WIDTH
-        drawn, bottoms[column] = panel(left, bottoms[column], heading, rates)
-        elements += drawn
-    return document(MARGIN + len(bottoms) * PANEL_WIDTH, max(bottoms), title, elements)
+    if not panels:
+        return None
+    heights = [sum(len(group) + 1 for group in rates.values()) for rates in panels.values()]
+    figure = Figure((8, 0.4 + 0.13 * sum(heights) + 0.3 * len(panels)), layout="constrained")
+    grid = figure.subplots(len(panels), squeeze=False, gridspec_kw={"height_ratios": heights})
+    for axes, (heading, rates) in zip(grid.flat, panels.items()):
+        tops = [0]
+        for group in rates.values():
+            for y, (name, rate) in enumerate(group.items(), tops[-1]):
+                label = f"{rate:.0f}" if rate >= 100 else f"{rate:#.3g}"
+                label += " times" if heading == SPEED_UPS else f" {name}"
+                axes.bar_label(axes.barh(y, rate, color=COLOURS[name]), [label], padding=3)
+            tops.append(tops[-1] + len(group) + 1)
+        axes.set(yticks=tops[:-1], yticklabels=list(rates), ylim=(tops[-1] - 1, -1))
+        axes.set(xticks=[], xmargin=0.2, frame_on=False)
+        axes.set_title(heading, loc="left", weight="bold")
+    return figure
+
+
+def draw_precision(rows: list[Row]) -> Figure | None:
+    """Speed against error: a dot for gpublas and a ring for cuBLAS, so that both show."""
+    by_case = {row["case"]: row for row in rows if row["peer"] == "cuBLAS" and "error" in row}
+    figure = Figure((9, 5), layout="constrained")
+    axes = figure.subplots()
+    for index, (routine, modes) in enumerate(MODES.items()):
+        if row := by_case.get(f"resident {routine} {PRECISION_SIZE}"):
+            results = {
+                "gpublas": (row["error"], row["seconds"], {"markersize": 5}),
+                "cuBLAS": (row["peer_error"], row["peer_seconds"], {"ms": 10, "mfc": "none"}),
+            }
+            for library, mode in modes.items():
+                error, seconds, look = results[library]
+                rate, _ = rate_of(row, seconds)
+                axes.loglog(error, rate, f"oC{index}", label=f"{mode}: {rate:.0f}", **look)
+    if not axes.lines:
+        return None
+    axes.set(title=f"gemm at n = {PRECISION_SIZE}", ylabel="TFLOP/s")
+    axes.set_xlabel("Largest error, relative to the element's sum of absolute products")
+    axes.grid(which="both", color="#e4e4e4")
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), labelspacing=1)
+    return figure
+
+
+def draw_sweep(rows: list[Row]) -> Figure | None:
+    """Every ratio, in a table that is white at 1, and fully coloured at 2 or 1/2."""
+    if not rows:
+        return None
+    _, shapes, transposes = (list(dict.fromkeys(keys)) for keys in zip(*map(place_of, rows)))
+    colours = LinearSegmentedColormap.from_list("ratio", ["#e08a1e", "white", "#4aa3e0"])
+    types = by_type(rows)
+    figure = Figure((9, 1.3 + 0.2 * len(shapes)), layout="constrained")
+    grid = figure.subplots(1, len(types), sharey=True, squeeze=False)
+    for axes, (name, group) in zip(grid.flat, types.items()):
+        ratios = [[math.nan] * len(transposes) for _ in shapes]
+        for row in group:
+            _, shape, flags = place_of(row)
+            x, y = transposes.index(flags), shapes.index(shape)
+            ratios[y][x] = row["ratio"]
+            axes.text(x, y, f"{row['ratio']:.2f}", ha="center", va="center")
+        axes.imshow(ratios, colours, LogNorm(0.5, 2), aspect="auto", interpolation="none")
+        axes.set(xticks=range(len(transposes)), xticklabels=transposes)
+        axes.set(yticks=range(len(shapes)), yticklabels=shapes)
+        axes.set_title(f"{name}: {mean_of(group):.2f}")
+    figure.supxlabel(
+        "gemm's speed over cuBLAS's, device-resident, under each type's geometric mean. "
+        f"That of all is {mean_of(rows):.2f}."
+    )
+    return figure
+
+
+def save_plots(rows: list[Row], folder: Path) -> Iterator[Path]:
+    """Writes each plot that some row has a place in, and yields its path."""
+    title = ", ".join(dict.fromkeys(row["device"] for row in rows if "device" in row))
+    against_nvblas = {row["case"] for row in rows if row["peer"] == "NVBLAS"}
+    with rc_context(STYLE):
+        for name, figure in {
+            "bench.svg": draw_rates(rows),
+            "headline.svg": draw_rates([row for row in rows if row["case"] in against_nvblas]),
+            "precision.svg": draw_precision(rows),
+            "sweep.svg": draw_sweep(swept(rows)),
+        }.items():
+            if figure:
+                figure.suptitle(title, weight="bold")
+                figure.savefig(folder / name, metadata={"Date": None})
+                yield folder / name

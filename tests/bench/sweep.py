@@ -1,12 +1,11 @@
-"""The sweep of gemm's types, shapes and transposes: its cases, its summary and its picture."""
+"""The sweep of gemm's types, shapes and transposes: its cases and its summary."""
 
 from __future__ import annotations
 
-import math
 import random
 from statistics import geometric_mean
 
-from plot import MARGIN, Row, document, text
+from rows import Row
 
 TYPES = {
     "dgemm": "f64",
@@ -42,6 +41,10 @@ SWEEP = [
 ]
 
 
+def swept(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if row["case"].startswith("sweep ")]
+
+
 def place_of(row: Row) -> tuple[str, str, str]:
     """The type, shape and transposes."""
     _, routine, sizes = row["case"].split()
@@ -67,47 +70,3 @@ def summarize_sweep(rows: list[Row]) -> str:
             f"  {' '.join(place_of(worst))}"
         )
     return "\n".join(lines)
-
-
-LABEL_WIDTH, CELL_WIDTH, CELL_HEIGHT, TYPE_GAP, TOP = 120, 40, 20, 10, 96
-FASTER, SLOWER = (0x4A, 0xA3, 0xE0), (0xE0, 0x8A, 0x1E)
-
-
-def colour_of(ratio: float) -> str:
-    """White at 1, and full at 2 or 1/2."""
-    depth = min(abs(math.log2(ratio)), 1)
-    full = FASTER if ratio >= 1 else SLOWER
-    return "#" + "".join(f"{round(255 + depth * (part - 255)):02x}" for part in full)
-
-
-def cell(x: float, y: float, width: float, ratio: float) -> list[str]:
-    size = f'width="{width - 1}" height="{CELL_HEIGHT - 1}"'
-    return [
-        f'<rect x="{x}" y="{y}" {size} fill="{colour_of(ratio)}"/>',
-        text(x + width / 2, y + 14, f"{ratio:.2f}", text_anchor="middle"),
-    ]
-
-
-def draw_sweep(title: str, rows: list[Row]) -> str:
-    """Every ratio, in a table that is coloured by them."""
-    shapes = list(dict.fromkeys(place_of(row)[1] for row in rows))
-    columns = list(dict.fromkeys(place_of(row)[2] for row in rows))
-    width, bottom = len(columns) * CELL_WIDTH, TOP + len(shapes) * CELL_HEIGHT + TYPE_GAP
-    caption = f"gemm's speed over cuBLAS's, device-resident. Geometric mean {mean_of(rows):.2f}."
-    elements = [text(MARGIN, 44, caption, 13), text(MARGIN, bottom + 14, "Geometric mean")]
-    for line, shape in enumerate(shapes):
-        label = shape.replace("x", "\N{MULTIPLICATION SIGN}") if "x" in shape else f"{shape}³"
-        elements.append(text(MARGIN, TOP + line * CELL_HEIGHT + 14, label))
-    left = MARGIN + LABEL_WIDTH
-    for name, group in by_type(rows).items():
-        elements.append(text(left + width / 2, TOP - 24, name, 13, text_anchor="middle"))
-        for column, transposes in enumerate(columns):
-            middle = left + (column + 0.5) * CELL_WIDTH
-            elements.append(text(middle, TOP - 6, transposes, text_anchor="middle"))
-        for row in group:
-            _, shape, transposes = place_of(row)
-            x = left + columns.index(transposes) * CELL_WIDTH
-            elements += cell(x, TOP + shapes.index(shape) * CELL_HEIGHT, CELL_WIDTH, row["ratio"])
-        elements += cell(left, bottom, width, mean_of(group))
-        left += width + TYPE_GAP
-    return document(max(left, 560), bottom + CELL_HEIGHT + MARGIN, title, elements)
