@@ -1,5 +1,6 @@
 pkg_check_modules(inih REQUIRED IMPORTED_TARGET GLOBAL inih)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
+pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 
 file(RELATIVE_PATH prefix_from_libdir "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_PREFIX}")
 file(RELATIVE_PATH prefix_from_bindir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_PREFIX}")
@@ -84,7 +85,7 @@ add_executable(command cli/binary.c cli/check.c cli/child.c cli/config.c cli/exp
                        cli/reporter.c cli/run.c cli/tune.c
                        check/options.c tune/exercise.c tune/rig.c tune/save.c tune/worker.c)
 target_compile_definitions(command PRIVATE GPUBLAS_PREFIX_FROM_BINDIR="${prefix_from_bindir}")
-target_link_libraries(command PRIVATE core PkgConfig::jansson)
+target_link_libraries(command PRIVATE core PkgConfig::jansson PkgConfig::libelf)
 set_target_properties(command PROPERTIES OUTPUT_NAME gpublas
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}")
 

@@ -159,8 +159,8 @@ static bool print_summary(double seconds)
 
 int main(int argc, char **argv)
 {
-    const char *problem = options_read(argc - 1, argv + 1, &options);
-    if (!problem && !options.device)
+    const char *problem = options_read(argc, argv, &options);
+    if (!problem && (!options.device || options.wants_help))
         problem = "this program takes the arguments of gpublas check, with a PLUGIN";
     if (!problem && (test_count = suite_choose(&options)) == 0)
         problem = "no test matches; their names are as native.gemm, cblas.gemm and solvers.getrf";

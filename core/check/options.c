@@ -23,22 +23,26 @@ static const char *complain(const char *complaint, const char *word)
     return problem;
 }
 
-const char *options_read(int count, char **arguments, struct options *options)
+const char *options_read(int argc, char **argv, struct options *options)
 {
-    static const struct option known[] = {
-        {"only", required_argument, NULL, 'o'},    {"level", required_argument, NULL, 'L'},
-        {"seed", required_argument, NULL, 's'},    {"cases", required_argument, NULL, 'c'},
-        {"largest", required_argument, NULL, 'l'}, {"timeout", required_argument, NULL, 't'},
-        {"strict", no_argument, NULL, 'S'},        {"no-solvers", no_argument, NULL, 'n'},
-        {"verbose", no_argument, NULL, 'v'},       {0}};
+    static const struct option known[] = {{"only", required_argument, NULL, 'o'},
+                                          {"level", required_argument, NULL, 'L'},
+                                          {"seed", required_argument, NULL, 's'},
+                                          {"cases", required_argument, NULL, 'c'},
+                                          {"largest", required_argument, NULL, 'l'},
+                                          {"timeout", required_argument, NULL, 't'},
+                                          {"strict", no_argument, NULL, 'S'},
+                                          {"no-solvers", no_argument, NULL, 'n'},
+                                          {"verbose", no_argument, NULL, 'v'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
     *options = (struct options){.only = "*", .seed = 1, .cases = 12, .timeout = 120};
-    /* getopt passes over its first argument. With "-" it leaves the others in their order. */
-    char **words = arguments - 1;
+    /* With "-", getopt returns each operand in its place, as 1. */
     const char *wrong = NULL;
-    for (int at = 1, letter;
-         !wrong && (letter = getopt_long(count + 1, words, "-:", known, NULL)) != -1; at = optind) {
+    for (int at = 1, letter; !wrong && (letter = getopt_long(argc, argv, "-:h", known, NULL)) != -1;
+         at = optind) {
         if (letter == 1 && !options->device)
-            options->device = words[at];
+            options->device = argv[at];
         else if (letter == 'o')
             options->only = optarg;
         else if (letter == 'L')
@@ -57,9 +61,11 @@ const char *options_read(int count, char **arguments, struct options *options)
             options->omits_solvers = true;
         else if (letter == 'v')
             options->is_verbose = true;
+        else if (letter == 'h')
+            options->wants_help = true;
         else
             wrong =
-                complain(letter == ':' ? "expected a value after" : "unknown argument", words[at]);
+                complain(letter == ':' ? "expected a value after" : "unknown argument", argv[at]);
     }
-    return wrong || optind > count ? wrong : complain("unknown argument", words[optind]);
+    return wrong || optind >= argc ? wrong : complain("unknown argument", argv[optind]);
 }

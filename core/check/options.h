@@ -15,10 +15,10 @@ struct options {
     int64_t cases;   /* of random shape, for each type; 24 cover every routine's flags */
     int64_t largest; /* size, or 0 for no limit. A limit also leaves out long and large problems */
     int64_t timeout; /* in seconds, for one call and its checking */
-    bool is_strict, omits_solvers, is_verbose;
+    bool is_strict, omits_solvers, is_verbose, wants_help;
 };
 
-/* Takes the arguments after the command's name. Returns what is wrong with them, or NULL. */
-const char *options_read(int count, char **arguments, struct options *options);
+/* Takes main's arguments. Returns what is wrong with them, or NULL. */
+const char *options_read(int argc, char **argv, struct options *options);
 
 #endif

@@ -4,34 +4,18 @@
 #include "base/text.h"
 #include "op/spelling.h"
 
-#include <elf.h>
 #include <fcntl.h>
+#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-struct image {
-    const char *bytes;
-    size_t size;
-};
-
-/* Copies item `index` of the table at `offset`, unless that lies outside the file. */
-static bool read_item(struct image image, uint64_t offset, uint64_t index, void *item, size_t size)
+static bool names_a_loader(Elf *elf)
 {
-    if (offset > image.size || index >= (image.size - offset) / size)
-        return false;
-    memcpy(item, image.bytes + offset + index * size, size);
-    return true;
-}
-
-static bool names_a_loader(struct image image, const Elf64_Ehdr *header)
-{
-    Elf64_Phdr segment;
-    for (int i = 0;
-         i < header->e_phnum && read_item(image, header->e_phoff, i, &segment, sizeof segment); i++)
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
         if (segment.p_type == PT_INTERP)
             return true;
     return false;
@@ -52,17 +36,14 @@ static enum blas_trace trace_of(const char *name, bool is_defined)
     return TRACE_OTHER_NAMES;
 }
 
-static void examine_symbols(struct image image, const Elf64_Shdr *symbols, const Elf64_Shdr *names,
+static void examine_symbols(Elf *elf, Elf_Data *symbols, size_t names_section,
                             struct binary *binary)
 {
-    Elf64_Sym symbol;
-    for (uint64_t i = 0; i < symbols->sh_size / sizeof symbol &&
-                         read_item(image, symbols->sh_offset, i, &symbol, sizeof symbol);
-         i++) {
-        const uint64_t offset = names->sh_offset + symbol.st_name;
-        if (offset >= image.size || !memchr(image.bytes + offset, '\0', image.size - offset))
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, names_section, symbol.st_name);
+        if (!name)
             return;
-        const char *name = image.bytes + offset;
         const enum blas_trace trace = trace_of(name, symbol.st_shndx != SHN_UNDEF);
         if (trace > binary->blas ||
             (trace == binary->blas && strlen(name) < strlen(binary->symbol))) {
@@ -73,29 +54,25 @@ static void examine_symbols(struct image image, const Elf64_Shdr *symbols, const
 }
 
 /* Stripping leaves the names that a BLAS gives to xerbla. */
-static bool has_text_of_gemm(struct image image)
+static bool has_text_of_gemm(Elf *elf)
 {
     static const char *const texts[] = {"DGEMM ", "SGEMM ", "dgemm_", "sgemm_"};
-    for (int i = 0; i < COUNT_OF(texts); i++)
-        if (memmem(image.bytes, image.size, texts[i], strlen(texts[i])))
+    size_t size;
+    const char *bytes = elf_rawfile(elf, &size);
+    for (int i = 0; bytes && i < COUNT_OF(texts); i++)
+        if (memmem(bytes, size, texts[i], strlen(texts[i])))
             return true;
     return false;
 }
 
-static void examine_image(struct image image, struct binary *binary)
+static void examine_elf(Elf *elf, struct binary *binary)
 {
-    Elf64_Ehdr header;
-    if (!read_item(image, 0, 0, &header, sizeof header) ||
-        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64)
-        return;
-    binary->is_static = !names_a_loader(image, &header);
-    Elf64_Shdr section, names;
-    for (int i = 0;
-         i < header.e_shnum && read_item(image, header.e_shoff, i, &section, sizeof section); i++)
-        if (section.sh_type == SHT_DYNSYM &&
-            read_item(image, header.e_shoff, section.sh_link, &names, sizeof names))
-            examine_symbols(image, &section, &names, binary);
-    if (binary->blas == TRACE_NONE && has_text_of_gemm(image))
+    binary->is_static = !names_a_loader(elf);
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_DYNSYM)
+            examine_symbols(elf, elf_getdata(section, NULL), header.sh_link, binary);
+    if (binary->blas == TRACE_NONE && has_text_of_gemm(elf))
         binary->blas = TRACE_INSIDE;
 }
 
@@ -111,12 +88,12 @@ struct binary binary_examine(const char *path)
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return binary;
-    void *bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+    if (gelf_getclass(elf) == ELFCLASS64)
+        examine_elf(elf, &binary);
+    elf_end(elf);
     close(file);
-    if (bytes != MAP_FAILED) {
-        examine_image((struct image){bytes, status.st_size}, &binary);
-        munmap(bytes, status.st_size);
-    }
     return binary;
 }
 

@@ -54,7 +54,7 @@ static void examine_machine(const char *wanted, struct findings *findings)
     const bool wants_host = wanted && text_equal_ignoring_case(wanted, HOST_AS_PLUGIN);
     if (wanted && !wants_host)
         narrow_settings_to(wanted);
-    command_info(0, NULL);
+    print_info();
     text_format(findings->device, sizeof findings->device, "%s",
                 wants_host ? HOST_AS_PLUGIN : first_usable_device(wanted));
     const struct setting_value *limit = &runtime_settings()->general[SETTING_MEMORY_LIMIT];
@@ -87,7 +87,7 @@ static bool examine_in_child(const struct options *options, struct findings *fin
 }
 
 /* Returns only if it fails. Our options go on as they came. */
-static void become_conformance(int count, char **arguments, const struct options *options,
+static void become_conformance(int argc, char **argv, const struct options *options,
                                struct findings *findings)
 {
     /* The oracle's bounds are IEEE's, and it must know which calls a limit keeps on the host. */
@@ -96,27 +96,29 @@ static void become_conformance(int count, char **arguments, const struct options
     if (findings->memory_limit[0])
         setenv("GPUBLAS_DISPATCH_MEMORY_LIMIT", findings->memory_limit, true);
 
-    char path[PATH_MAX] = "", **words = calloc(count + 4, sizeof *words), **next = words;
+    char path[PATH_MAX] = "", **words = calloc(argc + 3, sizeof *words), **next = words;
     if (words && path_in(DIRECTORY_LIBRARY, "gpublas/conformance", path)) {
         *next++ = path;
         *next++ = findings->device;
         if (!findings->has_lapack)
             *next++ = "--no-solvers";
-        for (int i = 0; i < count; i++)
-            if (arguments[i] != options->device)
-                *next++ = arguments[i];
+        for (int i = 1; i < argc; i++)
+            if (argv[i] != options->device)
+                *next++ = argv[i];
         execv(path, words);
     }
     command_error("cannot run %s: %s", path, strerror(errno));
     free(words);
 }
 
-int command_check(int count, char **arguments)
+int command_check(int argc, char **argv)
 {
     struct options options;
-    const char *problem = options_read(count, arguments, &options);
+    const char *problem = options_read(argc, argv, &options);
     if (problem)
         return usage_error("%s", problem);
+    if (options.wants_help)
+        return print_help();
     struct findings *findings =
         mmap(NULL, sizeof *findings, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (findings == MAP_FAILED)
@@ -143,7 +145,7 @@ int command_check(int count, char **arguments)
     if (child < 0)
         return command_error("cannot fork: %s", strerror(errno));
     if (child == 0) {
-        become_conformance(count, arguments, &options, findings);
+        become_conformance(argc, argv, &options, findings);
         _exit(EXIT_FAILURE);
     }
     const int status = child_imitate(child_wait(child));

@@ -1,27 +1,38 @@
-/* The subcommands of gpublas. Each takes the arguments after its name, and returns an
- * exit status. */
+/* The subcommands of gpublas. Each returns an exit status. */
 #ifndef GPUBLAS_CLI_COMMANDS_H
 #define GPUBLAS_CLI_COMMANDS_H
 
 #include "base/common.h"
 
+#include <getopt.h>
 #include <jansson.h>
 
 enum { EXIT_USAGE = 2 };
 
-int command_run(int count, char **arguments);
-int command_info(int count, char **arguments);
-int command_config(int count, char **arguments);
+/* These take their arguments as main does, with the subcommand's name first. */
+int command_run(int argc, char **argv);
+int command_info(int argc, char **argv);
+int command_config(int argc, char **argv);
+int command_check(int argc, char **argv);
+int command_tune(int argc, char **argv);
+
+/* These have no options, and take only the operands. */
 int command_explain(int count, char **arguments);
-int command_check(int count, char **arguments);
-int command_tune(int count, char **arguments);
 int command_report(int count, char **arguments);
 
 /* Not for users: prints why no device is usable, if so, for no_device_probe. */
 int command_probe(void);
 
-/* Whether getopt found no real value for `option`: an empty one, or the next option. */
-bool lacks_value(const char *option, const char *value);
+/* clang-format off */
+#define HELP_OPTION {"help", no_argument, NULL, 'h'}
+/* clang-format on */
+
+/* As getopt_long, but gives 0 at the first operand or the end. It ends the process after help, or
+ * after a mistake: an unknown option, or a value that is missing, empty or the next option. */
+int next_option(int argc, char **argv, const struct option *options);
+
+/* Prints what gpublas info does. */
+void print_info(void);
 
 /* Prints the lines of gpublas config whose values are not the defaults. */
 void print_changed_settings(void);

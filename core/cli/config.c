@@ -56,17 +56,15 @@ void narrow_settings_to(const char *wanted)
         setenv("GPUBLAS_DISPATCH_DEVICES", wanted, true);
 }
 
-int command_config(int count, char **arguments)
+int command_config(int argc, char **argv)
 {
+    static const struct option options[] = {
+        {"json", no_argument, NULL, 'j'}, {"check", no_argument, NULL, 'c'}, HELP_OPTION, {0}};
     bool as_json = false, check = false;
-    for (int i = 0; i < count; i++) {
-        if (strcmp(arguments[i], "--json") == 0)
-            as_json = true;
-        else if (strcmp(arguments[i], "--check") == 0)
-            check = true;
-        else
-            return usage_error("unknown argument \"%s\"", arguments[i]);
-    }
+    for (int letter; (letter = next_option(argc, argv, options));)
+        *(letter == 'j' ? &as_json : &check) = true;
+    if (optind < argc)
+        return usage_error("unknown argument \"%s\"", argv[optind]);
     /* Not through the runtime, where log.level could hide the problems. */
     static struct settings settings;
     settings_load(&settings, routine_names, ROUTINE_COUNT);

@@ -133,17 +133,24 @@ static void print_machine(const json_t *machine)
     }
 }
 
-int command_info(int count, char **arguments)
+void print_info(void)
 {
-    const bool as_json = count > 0 && strcmp(arguments[0], "--json") == 0;
-    if (count > as_json)
-        return usage_error("unknown argument \"%s\"", arguments[as_json]);
     json_t *machine = describe_machine();
-    if (as_json) {
-        json_print(machine);
-    } else {
-        print_machine(machine);
-        json_decref(machine);
-    }
+    print_machine(machine);
+    json_decref(machine);
+}
+
+int command_info(int argc, char **argv)
+{
+    static const struct option options[] = {{"json", no_argument, NULL, 'j'}, HELP_OPTION, {0}};
+    bool as_json = false;
+    while (next_option(argc, argv, options))
+        as_json = true;
+    if (optind < argc)
+        return usage_error("unknown argument \"%s\"", argv[optind]);
+    if (as_json)
+        json_print(describe_machine());
+    else
+        print_info();
     return EXIT_SUCCESS;
 }

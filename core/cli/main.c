@@ -12,7 +12,8 @@
 
 static const struct command {
     const char *name, *arguments, *purpose, *details;
-    int (*run)(int count, char **arguments);
+    int (*run)(int argc, char **argv);
+    int (*run_on_operands)(int count, char **operands); /* instead, if it has no options */
 } commands[] = {
     {"run", "[options] -- PROGRAM [ARGS...]", "Run an unmodified program with gpublas preloaded",
      "The program takes the place of this process, with its id, signals and exit status.\n\n"
@@ -21,18 +22,18 @@ static const struct command {
      "  --trace FILE     append a JSON line for each call; %p becomes the process id\n"
      "  --config FILE    read this settings file too\n"
      "  --offload WHEN   auto, always or never\n",
-     command_run},
+     .run = command_run},
     {"info", "[--json]", "Show the host BLAS and LAPACK, plugins and devices",
-     "For each that cannot be used, it gives the cause and the remedy.\n", command_info},
+     "For each that cannot be used, it gives the cause and the remedy.\n", .run = command_info},
     {"config", "[--json] [--check]", "Show every setting and where it came from",
      "  --json    print them as JSON\n"
      "  --check   exit with status 1 if the settings have any problem\n",
-     command_config},
+     .run = command_config},
     {"explain", "ROUTINE SIZE...", "Show where such a call would run, and why",
      "ROUTINE is of level 3 or a solver, with its sizes in their usual order: dgemm M N K,\n"
      "dtrsm M N, dsyrk N K, dgetrf M N, dgesv N NRHS, dpotrf N.\n"
      "Nothing is transposed, a square matrix is on the left, and beta is 0.\n",
-     command_explain},
+     .run_on_operands = command_explain},
     {"check", "[PLUGIN] [options]", "Check a device's answers, and print a report for a bug",
      "PLUGIN may also be a device, such as cuda:1, or host. By default it is the first usable\n"
      "device. The exit status is 0 if that passes, and 1 if it fails or there is none.\n\n"
@@ -46,7 +47,7 @@ static const struct command {
      "  --strict           count a call that the plugin declines as a failure\n"
      "  --timeout SECONDS  how long one call may take before it counts as hung (120)\n"
      "  --verbose          print each call before it runs\n",
-     command_check},
+     .run = command_check},
     {"tune", "[--budget SECONDS] [--device ID] [--only LIST]",
      "Choose kernels and measure routing costs for this machine",
      "The results go to a file in your settings folder, which later programs use. Ctrl-C keeps\n"
@@ -56,9 +57,9 @@ static const struct command {
      "  --only LIST       only what starts with one of these, as in costs,gemm.f64,*.f32\n\n"
      "The names are costs.host, costs.link, costs.TYPE and JOB.TYPE.CLASS. The jobs are gemm,\n"
      "gemv, transposed_gemv, ger, axpy, copy, padded_copy, transpose and padded_transpose.\n",
-     command_tune},
+     .run = command_tune},
     {"report", "TRACE...", "Print the summary of saved traces", "A TRACE of - is standard input.\n",
-     command_report},
+     .run_on_operands = command_report},
 };
 
 static const struct command *current;
@@ -92,16 +93,6 @@ int command_error(const char *format, ...)
     return EXIT_FAILURE;
 }
 
-bool lacks_value(const char *option, const char *value)
-{
-    return !value[0] || (!strchr(option, '=') && strncmp(value, "--", 2) == 0);
-}
-
-static bool asks_for_help(const char *argument)
-{
-    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
-}
-
 int print_help(void)
 {
     if (current) {
@@ -115,6 +106,42 @@ int print_help(void)
         printf("  %-9s %s\n", commands[i].name, commands[i].purpose);
     puts("\ngpublas COMMAND --help says more, and gpublas --version gives the version.");
     return EXIT_SUCCESS;
+}
+
+static int flushed(int status)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return command_error("cannot write the output: %s", strerror(errno));
+    return status;
+}
+
+int next_option(int argc, char **argv, const struct option *options)
+{
+    /* 0 in optind makes getopt start afresh. */
+    const char *word = argv[larger(optind, 1)];
+    const int letter = getopt_long(argc, argv, "+:h", options, NULL);
+    if (letter == 'h')
+        exit(flushed(print_help()));
+    if (letter == '?')
+        exit(usage_error("unknown option \"%s\"", word));
+    if (letter == -1)
+        return 0;
+    const bool took_an_option = optarg && !strchr(word, '=') && strncmp(optarg, "--", 2) == 0;
+    if (letter == ':' || took_an_option || (optarg && !*optarg))
+        exit(usage_error("%s needs a value", word));
+    return letter;
+}
+
+/* For a subcommand whose only option is --help, which may stand anywhere. */
+static int run_on_operands(int argc, char **argv)
+{
+    const int letter = getopt_long(argc, argv, ":h", (struct option[]){HELP_OPTION, {0}}, NULL);
+    if (letter == -1)
+        return current->run_on_operands(argc - optind, argv + optind);
+    if (letter == 'h')
+        return print_help();
+    return optopt ? usage_error("unknown option \"-%c\"", optopt)
+                  : usage_error("unknown option \"%s\"", argv[optind - 1]);
 }
 
 static void find_installation(void)
@@ -148,35 +175,33 @@ static int report_bad_command(const char *name)
                        name);
 }
 
-static int run_command(int count, char **arguments)
+static int run_command(int argc, char **argv)
 {
-    if (count < 1)
-        return usage_error("expected a command");
-    if (asks_for_help(arguments[0]) || strcmp(arguments[0], "help") == 0) {
-        current = count > 1 ? command_named(arguments[1]) : NULL;
-        return print_help();
-    }
-    if (strcmp(arguments[0], "--version") == 0) {
+    static const struct option options[] = {{"version", no_argument, NULL, 'V'}, HELP_OPTION, {0}};
+    const int letter = getopt_long(argc, argv, "+:h", options, NULL);
+    if (letter == '?')
+        return report_bad_command(argv[1]);
+    if (letter == 'V') {
         puts("gpublas " GPUBLAS_VERSION);
         return EXIT_SUCCESS;
     }
+    argc -= optind;
+    argv += optind;
+    optind = 0;
+    if (letter == 'h' || (argc > 0 && strcmp(argv[0], "help") == 0)) {
+        const char *topic = argv[letter != 'h'];
+        current = topic ? command_named(topic) : NULL;
+        return print_help();
+    }
+    if (argc < 1)
+        return usage_error("expected a command");
     find_installation();
-    if (strcmp(arguments[0], PROBE_COMMAND) == 0)
+    if (strcmp(argv[0], PROBE_COMMAND) == 0)
         return command_probe();
-    current = command_named(arguments[0]);
+    current = command_named(argv[0]);
     if (!current)
-        return report_bad_command(arguments[0]);
-    /* Only run itself can tell its options from those of its program. */
-    for (int i = 1; i < count && current->run != command_run; i++)
-        if (asks_for_help(arguments[i]))
-            return print_help();
-    return current->run(count - 1, arguments + 1);
+        return report_bad_command(argv[0]);
+    return current->run ? current->run(argc, argv) : run_on_operands(argc, argv);
 }
 
-int main(int argc, char **argv)
-{
-    const int status = run_command(argc - 1, argv + 1);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return command_error("cannot write the output: %s", strerror(errno));
-    return status;
-}
+int main(int argc, char **argv) { return flushed(run_command(argc, argv)); }

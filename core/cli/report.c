@@ -84,9 +84,6 @@ int command_report(int count, char **arguments)
 {
     if (count == 0)
         return usage_error("expected a trace file");
-    for (int i = 0; i < count; i++)
-        if (arguments[i][0] == '-' && arguments[i][1])
-            return usage_error("unknown option \"%s\"", arguments[i]);
 
     struct summary summary = {0};
     bool complete = true;

@@ -8,7 +8,6 @@
 #include "op/routines.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -145,31 +144,24 @@ static int become_with_summary(char **program)
     return failure;
 }
 
-int command_run(int count, char **arguments)
+int command_run(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"summary", optional_argument, NULL, 's'}, {"trace", required_argument, NULL, 't'},
-        {"config", required_argument, NULL, 'c'},  {"offload", required_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},          {0}};
-    /* getopt passes over its first argument, which is here the subcommand's name. */
-    char **words = arguments - 1;
-    for (int at = 1, letter; (letter = getopt_long(count + 1, words, "+:h", options, NULL)) != -1;
-         at = optind) {
-        if (letter == 'h')
-            return print_help();
-        if (letter == '?')
-            return usage_error("unknown option \"%s\"", words[at]);
-        if (letter == ':' || (optarg && lacks_value(words[at], optarg)))
-            return usage_error("%s needs a value", words[at]);
-        if (letter == 't' && optarg == words[at + 1] && is_program_itself(optarg, words + optind))
-            return usage_error("%s needs a file's name before the program %s. If that is the "
+    static const struct option options[] = {{"summary", optional_argument, NULL, 's'},
+                                            {"trace", required_argument, NULL, 't'},
+                                            {"config", required_argument, NULL, 'c'},
+                                            {"offload", required_argument, NULL, 'o'},
+                                            HELP_OPTION,
+                                            {0}};
+    for (int letter; (letter = next_option(argc, argv, options));) {
+        if (letter == 't' && optarg == argv[optind - 1] && is_program_itself(optarg, argv + optind))
+            return usage_error("--trace needs a file's name before the program %s. If that is the "
                                "name, put -- after it",
-                               words[at], optarg);
+                               optarg);
         const int status = apply_option(letter, optarg);
         if (status != EXIT_SUCCESS)
             return status;
     }
-    char **program = words + optind;
+    char **program = argv + optind;
     if (!*program)
         return usage_error("expected a program to run");
     const int status = preload(PRELOAD);

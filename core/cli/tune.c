@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <getopt.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -237,7 +236,7 @@ static int tune(struct watch *watch)
     return went_well ? status : command_error("%s keeps failing", ledger->id);
 }
 
-int command_tune(int count, char **arguments)
+int command_tune(int argc, char **argv)
 {
     struct watch watch = {
         mmap(NULL, sizeof *watch.ledger, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0),
@@ -248,19 +247,12 @@ int command_tune(int count, char **arguments)
     static const struct option options[] = {{"budget", required_argument, NULL, 'b'},
                                             {"device", required_argument, NULL, 'd'},
                                             {"only", required_argument, NULL, 'o'},
+                                            HELP_OPTION,
                                             {0}};
-    /* getopt passes over its first argument. With "-" it returns each word that is no option too.
-     */
-    char **words = arguments - 1;
-    for (int at = 1, letter; (letter = getopt_long(count + 1, words, "-:", options, NULL)) != -1;
-         at = optind) {
-        const char *option = words[at], *value = optarg ? optarg : "";
-        char *end;
-        if (letter == '?' || letter == 1)
-            return usage_error("unknown argument \"%s\"", option);
-        if (lacks_value(option, value))
-            return usage_error("%s needs a value", option);
+    for (int letter; (letter = next_option(argc, argv, options));) {
+        const char *value = optarg;
         if (letter == 'b') {
+            char *end;
             watch.budget_seconds = strtod(value, &end);
             if (*end || !(watch.budget_seconds > 0))
                 return usage_error("--budget expects seconds above 0, not \"%s\"", value);
@@ -275,8 +267,8 @@ int command_tune(int count, char **arguments)
             only = value;
         }
     }
-    if (optind <= count)
-        return usage_error("unknown argument \"%s\"", words[optind]);
+    if (optind < argc)
+        return usage_error("unknown argument \"%s\"", argv[optind]);
     char item[64];
     for (const char *list = only; text_next_item(&list, TEXT_LIST_SEPARATORS, item, sizeof item);) {
         plan(watch.ledger, item);

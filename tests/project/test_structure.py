@@ -78,7 +78,9 @@ class Structure(Case):
             )
 
     def test_the_core_links_no_vendor_library(self):
-        self.assertNotRegex(output_of("readelf", "-d", LIBRARY), r"NEEDED.*(cuda|OpenCL|hip|blas)")
+        self.assertNotRegex(
+            output_of("readelf", "-d", LIBRARY), r"NEEDED.*(cuda|OpenCL|hip|blas|libelf)"
+        )
 
     def test_includes_point_one_way(self):
         for folder, allowed in MAY_USE.items():
