@@ -20,6 +20,8 @@ if(CMAKE_Fortran_COMPILER)
     add_executable(triangular_solve triangular_solve.f90)
     gpublas_link_system_blas(triangular_solve)
 else()
+    # So that the next run looks again.
+    unset(CMAKE_Fortran_COMPILER CACHE)
     set_property(GLOBAL APPEND PROPERTY gpublas_summary
                  "Fortran example skipped: there is no compiler (Debian: gfortran)")
 endif()

@@ -41,7 +41,9 @@ set(environment
     "GPUBLAS_PLUGINS_PATH=${CMAKE_CURRENT_BINARY_DIR}/plugins" GPUBLAS_OPENCL_ALLOW_CPU=true
     PYTHONDONTWRITEBYTECODE=1
     # Otherwise PoCL compiles each kernel a second time, for the size that it already has.
-    POCL_WORK_GROUP_SPECIALIZATION=0)
+    POCL_WORK_GROUP_SPECIALIZATION=0
+    # Otherwise OpenBLAS's idle threads spin, on the core that the next test needs.
+    OPENBLAS_THREAD_TIMEOUT=4)
 if(GPUBLAS_SANITIZE)
     execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libasan.so
                     OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -68,11 +70,28 @@ if(TARGET opencl_plugin AND GPUBLAS_OCLGRIND AND NOT GPUBLAS_SANITIZE)
     set(under_oclgrind "${CMAKE_CURRENT_SOURCE_DIR}/support/under-oclgrind" "${GPUBLAS_OCLGRIND}")
 endif()
 
-# gpublas_test(NAME COMMAND...), where variables for it may follow ENVIRONMENT. The test's label is
-# its folder.
+# What ./dev test runs. These need only its everyday_packages, and must take under three minutes on
+# two cores, with no kernel cached.
+set(everyday
+    # gemm and the solvers, on OpenCL and on the mock
+    gemm.opencl gemm.opencl.small_memory solvers.opencl.large examples.opencl
+    gemm.mock gemm.mock.small_memory conformance.mock.cblas solvers.mock.small singular.mock.small
+    # The ways in, and the host
+    drop_in affixed host_lapack loader binding.modules binding.names binding.no_other_blas
+    native.host native.mock solvers.mock.native examples.host abi.frozen_plugin
+    # Routes and plans
+    costs policy shares plan look_ahead loss.mock.between_calls
+    # The command, the settings, and the project's own rules
+    command summary settings docs structure)
+
+# gpublas_test(NAME COMMAND...), where variables for it may follow ENVIRONMENT. The test is labelled
+# with its folder.
 function(gpublas_test name)
     cmake_parse_arguments(PARSE_ARGV 1 test "" "" ENVIRONMENT)
     cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME labels)
+    if(name IN_LIST everyday)
+        list(APPEND labels everyday)
+    endif()
     add_test(NAME ${name} COMMAND ${test_UNPARSED_ARGUMENTS})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS "${labels}"
                                             ENVIRONMENT "${environment};${test_ENVIRONMENT}")

@@ -29,11 +29,11 @@ if(TARGET opencl_plugin)
     gpublas_python_test(solvers.opencl.past_the_limit test_large_solvers.py Opencl)
     gpublas_python_test(lapack.opencl test_lapack.py Subset)
     gpublas_python_test(numpy.opencl test_numpy.py Opencl)
-    # One at a time, so that each kernel is compiled once.
+    # One at a time, so that each kernel is compiled once, and first, lest they end the run alone.
     set_tests_properties(solvers.opencl.native solvers.opencl.small solvers.opencl.large
                          singular.opencl.small singular.opencl.large
                          solvers.opencl.past_the_limit lapack.opencl numpy.opencl
-                         PROPERTIES RESOURCE_LOCK solvers)
+                         PROPERTIES RESOURCE_LOCK solvers COST 100)
     # The build options are those of oclgrind.level1, for the reduction that finds info.
     if(under_oclgrind)
         gpublas_test(oclgrind.solvers ${under_oclgrind}
