@@ -79,8 +79,8 @@ set(everyday
     # The ways in, and the host
     drop_in affixed host_lapack loader binding.modules binding.names binding.no_other_blas
     native.host native.mock solvers.mock.native examples.host abi.frozen_plugin
-    # Routes and plans
-    costs policy shares plan look_ahead loss.mock.between_calls
+    # Routes, plans, and devices that fail
+    costs policy shares plan look_ahead devices loss.mock.between_calls solvers.mock.failures
     # The command, the settings, and the project's own rules
     command summary settings docs structure)
 
