@@ -12,23 +12,28 @@ add_library(core STATIC
     base/ranks.c base/setting_types.c base/settings.c base/shared_object.c base/stack.c
     base/stack_switch.S base/standard_error.c base/summary.c base/text.c base/text_file.c
     base/threads.c base/trace.c
-    op/call.c op/operation.c op/routines.c op/row_major.c op/spelling.c op/validate.c op/view.c
+    op/call.c op/operation.c op/parameters.c op/routines.c op/row_major.c op/spelling.c
+    op/validate.c op/view.c
     loader/lock.c loader/object.c loader/objects.c loader/scope.c
     host/conjugate.c host/faults.c host/forward.c host/frame.c host/handlers.c host/library.c
     host/probe.c host/search.c
     device/device.c device/dry_run.c device/emitter.c device/plugins.c device/stream.c
     device/tuning.c
     blas/describe.c blas/operands.c blas/ops.c blas/product.c blas/sequence.c blas/split.c
-    cpu/chain_tile_f32.c cpu/chain_tile_f64.c cpu/extensions.c cpu/laswp.c cpu/on_host.c
-    cpu/reproducible_gemm.c
+    cpu/chain_tile_f32.c cpu/chain_tile_f64.c cpu/elements.c cpu/extensions.c cpu/laswp.c
+    cpu/on_host.c cpu/reproducible_gemm.c
     staging/blocks.c staging/copiers.c staging/crew.c staging/image.c staging/line_copy.c
-    staging/link.c staging/pipeline.c staging/plan.c staging/reaper.c staging/staging.c
-    lapack/cholesky.c lapack/factor.c lapack/finish.c lapack/halves.c lapack/host_walk.c
-    lapack/job.c lapack/lu.c lapack/qr.c lapack/solver.c lapack/staged_solver.c lapack/trtri.c
-    verify/draft.c verify/projection.c verify/verify.c
+    staging/link.c staging/pipeline.c staging/plan.c staging/reaper.c staging/session.c
+    staging/staging.c
+    lapack/adapt.c lapack/by_parts.c lapack/calls.c lapack/driver.c lapack/factor.c
+    lapack/host_emitter.c lapack/inverse.c lapack/reflectors.c lapack/resident.c lapack/solve.c
+    lapack/staged.c
+    lapack/cholesky.c lapack/compact_wy.c lapack/condition.c lapack/gels.c lapack/lu.c lapack/qr.c
+    lapack/triangular.c
+    verify/draft.c verify/projection.c verify/verified.c verify/verify.c
     dispatch/costs.c dispatch/dispatch.c dispatch/final_summary.c dispatch/hosts.c
     dispatch/no_device.c dispatch/observer.c dispatch/offload.c dispatch/policy.c
-    dispatch/progress.c dispatch/route.c dispatch/runtime.c dispatch/shares.c dispatch/verified.c)
+    dispatch/route.c dispatch/runtime.c dispatch/shares.c)
 target_include_directories(core PUBLIC . include)
 target_compile_definitions(core
     PUBLIC GPUBLAS_VERSION="${PROJECT_VERSION}"
@@ -55,8 +60,8 @@ add_library(gpublas SHARED
     binding/notice.c binding/rebind.c binding/resolve.c binding/stray.c binding/thunks.S
     abi/auxiliary.c abi/entry.c abi/errors.c abi/first_call.c abi/groups.c abi/native_routines.c
     abi/screen.c
-    native/api.c native/by_host.c native/by_lapack.c native/context.c native/half.c
-    native/host_driver.c native/memory.c native/operand.c native/queue.c native/request.c
+    native/api.c native/by_host.c native/context.c native/half.c
+    native/host_driver.c native/memory.c native/host_array.c native/queue.c native/request.c
     native/run.c)
 target_link_libraries(gpublas PRIVATE core)
 target_include_directories(gpublas PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

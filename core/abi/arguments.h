@@ -33,7 +33,8 @@ ALWAYS_INLINE char read_flag(struct reader *reader, int first, const char *lette
     reader->flags++;
     if (reader->calling.interface == INTERFACE_CBLAS)
         return letter_of((int)word, first, letters);
-    return flag_of((char)(reader->calling.interface == INTERFACE_MKL ? word : *(const char *)word));
+    return flag_of(
+        (char)(reader->calling.interface == INTERFACE_FORTRAN ? *(const char *)word : word));
 }
 
 ALWAYS_INLINE int64_t integer_at(const void *list, int64_t index, bool is_wide)
@@ -63,13 +64,15 @@ ALWAYS_INLINE const void *read_scalar(struct reader *reader, enum gpublas_type t
 ALWAYS_INLINE void read_layout(struct reader *reader, struct call *call)
 {
     if (takes_layout(call->routine.family, reader->calling.interface)) {
-        const char layout = read_flag(reader, CBLAS_LAYOUT);
+        const char layout = is_lapacke(reader->calling.interface)
+                                ? letter_of((int)read_integer(reader), CBLAS_LAYOUT)
+                                : read_flag(reader, CBLAS_LAYOUT);
         call->row_major = layout == 'R';
         call->bad_layout = layout != 'R' && layout != 'C';
     }
 }
 
-/* SIGNATURE_GEMM(READ, _) reads gemm's arguments from `reader` into `call`. */
+/* SIGNATURE_GEMM(READ) reads gemm's arguments from `reader` into `call`. */
 #define READ_SIDE read_flag(reader, CBLAS_SIDE)
 #define READ_UPLO read_flag(reader, CBLAS_UPLO)
 #define READ_TRANS read_flag(reader, CBLAS_TRANS)
@@ -78,7 +81,16 @@ ALWAYS_INLINE void read_layout(struct reader *reader, struct call *call)
 #define READ_SCALAR read_scalar(reader, reader->type)
 #define READ_REAL read_scalar(reader, real_type_of(reader->type))
 #define READ_ARRAY read_address(reader)
-#define READ(t, kind, field) call->field = READ_##kind;
+#define READ_NORM read_flag(reader, 0, "")
+#define READ_INPUT READ_ARRAY
+#define READ_OUTPUT READ_ARRAY
+#define READ_UPDATED READ_ARRAY
+#define READ_INDICES_IN READ_ARRAY
+#define READ_INDICES_OUT READ_ARRAY
+#define READ_RESULT READ_ARRAY
+#define READ_WORK (reader->calling.interface == INTERFACE_LAPACKE ? NULL : READ_ARRAY)
+#define READ_LWORK (reader->calling.interface == INTERFACE_LAPACKE ? 0 : READ_INTEGER)
+#define READ(kind, field) call->field = READ_##kind;
 
 /* A whole frame with the arguments that have been read, to pass on. It has Fortran's hidden lengths
  * too, which C callers leave out. */

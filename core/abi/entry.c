@@ -3,36 +3,41 @@
 #include "abi/arguments.h"
 #include "abi/errors.h"
 #include "abi/groups.h"
+#include "dispatch/any_call.h"
 #include "dispatch/dispatch.h"
 #include "host/forward.h"
 #include "host/probe.h"
 #include "op/row_major.h"
-#include "op/validate.h"
 
 struct conventions conventions_of_callers(const struct binding *binding)
 {
-    return binding->library ? host_conventions(binding->library) : (struct conventions){0};
+    const bool is_wide = spelling_table[binding->symbol.spelling].has_wide_integers;
+    return binding->library ? host_conventions(binding->library)
+                            : (struct conventions){.wide_integers = is_wide};
 }
 
 bool passes_unseen(const struct binding *binding, const struct call *call)
 {
     const enum family family = call->routine.family;
-    const bool may_gain = is_level_3(family) || is_solver(family);
-    return (may_gain ? call_enclosing_volume(call) : 0) < binding->small_volume;
+    const bool may_gain = is_level_3(family) || is_driver(family);
+    return (may_gain ? call_volume(call) : 0) < binding->small_volume;
 }
 
 bool accept_call(const struct binding *binding, struct call *call)
 {
     const struct host *host = binding->host;
     call->takes_conjugate_flag = host && host->takes_conjugate_flag;
-    if (!binding->target && !is_solver(call->routine.family))
+    if (!binding->target && !is_driver(call->routine.family))
         call_forgive_empty_matrices(call);
     return call_is_valid(call);
 }
 
-#define READ_ALL(family)                                                                           \
+#define READ_BLAS(family)                                                                          \
     case FAMILY_##family:                                                                          \
-        SIGNATURE_##family(READ, _) break;
+        SIGNATURE_##family(READ) break;
+#define READ_DRIVER(name, family, yields, ...)                                                     \
+    case FAMILY_##family:                                                                          \
+        __VA_ARGS__ break;
 
 /* Returns the place for the result, if the caller gave one. */
 static void *read_call(struct reader *reader, struct call *call)
@@ -41,8 +46,12 @@ static void *read_call(struct reader *reader, struct call *call)
         reader->calling.returns == RETURNS_BY_FIRST_ARGUMENT ? read_address(reader) : NULL;
     read_layout(reader, call);
     switch (call->routine.family) {
-        FAMILIES(READ_ALL)
+        BLAS_FAMILIES(READ_BLAS)
+        DRIVERS(READ_DRIVER, READ)
+    case FAMILY_COUNT:
+        break;
     }
+    call->lacks_workspace = call->refuses_nan = reader->calling.interface == INTERFACE_LAPACKE;
     call->wide_pivots = reader->calling.wide_integers;
     return reader->calling.returns == RETURNS_BY_LAST_ARGUMENT ? read_address(reader) : place;
 }
@@ -61,7 +70,7 @@ static void deliver(const struct reader *reader, const struct call *call, void *
 /* Returns whether the result is in the call, and not where the caller expects it. */
 static bool run(const struct binding *binding, const struct reader *reader, struct call *call)
 {
-    if (call->row_major)
+    if (call->row_major && !is_driver(call->routine.family))
         to_column_major(call);
     /* At level 1 a negative length is legal and means 0, which any host's integers can hold. */
     call->n = larger(call->n, 0);
@@ -96,11 +105,15 @@ function *enter(struct binding *binding, struct frame *frame)
     const bool is_accepted = accept_call(binding, &call);
     if (target && (!is_accepted || is_workspace_query(&call) || passes_unseen(binding, &call)))
         return target;
-    if (!is_accepted) {
-        result.as_INDEX = -first_bad_argument(&call).position;
+    const int with_nan = is_accepted && !target && call.refuses_nan ? first_nan_argument(&call) : 0;
+    const bool is_refused = !is_accepted || with_nan;
+    if (is_refused)
+        result.as_INDEX = -(with_nan ? with_nan : first_bad_argument(&call).position) -
+                          is_lapacke(reader.calling.interface);
+    if (!is_accepted)
         report_bad_argument(&call, reader.calling);
-    }
-    if (!is_accepted || run(binding, &reader, &call))
+    call.refuses_nan &= target != NULL;
+    if (is_refused || run(binding, &reader, &call))
         deliver(&reader, &call, place);
     return NULL;
 }

@@ -17,7 +17,8 @@ static function *compatible_entry(struct host *host, const struct binding *bindi
 {
     const struct symbol symbol = binding->symbol;
     const struct calling wanted = calling_of(symbol, conventions_of_callers(binding));
-    const bool is_special = symbol.spelling >= SPELLING_SUB && symbol.spelling < SPELLING_BARE;
+    const bool is_special = is_lapacke(wanted.interface) ||
+                            (symbol.spelling >= SPELLING_SUB && symbol.spelling < SPELLING_BARE);
     struct symbol own = symbol;
     if (!host->entries[own.spelling][own.routine] && !is_special)
         own.spelling = spelling_of(host->naming, wanted.interface);
@@ -53,7 +54,7 @@ static int64_t small_volume_of(const struct routine_traits *routine)
     if (observer_is_active() || offload == OFFLOAD_ALWAYS ||
         on_host_is_chained(routine->family, runtime_precision(routine->id)))
         return 0;
-    const bool may_gain = is_level_3(routine->family) || is_solver(routine->family);
+    const bool may_gain = is_level_3(routine->family) || is_driver(routine->family);
     return may_gain && offload == OFFLOAD_AUTO ? policy_small_volume(routine->type) : INT64_MAX;
 }
 

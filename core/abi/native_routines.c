@@ -2,30 +2,53 @@
 #include "native/run.h"
 #include "op/signatures.h"
 
-#define TAKES_SIDE char
-#define TAKES_UPLO char
-#define TAKES_TRANS char
-#define TAKES_DIAG char
-#define TAKES_INTEGER int64_t
-#define TAKES_SCALAR struct gpublas_scalar
-#define TAKES_REAL double
-#define TAKES_ARRAY struct gpublas_array
+/* For each kind of argument, its parameter and its field in the call. Drivers find their own
+ * workspace, and their rcond is their result. */
+#define LETTER_PARAMETER(field) , char field
+#define LETTER_FIELD(field) , .field = flag_of(field)
+#define INTEGER_PARAMETER(field) , int64_t field
+#define INTEGER_FIELD(field) , .field = field
+#define SCALAR_PARAMETER(field) , struct gpublas_scalar field
+#define SCALAR_FIELD(field) , .field = &field
+#define REAL_PARAMETER(field) , double field
+#define REAL_FIELD(field)                                                                          \
+    , .field = &(struct gpublas_scalar) { field, 0 }
+#define ARRAY_PARAMETER(field) , struct gpublas_array field
+#define ARRAY_FIELD(field) , .field = &field
 
-#define READ_SIDE flag_of
-#define READ_UPLO flag_of
-#define READ_TRANS flag_of
-#define READ_DIAG flag_of
-#define READ_INTEGER(value) (value)
-#define READ_SCALAR(value) (&(value))
-#define READ_REAL(value) (&(struct gpublas_scalar){value, 0})
-#define READ_ARRAY(value) (&(value))
+#define AS_SIDE(what, field) LETTER_##what(field)
+#define AS_UPLO AS_SIDE
+#define AS_TRANS AS_SIDE
+#define AS_DIAG AS_SIDE
+#define AS_NORM AS_SIDE
+#define AS_INTEGER(what, field) INTEGER_##what(field)
+#define AS_SCALAR(what, field) SCALAR_##what(field)
+#define AS_REAL(what, field) REAL_##what(field)
+#define AS_ARRAY(what, field) ARRAY_##what(field)
+#define AS_INPUT AS_ARRAY
+#define AS_OUTPUT AS_ARRAY
+#define AS_UPDATED AS_ARRAY
+#define AS_INDICES_IN AS_ARRAY
+#define AS_INDICES_OUT AS_ARRAY
+#define AS_WORK(what, field)
+#define AS_LWORK AS_WORK
+#define AS_RESULT AS_WORK
 
-/* The solvers find their own workspace. */
-#undef WORK_
-#define WORK_(_, t)
-
-#define PARAMETER(t, kind, field) , TAKES_##kind field
-#define FIELD(t, kind, field) , .field = READ_##kind(field)
+/* A signature becomes the sequence (KIND, field)(KIND, field)..., which can be gone through twice.
+ * Two macros take turns at its pairs, and the one that is left over at the end is removed. */
+#define PAIR(kind, field) (kind, field)
+#define PARAMETER_ODD(kind, field) AS_##kind(PARAMETER, field) PARAMETER_EVEN
+#define PARAMETER_EVEN(kind, field) AS_##kind(PARAMETER, field) PARAMETER_ODD
+#define FIELD_ODD(kind, field) AS_##kind(FIELD, field) FIELD_EVEN
+#define FIELD_EVEN(kind, field) AS_##kind(FIELD, field) FIELD_ODD
+#define PARAMETER_ODD_END
+#define PARAMETER_EVEN_END
+#define FIELD_ODD_END
+#define FIELD_EVEN_END
+#define PASTE_END(...) __VA_ARGS__##_END
+#define ENDED(...) PASTE_END(__VA_ARGS__)
+#define PARAMETERS(sequence) LIST(ENDED(PARAMETER_ODD sequence))
+#define FIELDS(sequence) LIST(ENDED(FIELD_ODD sequence))
 
 /* The routine for each type. */
 #define NAMED(s, d, c, z) .routines = {ROUTINE_##s, ROUTINE_##d, ROUTINE_##c, ROUTINE_##z}
@@ -35,21 +58,30 @@
 #define WITH_HALVES(...) __VA_ARGS__, .takes_halves = true
 #define WITH_NARROW_TYPES(...) WITH_HALVES(__VA_ARGS__), .takes_i8 = true
 
-#define SUBROUTINE(name, family, routines)                                                         \
-    enum gpublas_status gpublas_##name(struct gpublas_queue *queue, LIST(family, PARAMETER, _))    \
+#define YIELDING_NOTHING(name, sequence, ...)                                                      \
+    enum gpublas_status gpublas_##name(struct gpublas_queue *queue, PARAMETERS(sequence))          \
     {                                                                                              \
-        return native_run(                                                                         \
-            queue, &(struct request){__func__, routines, .call = {LIST(family, FIELD, _)}});       \
+        return native_run(queue,                                                                   \
+                          &(struct request){__func__, __VA_ARGS__, .call = {FIELDS(sequence)}});   \
     }
 
-#define WITH_RESULT(name, family, routines)                                                        \
-    enum gpublas_status gpublas_##name(struct gpublas_queue *queue, LIST(family, PARAMETER, _),    \
+#define YIELDING_RESULT(name, sequence, ...)                                                       \
+    enum gpublas_status gpublas_##name(struct gpublas_queue *queue, PARAMETERS(sequence),          \
                                        struct gpublas_result result)                               \
     {                                                                                              \
         return native_run(queue,                                                                   \
-                          &(struct request){__func__, routines, .call = {LIST(family, FIELD, _)},  \
+                          &(struct request){__func__, __VA_ARGS__, .call = {FIELDS(sequence)},     \
                                             .result = &result});                                   \
     }
+#define YIELDING_INFO YIELDING_RESULT
+#define YIELDING_RCOND YIELDING_RESULT
+
+#define SUBROUTINE(name, family, routines)                                                         \
+    YIELDING_NOTHING(name, SIGNATURE_##family(PAIR), routines)
+#define WITH_RESULT(name, family, routines)                                                        \
+    YIELDING_RESULT(name, SIGNATURE_##family(PAIR), routines)
+#define DRIVER(unused, real, complex, family, yields, sequence)                                    \
+    YIELDING_##yields(real, sequence, PAIRED(real, complex))
 
 #define ONLY_SDSDOT .routines = {ROUTINE_sdsdot, NO_ROUTINE, NO_ROUTINE, NO_ROUTINE}
 
@@ -104,23 +136,14 @@ SUBROUTINE(trsm, TRSM, ALL(trsm))
 SUBROUTINE(omatcopy, OMATCOPY, ALL(omatcopy))
 SUBROUTINE(gemm_batch_strided, GEMM_STRIDED, WITH_NARROW_TYPES(ALL(gemm_batch_strided)))
 
-WITH_RESULT(getrf, GETRF, ALL(getrf))
-SUBROUTINE(getrs, GETRS, ALL(getrs))
-WITH_RESULT(gesv, GESV, ALL(gesv))
-WITH_RESULT(getri, GETRI, ALL(getri))
-WITH_RESULT(potrf, POTRF, ALL(potrf))
-SUBROUTINE(potrs, POTRS, ALL(potrs))
-WITH_RESULT(posv, POSV, ALL(posv))
-WITH_RESULT(potri, POTRI, ALL(potri))
-SUBROUTINE(geqrf, GEQRF, ALL(geqrf))
-SUBROUTINE(orgqr, ORGQR, PAIRED(orgqr, ungqr))
-SUBROUTINE(ormqr, ORMQR, PAIRED(ormqr, unmqr))
+DRIVER_TABLE(DRIVER, , PAIR)
 
-enum gpublas_status gpublas_rotm(struct gpublas_queue *queue, LIST(COPY, PARAMETER, _),
+enum gpublas_status gpublas_rotm(struct gpublas_queue *queue, PARAMETERS(SIGNATURE_COPY(PAIR)),
                                  const double parameters[5])
 {
     REQUIRE(parameters);
-    return native_run(queue, &(struct request){__func__, REAL(rotm), .call = {LIST(COPY, FIELD, _)},
+    return native_run(queue, &(struct request){__func__, REAL(rotm),
+                                               .call = {FIELDS(SIGNATURE_COPY(PAIR))},
                                                .rotation = parameters});
 }
 

@@ -46,7 +46,7 @@ struct setting_value {
     char *storage;
 };
 
-enum { SETTINGS_ROUTINE_LIMIT = 256, SETTINGS_PROBLEM_LIMIT = 32 };
+enum { SETTINGS_ROUTINE_LIMIT = 512, SETTINGS_PROBLEM_LIMIT = 32 };
 
 struct settings {
     struct setting_value general[SETTING_COUNT];

@@ -39,3 +39,10 @@ void threads_share(int count, void *(*run)(void *), void *argument)
     for (int i = 0; i < started; i++)
         pthread_join(helpers[i], NULL);
 }
+
+/* Less than 4 MiB is over before a thread has started, and 16 threads fill the memory bus. */
+int threads_for_bytes(int64_t bytes)
+{
+    const int64_t worthwhile = smaller(bytes / (int64_t)(4 * MIB), 16);
+    return worthwhile > 1 ? (int)smaller(worthwhile, cpus_granted()) : 1;
+}

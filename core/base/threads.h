@@ -3,6 +3,7 @@
 #define GPUBLAS_BASE_THREADS_H
 
 #include <pthread.h>
+#include <stdint.h>
 
 /* Starts up to `count` threads, and returns how many. They may run on any of the process's CPUs,
  * and take none of the program's signals, apart from faults on its own memory. */
@@ -12,5 +13,8 @@ enum { THREADS_SHARED_LIMIT = 256 };
 
 /* Runs `run` on this thread and on up to `count` - 1 others, and waits for them all. */
 void threads_share(int count, void *(*run)(void *), void *argument);
+
+/* How many are worth starting for one pass over so much memory. */
+int threads_for_bytes(int64_t bytes);
 
 #endif

@@ -40,7 +40,7 @@ struct binding {
     bool is_used;
 };
 
-_Static_assert(sizeof(struct binding) == BINDING_BYTES && SYMBOL_COUNT < BINDING_LIMIT / 4,
+_Static_assert(sizeof(struct binding) == BINDING_BYTES && SYMBOL_COUNT < BINDING_LIMIT / 2,
                "gate.S finds a binding by its index");
 
 extern struct binding bindings[BINDING_LIMIT], *bindings_end;

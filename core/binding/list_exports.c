@@ -8,7 +8,7 @@
  * libraries. */
 static bool is_in_stand_in(struct symbol symbol)
 {
-    return symbol.spelling < SPELLING_BARE && !is_solver(routine_table[symbol.routine].family);
+    return symbol.spelling < SPELLING_BARE && !is_driver(routine_table[symbol.routine].family);
 }
 
 static bool write_list(const char *path, bool for_stand_in)

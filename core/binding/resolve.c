@@ -51,7 +51,7 @@ static void note_own_symbol(int index)
 {
     const struct symbol symbol = symbol_at(index);
     own_symbols[spelling_table[symbol.spelling].naming]
-               [is_solver(routine_table[symbol.routine].family)] = index + 1;
+               [is_driver(routine_table[symbol.routine].family)] = index + 1;
 }
 
 bool resolve_has_own_symbols(void)

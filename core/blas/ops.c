@@ -1,7 +1,5 @@
 #include "blas/ops.h"
 
-#include "blas/sequence.h"
-
 struct gpublas_view triangle_of(struct gpublas_view view, enum half half, unsigned flags)
 {
     if (!gpublas_type_is_complex(view.type))
@@ -33,9 +31,13 @@ struct gpublas_view columns_of(struct gpublas_view view, struct span columns)
     return view_part(view, span_of(view.rows), columns);
 }
 
-struct span last_block(int64_t count)
+struct gpublas_view diagonal_of(struct gpublas_view view)
 {
-    return span_between(larger(count - 1, 0) / SOLVER_BLOCK * SOLVER_BLOCK, count);
+    view.structure = 0;
+    view.rows = smaller(view.rows, view.columns);
+    view.columns = 1;
+    view.row_stride += view.column_stride;
+    return view;
 }
 
 struct gpublas_op product_of(double alpha, struct gpublas_view a, struct gpublas_view b,
@@ -84,6 +86,21 @@ struct gpublas_op filling_with_identity(struct gpublas_view c)
     return filling(ones, c);
 }
 
+struct gpublas_op filling_with_zeros(struct gpublas_view c)
+{
+    struct gpublas_view nothing = triangle_of(c, LOWER, 0);
+    nothing.below = -1;
+    return filling(nothing, c);
+}
+
+struct gpublas_op reducing(enum gpublas_variant variant, struct gpublas_view column,
+                           struct gpublas_view c)
+{
+    struct gpublas_op reduce = copying(GPUBLAS_REDUCE, column, c);
+    reduce.variant = variant;
+    return reduce;
+}
+
 struct gpublas_op factoring(enum gpublas_variant variant, struct gpublas_view panel,
                             struct gpublas_view by_column, int64_t origin)
 {
@@ -91,15 +108,4 @@ struct gpublas_op factoring(enum gpublas_variant variant, struct gpublas_view pa
     op.variant = variant;
     op.origin = origin;
     return op;
-}
-
-enum gpublas_status emit(struct emitter *emitter, struct gpublas_op op)
-{
-    op.precision = emitter->precision;
-    if (view_is_empty(&op.c))
-        return GPUBLAS_OK;
-    if (!emitter->run_op)
-        return sequence_lower(emitter, &op);
-    emitter->run_op(emitter, &op);
-    return GPUBLAS_OK;
 }

@@ -5,9 +5,6 @@
 #include "device/emitter.h"
 #include "op/operation.h"
 
-/* The width of the blocks in which solvers go through a matrix. It is the k of their products. */
-enum { SOLVER_BLOCK = 512 };
-
 enum half { LOWER, UPPER };
 
 /* One side of a view's main diagonal, which starts at its corner. `flags` add to its structure. */
@@ -21,8 +18,8 @@ struct gpublas_view adjoint(struct gpublas_view view);
 struct gpublas_view rows_of(struct gpublas_view view, struct span rows);
 struct gpublas_view columns_of(struct gpublas_view view, struct span columns);
 
-/* The last of the blocks that cover the first `count` columns. */
-struct span last_block(int64_t count);
+/* Its main diagonal, from the corner, as a column. */
+struct gpublas_view diagonal_of(struct gpublas_view view);
 
 /* c = alpha * a * b + beta * c */
 struct gpublas_op product_of(double alpha, struct gpublas_view a, struct gpublas_view b,
@@ -41,11 +38,14 @@ struct gpublas_op filling(struct gpublas_view triangle, struct gpublas_view c);
 /* c = the part of the identity that lies where c does in its whole matrix */
 struct gpublas_op filling_with_identity(struct gpublas_view c);
 
+struct gpublas_op filling_with_zeros(struct gpublas_view c);
+
+/* c = a reduction of a column */
+struct gpublas_op reducing(enum gpublas_variant variant, struct gpublas_view column,
+                           struct gpublas_view c);
+
 /* Factors `panel`, which lies below `origin` rows of its matrix. */
 struct gpublas_op factoring(enum gpublas_variant variant, struct gpublas_view panel,
                             struct gpublas_view by_column, int64_t origin);
-
-/* Emits an operation in the emitter's precision, unless it has no outputs. */
-enum gpublas_status emit(struct emitter *emitter, struct gpublas_op op);
 
 #endif

@@ -159,6 +159,17 @@ enum gpublas_status sequence_lower(struct emitter *emitter, const struct gpublas
     }
 }
 
+enum gpublas_status emit(struct emitter *emitter, struct gpublas_op op)
+{
+    op.precision = emitter->precision;
+    if (view_is_empty(&op.c))
+        return GPUBLAS_OK;
+    if (!emitter->run_op)
+        return sequence_lower(emitter, &op);
+    emitter->run_op(emitter, &op);
+    return GPUBLAS_OK;
+}
+
 static enum gpublas_status emit_operation(struct emitter *emitter, const void *op)
 {
     return sequence_lower(emitter, op);

@@ -6,6 +6,9 @@
 
 enum gpublas_status sequence_lower(struct emitter *emitter, const struct gpublas_op *op);
 
+/* Emits an operation in the emitter's precision, unless it has no outputs. */
+enum gpublas_status emit(struct emitter *emitter, struct gpublas_op op);
+
 /* emitter_dry_run and emitter_run, of one operation. */
 enum gpublas_status sequence_dry_run(struct device *device, const struct gpublas_op *op,
                                      int64_t scratch_limit, struct dry_run *dry_run);

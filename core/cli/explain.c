@@ -2,11 +2,10 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "device/plugins.h"
+#include "dispatch/any_call.h"
 #include "dispatch/policy.h"
 #include "dispatch/route.h"
 #include "dispatch/runtime.h"
-#include "op/signatures.h"
-#include "op/validate.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -44,7 +43,7 @@ static void print_route(const struct call *call, const struct route *route)
            call->m, call->n, call->k);
     printf("  route:      %s\n", route->offloads ? names.plugins : "host");
     printf("  reason:     %s\n", route->reason);
-    const enum gpublas_precision asked = route->op.precision;
+    const enum gpublas_precision asked = route->precision;
     const enum gpublas_precision used = route->offloads              ? route->dry_run.precision
                                         : precision_is_narrow(asked) ? GPUBLAS_IEEE
                                                                      : asked;
@@ -68,20 +67,11 @@ static void print_route(const struct call *call, const struct route *route)
             DEVICE_START_SECONDS);
 }
 
-#define FIELD_NAME(t, kind, field) #field " "
-#define FIELD_LIST(family) [FAMILY_##family] = SIGNATURE_##family(FIELD_NAME, _),
-
-static bool takes(enum family family, const char *field)
-{
-    static const char *const lists[] = {FAMILIES(FIELD_LIST)};
-    return text_list_has(lists[family], field);
-}
-
 /* Returns an exit status. */
 static int parse_sizes(char **sizes, int count, struct call *call)
 {
     const enum family family = call->routine.family;
-    const bool has_right_sides = is_solver(family) && takes(family, "b");
+    const bool has_right_sides = is_driver(family) && parameter_named(family, "b");
     const struct {
         const char *field, *label;
         int64_t *value;
@@ -92,7 +82,7 @@ static int parse_sizes(char **sizes, int count, struct call *call)
     int64_t *values[COUNT_OF(all)];
     int wanted = 0;
     for (int i = 0; i < COUNT_OF(all); i++)
-        if (takes(family, all[i].field)) {
+        if (parameter_named(family, all[i].field)) {
             text_append(labels, sizeof labels, " %s", all[i].label);
             values[wanted++] = all[i].value;
         }
@@ -102,10 +92,14 @@ static int parse_sizes(char **sizes, int count, struct call *call)
         if (!parse_size(sizes[i], values[i]))
             return usage_error("expected a size from 0 to %d, not \"%s\"", INT32_MAX, sizes[i]);
     call->lda = call->ldb = call->ldc = larger(larger(call->m, call->n), larger(call->k, 1));
+    if (parameter_named(family, "nb"))
+        call->ldt = call->nb =
+            larger(smaller(call->k ? call->k : smaller(call->m, call->n), 32), 1);
     if (!call_is_valid(call))
         return usage_error(
-            "%s is too large: Q has no more reflectors than columns, and no more columns than rows",
-            strcmp(first_bad_argument(call).name, "n") == 0 ? "N" : "K");
+            "%c does not suit the other sizes: Q cannot have more reflectors or vectors than "
+            "their length",
+            flag_of(first_bad_argument(call).name[0]));
     return EXIT_SUCCESS;
 }
 
@@ -122,7 +116,7 @@ static void pay_for_start_up(void)
 int command_explain(int count, char **arguments)
 {
     const struct routine_traits *routine = count > 0 ? routine_named(arguments[0]) : NULL;
-    if (!routine || !(is_level_3(routine->family) || is_solver(routine->family)) ||
+    if (!routine || !(is_level_3(routine->family) || is_driver(routine->family)) ||
         is_batch(routine->family))
         return usage_error(
             "expected a level-3 routine or a solver, such as dgemm or dgesv, not \"%s\"",
@@ -133,16 +127,18 @@ int command_explain(int count, char **arguments)
     scalar_write(routine->type, gpublas_real(0), &beta);
     /* The arrays are never touched, but must not be one and the same. */
     struct call call = {*routine,
-                        .side = takes(routine->family, "side") ? 'L' : 0,
+                        .side = parameter_named(routine->family, "side") ? 'L' : 0,
                         .uplo = 'L',
                         .trans_a = 'N',
                         .trans_b = 'N',
                         .diag = 'N',
+                        .norm = 'O',
                         .alpha = &alpha,
                         .beta = &beta,
                         .a = &alpha,
                         .b = &beta,
-                        .needs_no_workspace = true};
+                        .anorm = &alpha,
+                        .lacks_workspace = true};
     if (parse_sizes(arguments + 1, count - 1, &call) != EXIT_SUCCESS)
         return EXIT_USAGE;
 

@@ -6,19 +6,6 @@
 
 enum { TILE = 32 };
 
-ALWAYS_INLINE void element_write(enum gpublas_type type, void *array, int64_t index,
-                                 double _Complex value)
-{
-    if (type == GPUBLAS_F32)
-        ((float *)array)[index] = (float)value;
-    else if (type == GPUBLAS_F64)
-        ((double *)array)[index] = (double)value;
-    else if (type == GPUBLAS_C32)
-        ((float _Complex *)array)[index] = (float _Complex)value;
-    else
-        ((double _Complex *)array)[index] = value;
-}
-
 /* A factor of 0 leaves the element unread, and a real one scales each part alone. */
 ALWAYS_INLINE double _Complex scaled_element(struct gpublas_scalar factor,
                                              const struct gpublas_view *view, int64_t index)

@@ -47,12 +47,20 @@ static enum gpublas_status probe(const struct device *device)
     return first_failure(status, driver->queue_free(queue));
 }
 
+static _Thread_local double building_seconds;
+
+double device_building_seconds(void) { return building_seconds; }
+
 static bool offers(struct device *device, struct gpublas_op op, const char *kernel,
                    struct gpublas_offer *offer)
 {
     op.kernel = kernel;
     *offer = (struct gpublas_offer){.size = sizeof *offer};
+    const double start = seconds_now();
     const enum gpublas_status status = device->driver->supports(device->handle, &op, offer);
+    /* A plain answer takes microseconds, and is part of a call's true cost. */
+    const double seconds = seconds_now() - start;
+    building_seconds += seconds > 1e-3 ? seconds : 0;
     if (status == GPUBLAS_OK)
         return true;
     log_message(GPUBLAS_LOG_DEBUG, "%s declines %s: %s", device->id, kernel ? kernel : "the call",

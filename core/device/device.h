@@ -48,4 +48,7 @@ void device_retire(struct device *device, const char *cause);
  * `op` names, the tuned ones, and the plugin's own choice. */
 bool device_offer(struct device *device, const struct gpublas_op *op, struct gpublas_offer *offer);
 
+/* The time that this thread has spent so far on offers for which a kernel was built or loaded. */
+double device_building_seconds(void);
+
 #endif

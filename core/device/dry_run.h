@@ -23,7 +23,8 @@ const char *precision_name(enum gpublas_precision precision);
 struct dry_run {
     double seconds;
     int64_t scratch_bytes;
-    bool forks; /* some work runs on a side queue */
+    bool forks;     /* some work runs on a side queue */
+    bool transfers; /* it fetches or stores more than an element at a time */
     /* The primitive that takes longest. */
     char kernel[64];
     double longest_seconds;

@@ -4,6 +4,7 @@
 #include "op/status.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A subject of one primitive, as most small calls are, need not be emitted a second time. */
 struct first_primitive {
@@ -31,8 +32,13 @@ size_t emitter_allowance(const struct emitter *emitter)
 }
 
 /* What a plugin expects of an op, and the algorithms leave out. */
-static void complete(const struct emitter *emitter, struct gpublas_op *op)
+static void complete(struct emitter *emitter, struct gpublas_op *op)
 {
+    /* Scratch has no buffer in a dry run, and without one a plugin would put off its building. */
+    if (!emitter->stream) {
+        emitter->any_buffer = op->c.buffer ? op->c.buffer : emitter->any_buffer;
+        op->c.buffer = emitter->any_buffer;
+    }
     op->a.buffer = view_is_empty(&op->a) ? op->c.buffer : op->a.buffer;
     op->b.buffer = view_is_empty(&op->b) ? op->c.buffer : op->b.buffer;
     op->scratch_allowance = emitter_allowance(emitter);
@@ -127,9 +133,43 @@ enum gpublas_status emitter_queue(struct stream *stream, emit_function *emit_all
         TRY(stream_open_verdicts(stream));
     if (dry_run->forks)
         TRY(stream_open_side(stream));
+    if (dry_run->transfers)
+        TRY(stream_open_transfers(stream));
     struct emitter emitter = {stream->device, stream, &(struct dry_run){.seconds = 0},
                               .scratch = stream->scratch.buffer, .scratch_limit = scratch_limit};
-    return emit_all(&emitter, subject) == GPUBLAS_OK ? GPUBLAS_OK : GPUBLAS_DEVICE_FAULT;
+    const enum gpublas_status status = emit_all(&emitter, subject);
+    return status == GPUBLAS_OK || status == EMITTER_GIVES_UP ? status : GPUBLAS_DEVICE_FAULT;
+}
+
+/* The subject is then no lone primitive. */
+static void note_transfer(struct emitter *emitter, const struct gpublas_view *view)
+{
+    emitter->dry_run->transfers |= stream_needs_transfer_memory(view);
+    if (emitter->first)
+        emitter->first->count += 2;
+}
+
+enum gpublas_status emitter_fetch(struct emitter *emitter, struct gpublas_view view, void *to)
+{
+    const size_t bytes = view.rows * view.columns * gpublas_type_bytes(view.type);
+    if (emitter->stream)
+        return stream_fetch(emitter->stream, view, to);
+    if (emitter->run_op) {
+        memcpy(to, view_address(&view), bytes);
+    } else {
+        note_transfer(emitter, &view);
+        memset(to, 0, bytes);
+    }
+    return GPUBLAS_OK;
+}
+
+enum gpublas_status emitter_store(struct emitter *emitter, const void *from,
+                                  struct gpublas_view view)
+{
+    if (emitter->stream)
+        return stream_store(emitter->stream, from, view);
+    note_transfer(emitter, &view);
+    return GPUBLAS_OK;
 }
 
 enum gpublas_status emitter_fork(struct emitter *emitter)

@@ -16,10 +16,14 @@ struct emitter {
     double scratch_used;    /* restoring this gives scratch back */
     double scratch_reached; /* by the primitives since the last fork */
     bool is_aside;
-    enum gpublas_precision precision; /* of a solver's operations */
+    void *any_buffer;                 /* that a dry run has met */
+    enum gpublas_precision precision; /* of a driver's operations */
     /* Set on host memory, where there is no device or stream, and operations are not lowered. */
     void (*run_op)(struct emitter *emitter, const struct gpublas_op *op);
 };
+
+/* What an emit_function may return, having seen its data and changed none of it. */
+#define EMITTER_GIVES_UP GPUBLAS_UNAVAILABLE
 
 /* Emits the primitives of `subject`. */
 typedef enum gpublas_status emit_function(struct emitter *emitter, const void *subject);
@@ -38,6 +42,12 @@ enum gpublas_status emitter_run(struct stream *stream, emit_function *emit_all, 
 enum gpublas_status emitter_queue(struct stream *stream, emit_function *emit_all,
                                   const void *subject, int64_t scratch_limit,
                                   const struct dry_run *dry_run);
+
+/* As stream_fetch and stream_store. A dry run fetches zeros, and stores nothing. On host memory
+ * only one element can be fetched. */
+enum gpublas_status emitter_fetch(struct emitter *emitter, struct gpublas_view view, void *to);
+enum gpublas_status emitter_store(struct emitter *emitter, const void *from,
+                                  struct gpublas_view view);
 
 /* What is emitted between a fork and turning aside runs at the same time as what is emitted from
  * then to the join. The two get scratch of their own, which the caller gives back. */

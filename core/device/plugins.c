@@ -150,7 +150,7 @@ static void list_devices(const struct settings *settings, struct plugin *plugin,
         device->serial = registry.device_count++;
         device->info = info;
         text_format(device->id, sizeof device->id, "%s:%d", plugin->name, index);
-        pthread_mutex_init(&device->lease, NULL);
+        device->lease = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
         apply_settings(settings, device);
         plugin->devices[plugin->device_count++] = device;
     }

@@ -2,6 +2,7 @@
 
 #include "op/status.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { VERDICT_LIMIT = 1024 };
@@ -15,20 +16,55 @@ enum gpublas_status stream_finish(struct stream *stream)
     return stream->joined ? driver->sync(stream->joined, true) : GPUBLAS_OK;
 }
 
-/* The copy's target outlives the call, since a device that has failed may write it late. */
-enum gpublas_status stream_fetch(struct stream *stream, const struct gpublas_view *view,
-                                 void *element)
+/* The copy's host memory outlives the call, since a device that has failed may use it late. */
+static enum gpublas_status transfer(struct stream *stream, enum gpublas_direction direction,
+                                    const struct gpublas_view *view, void *memory)
 {
-    const size_t bytes = gpublas_type_bytes(view->type);
-    const struct gpublas_copy copy = {
-        sizeof copy,         GPUBLAS_DOWNLOAD,       .host = stream->fetched,
-        .host_pitch = bytes, .buffer = view->buffer, .offset = view->offset * bytes,
-        .pitch = bytes,      .width = bytes,         .height = 1};
-    if (stream->device->driver->copy2d(stream->queue, &copy) != GPUBLAS_OK ||
-        stream_finish(stream) != GPUBLAS_OK)
-        return GPUBLAS_DEVICE_FAULT;
-    memcpy(element, stream->fetched, bytes);
+    const size_t bytes = gpublas_type_bytes(view->type), width = view->rows * bytes;
+    const struct gpublas_copy copy = {sizeof copy,
+                                      direction,
+                                      .host = memory,
+                                      .host_pitch = width,
+                                      .buffer = view->buffer,
+                                      .offset = view->offset * bytes,
+                                      .pitch =
+                                          view->columns > 1 ? view->column_stride * bytes : width,
+                                      .width = width,
+                                      .height = view->columns};
+    return stream->device->driver->copy2d(stream->queue, &copy) == GPUBLAS_OK &&
+                   stream_finish(stream) == GPUBLAS_OK
+               ? GPUBLAS_OK
+               : GPUBLAS_DEVICE_FAULT;
+}
+
+static size_t bytes_of(const struct gpublas_view *view)
+{
+    return view->rows * view->columns * gpublas_type_bytes(view->type);
+}
+
+static void *memory_for(struct stream *stream, const struct gpublas_view *view)
+{
+    return stream_needs_transfer_memory(view) ? stream->transfer_memory : stream->element;
+}
+
+enum gpublas_status stream_open_transfers(struct stream *stream)
+{
+    if (!stream->transfer_memory)
+        stream->transfer_memory = malloc(STREAM_TRANSFER_BYTES);
+    return stream->transfer_memory ? GPUBLAS_OK : GPUBLAS_OUT_OF_MEMORY;
+}
+
+enum gpublas_status stream_fetch(struct stream *stream, struct gpublas_view view, void *to)
+{
+    TRY(transfer(stream, GPUBLAS_DOWNLOAD, &view, memory_for(stream, &view)));
+    memcpy(to, memory_for(stream, &view), bytes_of(&view));
     return GPUBLAS_OK;
+}
+
+enum gpublas_status stream_store(struct stream *stream, const void *from, struct gpublas_view view)
+{
+    return transfer(stream, GPUBLAS_UPLOAD, &view,
+                    memcpy(memory_for(stream, &view), from, bytes_of(&view)));
 }
 
 enum gpublas_status stream_open_side(struct stream *stream)
@@ -117,6 +153,7 @@ enum gpublas_status stream_close(struct stream *stream)
 {
     const struct gpublas_plugin *driver = stream->device->driver;
     enum gpublas_status status = stream_finish(stream);
+    free(stream->transfer_memory);
     status = first_failure(status, stream_trim(stream, 0));
     if (stream->verdicts.host)
         status = first_failure(status, driver->free(stream->device->handle, stream->verdicts));

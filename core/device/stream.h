@@ -17,7 +17,8 @@ struct stream {
     /* For work that runs beside the queue's own, between a fork and a join. */
     struct gpublas_plugin_queue *side_queue;
     struct gpublas_plugin_event *forked, *joined;
-    double fetched[2];
+    double element[2];
+    void *transfer_memory;
     struct gpublas_memory scratch;
     int64_t scratch_bytes;
     struct gpublas_memory verdicts;
@@ -27,9 +28,18 @@ struct stream {
 /* Waits for all of the stream's work. */
 enum gpublas_status stream_finish(struct stream *stream);
 
-/* The same, and then gives the first element of a device's view, if all went well. */
-enum gpublas_status stream_fetch(struct stream *stream, const struct gpublas_view *view,
-                                 void *element);
+/* These two do the same, and move a small column-major view from or to dense memory on the host.
+ * More than one element needs stream_open_transfers first. */
+enum { STREAM_TRANSFER_BYTES = 4 << 20 };
+enum gpublas_status stream_fetch(struct stream *stream, struct gpublas_view view, void *to);
+enum gpublas_status stream_store(struct stream *stream, const void *from, struct gpublas_view view);
+
+static inline bool stream_needs_transfer_memory(const struct gpublas_view *view)
+{
+    return view->rows * view->columns > 1;
+}
+
+enum gpublas_status stream_open_transfers(struct stream *stream);
 
 enum gpublas_status stream_open_side(struct stream *stream);
 

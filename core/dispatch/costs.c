@@ -3,7 +3,8 @@
 #include "base/cpus.h"
 #include "base/text.h"
 #include "blas/ops.h"
-#include "lapack/staged_solver.h"
+#include "dispatch/any_call.h"
+#include "lapack/staged.h"
 #include "staging/link.h"
 
 #include <limits.h>
@@ -24,7 +25,7 @@
 
 /* ---- Workloads */
 
-enum { WORKLOAD_KINDS = KIND_COUNT + FAMILY_ORMQR - FAMILY_GETRF + 1 };
+enum { WORKLOAD_KINDS = KIND_COUNT + FAMILY_COUNT - FIRST_DRIVER_FAMILY };
 
 struct workload workload_of_operation(const struct gpublas_op *op)
 {
@@ -32,67 +33,75 @@ struct workload workload_of_operation(const struct gpublas_op *op)
                              .bytes = operation_bytes(op)};
 }
 
-struct workload workload_of_solver(const struct call *call, const struct solver *solver)
+static double elements_in(const struct gpublas_view *view)
 {
-    /* What each column of the matrix waits for, in panels and triangular solves, on an H100. */
-    static const double column_seconds[] = {
-        [FAMILY_GETRF] = 4e-6,   [FAMILY_GETRS] = 5e-7,   [FAMILY_GESV] = 4.5e-6,
-        [FAMILY_GETRI] = 1.5e-6, [FAMILY_POTRF] = 8e-7,   [FAMILY_POTRS] = 5e-7,
-        [FAMILY_POSV] = 1.3e-6,  [FAMILY_POTRI] = 1.5e-6, [FAMILY_GEQRF] = 9e-6,
-        [FAMILY_ORGQR] = 5e-7,   [FAMILY_ORMQR] = 5e-7};
-    const enum family family = solver->family;
-    const struct gpublas_view *a = &solver->a, *b = &solver->b;
-    const double of_a = (double)a->rows * (double)a->columns * (a->structure ? 0.5 : 1);
-    const double elements =
-        of_a * (solver_writes_a(family) ? 2 : 1) + 2 * (double)b->rows * (double)b->columns;
+    return (double)view->rows * (double)view->columns * (view->structure ? 0.5 : 1);
+}
+
+/* Whether its work is on blocks of reflectors, which have scalars or a triangular factor. */
+static bool has_reflectors(const struct problem *problem)
+{
+    return !view_is_empty(&problem->tau) || !view_is_empty(&problem->t);
+}
+
+struct workload workload_of_driver(const struct call *call, const struct problem *problem)
+{
+    const struct driver *driver = problem->driver;
+    const struct gpublas_view *a = &problem->a;
+    const double element = (double)gpublas_type_bytes(a->type);
     const int64_t steps = smaller(a->rows, a->columns);
-    struct workload work = {KIND_COUNT + (int)family - FAMILY_GETRF, a->type, call_flops(call),
-                            elements * (double)gpublas_type_bytes(a->type),
-                            .serial_seconds = column_seconds[family] * (double)steps};
-    if (view_is_empty(&solver->tau))
+    struct workload work = {KIND_COUNT + (int)driver->family - FIRST_DRIVER_FAMILY, a->type,
+                            call_flops(call),
+                            .serial_seconds = driver->column_seconds * (double)steps,
+                            .serial_host_bytes = driver->host_passes * element * elements_in(a)};
+    for (enum operand i = OPERAND_A; i <= OPERAND_T; i++)
+        work.bytes += element * elements_in(&problem->operands[i]) *
+                      (driver_reads(driver, i) + driver_writes(driver, i));
+    if (!has_reflectors(problem))
         return work;
     /* A block of reflectors is multiplied by itself. That product has few tiles, so each row takes
      * its turn, and geqrf makes one for each panel too. */
     const double row_seconds = 30e-9, rows = (double)a->rows;
     const int64_t products =
-        divide_up(steps, family == FAMILY_GEQRF ? GPUBLAS_PANEL_WIDTH : SOLVER_BLOCK);
+        divide_up(steps, driver->panel == GPUBLAS_PANEL_QR ? GPUBLAS_PANEL_WIDTH : DRIVER_BLOCK);
     work.serial_seconds += row_seconds * (rows - (double)steps / 2) * (double)products;
     work.extra_device_flops = (gpublas_type_is_complex(a->type) ? 4 : 1) * rows * (double)steps *
-                              (double)smaller(steps, SOLVER_BLOCK);
+                              (double)smaller(steps, DRIVER_BLOCK);
     return work;
 }
 
-/* What the parts of a solver move, if there is `room` for so many elements. This is from one to two
+/* What the parts of a driver move, if there is `room` for so many elements. This is from one to two
  * times what they were counted to. */
-static double elements_by_halves(const struct solver *solver, double multiply_adds, double room)
+static double elements_by_halves(const struct problem *problem, double multiply_adds, double room)
 {
-    const double rows = (double)solver->a.rows,
-                 all = rows * (double)(solver->a.columns + solver->b.columns);
+    const double rows = (double)problem->a.rows,
+                 all = rows * (double)(problem->a.columns + problem->b.columns);
     /* At worst, halving leaves a product a quarter of the room. Reflectors keep their height. */
-    double thickness = view_is_empty(&solver->tau) ? sqrt(room / 12) : room / rows / 12;
-    if (solver->family == FAMILY_GETRI)
-        thickness = fmin(thickness, SOLVER_BLOCK);
+    double thickness = has_reflectors(problem) ? room / rows / 12 : sqrt(room / 12);
+    if (problem->driver->inverts && problem->pivots.rows > 0)
+        thickness = fmin(thickness, DRIVER_BLOCK);
     /* Each level of halves goes over the operands once more. */
     return multiply_adds / thickness + 2 * all * (2 + log2(fmax(all / room, 1)));
 }
 
-double solver_traffic(const struct solver *solver, const struct workload *work, int64_t budget)
+double driver_traffic(const struct problem *problem, const struct workload *work, int64_t budget)
 {
     const double part_bytes = 3 * CALL_LATENCY_SECONDS * LINK_BYTES, exchange_bytes = 40;
-    const struct gpublas_view *a = &solver->a;
+    const struct gpublas_view *a = &problem->a;
     const double element = (double)gpublas_type_bytes(a->type), rows = (double)a->rows;
     /* One thread copies such columns once more. */
     const double aside =
         rows * element > LINK_SLOT_BYTES ? work->bytes * LINK_BYTES / COPIER_BYTES / 2 : 0;
-    if (staged_solver_surely_fits(solver, budget))
+    if (staged_surely_fits(problem, budget))
         return work->bytes + aside;
 
     const double multiply_adds = work->flops / (gpublas_type_is_complex(a->type) ? 8 : 2);
     const double bytes =
-        element * elements_by_halves(solver, multiply_adds, (double)budget / element);
-    const bool inverts = solver->family == FAMILY_GETRI || solver->family == FAMILY_POTRI;
+        element * elements_by_halves(problem, multiply_adds, (double)budget / element);
+    const bool inverts = problem->driver->inverts;
     const double parts = 2 * bytes / (double)budget + (inverts ? 6 * rows / GPUBLAS_TRI_ORDER : 0);
-    const double exchanges = (double)solver->pivots.rows * (double)(a->columns + solver->b.columns);
+    const double exchanges =
+        (double)problem->pivots.rows * (double)(a->columns + problem->b.columns);
     return bytes + aside + parts * part_bytes + exchanges * exchange_bytes;
 }
 
@@ -276,7 +285,8 @@ int host_threads(struct host *host)
 
 double host_seconds(double core_flops, int threads, const struct workload *work)
 {
-    return fmax(work->flops / core_flops, work->bytes / CORE_MEMORY_BYTES) / threads;
+    return fmax(work->flops / core_flops, work->bytes / CORE_MEMORY_BYTES) / threads +
+           work->serial_host_bytes / CORE_MEMORY_BYTES;
 }
 
 struct estimate host_estimate(struct host *host, const struct workload *work)

@@ -1,4 +1,4 @@
-/* How long a level-3 call or a solver takes on the host or on a device: a model, which starts
+/* How long a level-3 call or a driver takes on the host or on a device: a model, which starts
  * from what `gpublas tune` measured, if anything, and is corrected by this
  * process's own timings of similar calls. */
 #ifndef GPUBLAS_DISPATCH_COSTS_H
@@ -6,7 +6,7 @@
 
 #include "device/device.h"
 #include "dispatch/hosts.h"
-#include "lapack/solver.h"
+#include "lapack/driver.h"
 #include "op/operation.h"
 
 /* What the models know of a call. */
@@ -15,18 +15,19 @@ struct workload {
     enum gpublas_type type;
     double flops;
     double bytes; /* that must cross the link */
-    /* A solver's steps that no device can speed up. Its transfers do not overlap with its work. */
+    /* A driver's steps that no device can speed up. Its transfers do not overlap with its work. */
     double serial_seconds;
+    double serial_host_bytes;  /* that the host reads on one thread */
     double extra_device_flops; /* that our algorithm has, beyond the usual count */
     int other_devices;         /* that share the call, and so the CPUs that copy */
 };
 
 struct workload workload_of_operation(const struct gpublas_op *op);
-struct workload workload_of_solver(const struct call *call, const struct solver *solver);
+struct workload workload_of_driver(const struct call *call, const struct problem *problem);
 
-/* The bytes that cross the link if a solver has this much of a device's memory. Where it goes by
+/* The bytes that cross the link if a driver has this much of a device's memory. Where it goes by
  * halves, the CPU's work and the waits between them count as the bytes that would take as long. */
-double solver_traffic(const struct solver *solver, const struct workload *work, int64_t budget);
+double driver_traffic(const struct problem *problem, const struct workload *work, int64_t budget);
 
 struct estimate {
     double seconds;

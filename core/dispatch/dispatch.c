@@ -2,6 +2,7 @@
 
 #include "base/caller_state.h"
 #include "base/stack.h"
+#include "dispatch/any_call.h"
 #include "dispatch/hosts.h"
 #include "dispatch/observer.h"
 #include "dispatch/offload.h"
@@ -9,6 +10,8 @@
 #include "dispatch/runtime.h"
 #include "host/forward.h"
 #include "op/row_major.h"
+
+#include <stdlib.h>
 
 /* ---- The host */
 
@@ -40,34 +43,66 @@ void dispatch_to_host(const struct call *call, struct host *host)
 /* ---- One call
  *
  * The destination's entry runs on the caller's stack and in its floating-point environment. Our own
- * work before and after that runs aside from both. */
+ * work before and after that runs aside from both, and so does the route, which is large. */
 
 struct passage {
     const struct call *call;
     const struct destination *destination;
     bool is_observed, has_directed_rounding;
     double start, host_start, flops;
-    struct route route;
+
+    /* What is kept of the route. */
+    bool is_done, has_work;
+    const char *reason;
+    enum gpublas_precision precision;
+    struct route *timed_route; /* an allocated copy, if it is to learn the host's time */
 };
 
-static void passage_begin(struct passage *passage, const struct destination *destination)
+static struct passage passage_of(const struct call *call, const struct destination *destination)
 {
-    passage->destination = destination;
-    passage->is_observed = observer_is_active() && forward_nesting() == NESTING_NONE;
-    passage->has_directed_rounding = caller_has_directed_rounding();
-    passage->start = passage->flops = 0;
+    return (struct passage){call, destination,
+                            observer_is_active() && forward_nesting() == NESTING_NONE,
+                            .has_directed_rounding = caller_has_directed_rounding()};
 }
 
-static void choose(struct passage *passage)
+static void keep_outcome(struct passage *passage, const struct route *route)
+{
+    passage->has_work = route->has_work;
+    passage->reason = route->reason;
+    passage->precision = route->precision;
+}
+
+static void choose(struct passage *passage, struct route *route)
 {
     const struct call *call = passage->call;
     passage->start = passage->start > 0 ? passage->start : seconds_now();
+    passage->flops += call_flops(call);
     if (passage->has_directed_rounding)
-        passage->route = (struct route){.reason = REASON_DIRECTED_ROUNDING,
-                                        .has_work = true,
-                                        .op.precision = runtime_precision(call->routine.id)};
+        *route = (struct route){.reason = REASON_DIRECTED_ROUNDING,
+                                .has_work = true,
+                                .precision = runtime_precision(call->routine.id)};
     else
-        route_choose(call, passage->destination->host, &passage->route);
+        route_choose(call, passage->destination->host, route);
+    keep_outcome(passage, route);
+}
+
+static void start_timing_host(struct passage *passage, const struct route *route)
+{
+    const bool is_timed = !route->offloads && !route->host_stepped_in && route->on_host.history;
+    passage->timed_route = is_timed ? malloc(sizeof *route) : NULL;
+    if (passage->timed_route) {
+        *passage->timed_route = *route;
+        passage->host_start = seconds_now();
+    }
+}
+
+static void learn(void *context)
+{
+    struct passage *passage = context;
+    if (passage->timed_route)
+        route_end(passage->timed_route, passage->call, seconds_now() - passage->host_start);
+    free(passage->timed_route);
+    passage->timed_route = NULL;
 }
 
 /* Only the host knows the workspace that is best for it, and any call may stay there. */
@@ -79,56 +114,41 @@ static void store_best_workspace(const struct call *call, struct host *host)
     hosts_run(host, &query);
 }
 
-static void choose_and_offload(void *context)
+static void choose_and_offload(struct passage *passage, struct route *route)
 {
-    struct passage *passage = context;
     const struct call *call = passage->call;
-    choose(passage);
-    passage->flops += call_flops(call);
-    if (passage->route.offloads) {
-        offload_run(call, passage->destination->host, &passage->route);
-        if (has_workspace(call->routine.family))
-            store_best_workspace(call, passage->destination->host);
-    }
-    passage->host_start = seconds_now();
+    struct host *host = passage->destination->host;
+    choose(passage, route);
+    passage->is_done = route->offloads && offload_run(call, host, route);
+    passage->reason = route->reason;
+    if (passage->is_done && call->lwork > 0)
+        store_best_workspace(call, host);
+    start_timing_host(passage, route);
 }
-
-static bool is_done(const struct route *route) { return route->offloads || route->host_stepped_in; }
 
 /* Whether the host's own routine is to compute the call. */
 static bool is_left_to_host(const struct passage *passage)
 {
-    return !is_done(&passage->route) &&
-           !on_host_is_chained(passage->call->routine.family, passage->route.op.precision);
+    return !passage->is_done &&
+           !on_host_is_chained(passage->call->routine.family, passage->precision);
 }
 
 /* Some hosts read, or complain of, a level-3 call that has nothing to do. */
 static void finish_on_host(const struct passage *passage)
 {
-    const struct route *route = &passage->route;
-    if (!is_done(route) && (route->has_work || !is_level_3(passage->call->routine.family)))
+    if (!passage->is_done && (passage->has_work || !is_level_3(passage->call->routine.family)))
         run_on_host(
-            (struct host_work){passage->call, passage->destination->host, route->op.precision});
+            (struct host_work){passage->call, passage->destination->host, passage->precision});
 }
 
-static bool host_is_timed(const struct route *route)
+/* The route may be NULL for a call that stayed on the host. */
+static void record(const struct passage *passage, const struct route *route)
 {
-    return !is_done(route) && route->on_host.history;
-}
-
-static void learn(void *context)
-{
-    const struct passage *passage = context;
-    if (host_is_timed(&passage->route))
-        route_end(&passage->route, passage->call, seconds_now() - passage->host_start);
-}
-
-static void record(const struct passage *passage)
-{
-    const struct route *route = &passage->route;
-    struct record record = observer_describe(passage->call, route->op.precision, route->reason);
+    if (!passage->is_observed)
+        return;
+    struct record record = observer_describe(passage->call, passage->precision, passage->reason);
     struct share_names names;
-    if (route->offloads) {
+    if (route && route->offloads) {
         observer_place(&record, route->shares.list[0].device, &route->dry_run);
         shares_name(&route->shares, &names);
         record.route = names.plugins;
@@ -139,27 +159,34 @@ static void record(const struct passage *passage)
     observer_record(&record);
 }
 
-static void learn_and_record(void *context)
+static void try_devices(void *context)
 {
-    const struct passage *passage = context;
-    learn(context);
-    if (passage->is_observed)
-        record(passage);
+    struct passage *passage = context;
+    struct route route;
+    choose_and_offload(passage, &route);
+    if (passage->is_done)
+        record(passage, &route);
+}
+
+static void learn_and_record(void *passage)
+{
+    learn(passage);
+    record(passage, NULL);
 }
 
 bool dispatch(const struct call *call, const struct destination *destination)
 {
-    struct passage passage;
-    passage_begin(&passage, destination);
-    passage.call = call;
-    stack_aside(choose_and_offload, &passage);
+    struct passage passage = passage_of(call, destination);
+    stack_aside(try_devices, &passage);
+    if (passage.is_done)
+        return false;
     const bool is_untouched = destination->entry && is_left_to_host(&passage);
     if (is_untouched)
         forward_frame(destination->entry, destination->frame, call->routine.result,
                       nesting_of(call->routine.family));
     else
         finish_on_host(&passage);
-    if (passage.is_observed || host_is_timed(&passage.route))
+    if (passage.is_observed || passage.timed_route)
         stack_aside(learn_and_record, &passage);
     return is_untouched;
 }
@@ -173,6 +200,7 @@ struct batch {
     struct call call;
     struct passage passage;
     bool is_all_left_to_host;
+    struct route *route; /* of the group at hand, during for_each_group */
 };
 
 /* Returns the next group's first member. */
@@ -191,68 +219,83 @@ static int interest_of(const struct route *route)
     return route->host_stepped_in ? 3 : route->offloads ? 2 : route->has_work;
 }
 
-/* Takes each group through `step`, and leaves the one to be recorded in the batch. */
-static void for_each_group(struct batch *batch, void (*step)(struct batch *))
+/* Takes each group through `step`. Leaves the one to be recorded in the batch, and returns
+ * its route. */
+static struct route for_each_group(struct batch *batch, void (*step)(struct batch *))
 {
     struct call shown_call = {0};
-    struct route shown_route = {0};
+    struct route route, shown_route = {0};
+    batch->route = &route;
     batch->passage.flops = 0;
     for (int64_t group = 0, member = 0; group < batch->count; group++) {
         member = read_group(batch, group, member);
         step(batch);
-        if (group == 0 || interest_of(&batch->passage.route) > interest_of(&shown_route)) {
+        if (group == 0 || interest_of(&route) > interest_of(&shown_route)) {
             shown_call = batch->call;
-            shown_route = batch->passage.route;
+            shown_route = route;
         }
     }
+    batch->route = NULL;
     batch->call = shown_call;
-    batch->passage.route = shown_route;
+    keep_outcome(&batch->passage, &shown_route);
+    return shown_route;
 }
 
 static void dry_run_group(struct batch *batch)
 {
-    choose(&batch->passage);
-    batch->passage.flops += call_flops(&batch->call);
-    batch->is_all_left_to_host &= is_left_to_host(&batch->passage);
+    choose(&batch->passage, batch->route);
+    batch->is_all_left_to_host &= !batch->route->offloads && is_left_to_host(&batch->passage);
+}
+
+/* A timing of the whole batch is one of its group only if it has no other. */
+static void dry_run_batch(void *context)
+{
+    struct batch *batch = context;
+    const struct route route = for_each_group(batch, dry_run_group);
+    if (batch->is_all_left_to_host && batch->count == 1)
+        start_timing_host(&batch->passage, &route);
+}
+
+static void offload_group(void *context)
+{
+    struct batch *batch = context;
+    choose_and_offload(&batch->passage, batch->route);
 }
 
 static void run_group(struct batch *batch)
 {
-    stack_aside(choose_and_offload, &batch->passage);
+    stack_aside(offload_group, batch);
     finish_on_host(&batch->passage);
     stack_aside(learn, &batch->passage);
 }
 
-static void run_groups(void *batch) { for_each_group(batch, run_group); }
-
-/* A timing of the whole batch is one of its group only if it has no other. */
 static void record_batch(void *context)
 {
-    struct batch *batch = context;
-    if (batch->is_all_left_to_host && batch->count == 1)
-        learn(&batch->passage);
-    if (batch->passage.is_observed && batch->count > 0)
-        record(&batch->passage);
+    const struct batch *batch = context;
+    record(&batch->passage, batch->route);
 }
 
-static void dry_run_batch(void *context)
+static void run_groups(void *context)
 {
     struct batch *batch = context;
-    for_each_group(batch, dry_run_group);
-    batch->passage.host_start = seconds_now();
+    struct route route = for_each_group(batch, run_group);
+    batch->route = &route;
+    stack_aside(record_batch, batch);
+    batch->route = NULL;
 }
 
 void dispatch_groups(call_reader *read, const void *context, int64_t count,
                      const struct destination *destination)
 {
     struct batch batch = {read, context, count, .is_all_left_to_host = destination->entry};
-    passage_begin(&batch.passage, destination);
-    batch.passage.call = &batch.call;
+    batch.passage = passage_of(&batch.call, destination);
+    batch.passage.is_observed &= count > 0;
     if (destination->entry)
         stack_aside(dry_run_batch, &batch);
-    if (batch.is_all_left_to_host)
+    if (batch.is_all_left_to_host) {
         forward_frame(destination->entry, destination->frame, RESULT_NOTHING, NESTING_IN_BLAS);
-    else
+        stack_aside(learn_and_record, &batch.passage);
+    } else {
         stack_with_room(run_groups, &batch);
-    stack_aside(record_batch, &batch);
+    }
 }

@@ -13,8 +13,8 @@ struct destination {
     struct frame *frame;
 };
 
-/* Routes, runs and records a valid column-major call. Returns whether it went to the destination's
- * entry, whose result is then in the frame and not in the call. */
+/* Routes, runs and records a valid call, column-major unless it is a driver's. Returns whether it
+ * went to the destination's entry, whose result is then in the frame and not in the call. */
 bool dispatch(const struct call *call, const struct destination *destination);
 
 /* The same for the valid groups of a gemm_batch. Each has its own route, and the record is of the
@@ -22,7 +22,7 @@ bool dispatch(const struct call *call, const struct destination *destination);
 void dispatch_groups(call_reader *read, const void *context, int64_t count,
                      const struct destination *destination);
 
-/* Runs a valid column-major call on the host, whatever the settings say, and records nothing. */
+/* Runs such a call on the host, whatever the settings say, and records nothing. */
 void dispatch_to_host(const struct call *call, struct host *host);
 
 #endif

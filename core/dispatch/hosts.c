@@ -7,7 +7,8 @@
 #include "host/conjugate.h"
 #include "host/faults.h"
 #include "host/probe.h"
-#include "op/validate.h"
+#include "lapack/adapt.h"
+#include "lapack/calls.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@
  * Threads that come first each search for themselves. If one waited for another, it might do so in
  * a constructor, holding the loader's lock that the other needs. */
 
-static bool is_of_lapack(enum routine routine) { return is_solver(routine_table[routine].family); }
+static bool is_of_lapack(enum routine routine) { return is_driver(routine_table[routine].family); }
 
 static enum setting setting_for(enum routine routine)
 {
@@ -173,6 +174,11 @@ static bool may_be_refused(const struct call *call)
     return call->routine.family == FAMILY_OMATCOPY && (call->m == 0 || call->n == 0);
 }
 
+static int64_t least_workspace(const struct call *call)
+{
+    return larger(driver_of(call->routine.family)->shapes(call).least_work, 1);
+}
+
 /* Room for blocks of 64, and for ormqr's triangular factor. A float must not round it down. */
 static void answer_workspace_query(const struct call *call)
 {
@@ -205,9 +211,13 @@ static bool try_to_run(struct host *host, const struct call *call)
 void hosts_run(struct host *host, const struct call *call)
 {
     const enum family family = call->routine.family;
+    if (needs_adapting(call)) {
+        adapt_and_call(hosts_runner(host), call);
+        return;
+    }
     if (try_to_run(host, call))
         return;
-    struct host *blas = is_solver(family) ? NULL : hosts_blas_of(host);
+    struct host *blas = is_driver(family) ? NULL : hosts_blas_of(host);
     if (blas != host && try_to_run(blas, call))
         return;
     if (blas && is_extension(family)) {
@@ -221,6 +231,6 @@ void hosts_run(struct host *host, const struct call *call)
         answer_workspace_query(call);
     else
         log_fatal(own                 ? TOO_LARGE_MESSAGE
-                  : is_solver(family) ? NO_LAPACK_MESSAGE
+                  : is_driver(family) ? NO_LAPACK_MESSAGE
                                       : NO_HOST_MESSAGE);
 }

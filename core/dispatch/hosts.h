@@ -23,8 +23,8 @@ void hosts_load_own(enum naming naming, enum routine routine);
  * NULL if there is none. */
 struct host *hosts_blas_of(struct host *host);
 
-/* Runs a valid column-major call on the host, or on our own if that is NULL or lacks the routine.
- * Ends the program if no library can. */
+/* Runs a valid call, column-major unless it is a driver's, on the host, or on our own if that is
+ * NULL or lacks the routine. Ends the program if no library can. */
 void hosts_run(struct host *host, const struct call *call);
 
 static inline struct host_runner hosts_runner(struct host *host)

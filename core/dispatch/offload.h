@@ -5,7 +5,7 @@
 #include "dispatch/route.h"
 
 /* The answer is right whatever the devices do. If the host had to step in, the route says so
- * afterwards. */
-void offload_run(const struct call *call, struct host *host, struct route *route);
+ * afterwards. Returns false if a driver's call is left whole for the host to make. */
+bool offload_run(const struct call *call, struct host *host, struct route *route);
 
 #endif

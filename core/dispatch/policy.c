@@ -1,5 +1,7 @@
 #include "dispatch/policy.h"
 
+#include "dispatch/any_call.h"
+
 /* Estimates are rough, and a tie is not worth a device. */
 #define REQUIRED_GAIN 1.25
 
@@ -19,7 +21,7 @@ const char *policy_screen(const struct call *call, const struct circumstances *c
     if (has_only_scalars(call->routine.family))
         return REASON_ONLY_SCALARS;
     if (circumstances->offload == OFFLOAD_AUTO && !is_level_3(call->routine.family) &&
-        !is_solver(call->routine.family))
+        !is_driver(call->routine.family))
         return REASON_LINK_TOO_SLOW;
     if (!circumstances->has_work)
         return REASON_NO_WORK;

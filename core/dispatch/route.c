@@ -6,8 +6,9 @@
 #include "device/plugins.h"
 #include "dispatch/policy.h"
 #include "dispatch/runtime.h"
-#include "lapack/halves.h"
-#include "lapack/staged_solver.h"
+#include "lapack/calls.h"
+#include "lapack/solve.h"
+#include "lapack/staged.h"
 #include "loader/lock.h"
 
 #include <math.h>
@@ -60,16 +61,16 @@ static const char *try_operation(const struct route *route, struct bid *bid,
     return NULL;
 }
 
-static const char *try_solver(const struct route *route, struct bid *bid, struct dry_run *dry_run)
+static const char *try_driver(const struct route *route, struct bid *bid, struct dry_run *dry_run)
 {
     double flops_per_second;
-    if (!staged_solver_sample(bid->device, &route->solver, dry_run, &flops_per_second))
+    if (!staged_sample(bid->device, &route->problem, dry_run, &flops_per_second))
         return reason_for_refusal(bid->device);
     const int64_t budget = bid->device->memory_budget;
-    if (!staged_solver_surely_fits(&route->solver, budget) &&
-        !halving_helps(&route->solver, budget))
+    if (!staged_surely_fits(&route->problem, budget) &&
+        !can_solve_by_parts(&route->problem, budget))
         return REASON_TOO_TALL;
-    bid->traffic = solver_traffic(&route->solver, &route->work, budget);
+    bid->traffic = driver_traffic(&route->problem, &route->work, budget);
     bid->compute_seconds = (route->work.flops + route->work.extra_device_flops) / flops_per_second;
     return NULL;
 }
@@ -78,7 +79,7 @@ static const char *try_solver(const struct route *route, struct bid *bid, struct
 static int devices_wanted(const struct route *route)
 {
     const bool may_share =
-        route->method == STAGE_IN_STEPS && !route->is_solver &&
+        route->method == STAGE_IN_STEPS && !route->is_driver &&
         !(route->op.primitive == GPUBLAS_TRI && operation_is_reproducible(&route->op));
     return may_share ? (int)smaller(runtime_devices_per_call(), SHARE_LIMIT) : 1;
 }
@@ -118,7 +119,7 @@ static const char *gather_bids(const struct route *route, enum offload offload,
             struct bid *bid = &bidders->bids[bidders->count];
             *bid = (struct bid){device, .backlog_seconds =
                                             (double)backlog_microseconds[device->serial] / 1e6};
-            reason = (route->is_solver ? try_solver : try_operation)(
+            reason = (route->is_driver ? try_driver : try_operation)(
                 route, bid, &bidders->dry_runs[bidders->count]);
             if (!reason && ++bidders->count == wanted)
                 return NULL;
@@ -191,7 +192,8 @@ static const char *reason_to_stay(const struct call *call, struct host *host, en
     const char *reason = screen(call, offload, route->has_work);
     if (reason)
         return reason;
-    const bool goes_by_estimate = offload == OFFLOAD_AUTO && !operation_is_reproducible(&route->op);
+    const bool goes_by_estimate =
+        offload == OFFLOAD_AUTO && route->precision != GPUBLAS_REPRODUCIBLE;
     if (goes_by_estimate) {
         route->on_host = host_estimate(host, &route->work);
         reason = weigh_unseen(route);
@@ -207,27 +209,38 @@ static const char *reason_to_stay(const struct call *call, struct host *host, en
         return reason;
     if (goes_by_estimate)
         return policy_compare(route->on_host.seconds, route->shares.seconds);
-    if (!route->is_solver)
+    if (!route->is_driver)
         return NULL;
     const int64_t budget = route->shares.list[0].device->memory_budget;
-    return staged_solver_surely_fits(&route->solver, budget)
+    return staged_surely_fits(&route->problem, budget)
                ? NULL
                : policy_fixed_rule(route->work.flops,
-                                   solver_traffic(&route->solver, &route->work, budget));
+                                   driver_traffic(&route->problem, &route->work, budget));
+}
+
+/* Hosts differ on whether a driver factors its matrix when it has no right-hand side. */
+static bool lacks_right_sides(const struct call *call)
+{
+    return call->k == 0 && parameter_named(call->routine.family, "b");
 }
 
 static void describe_for_route(const struct call *call, struct route *route)
 {
     const enum family family = call->routine.family;
-    *route = (struct route){.method = is_level_3(family) || is_solver(family) ? STAGE_IN_STEPS
+    *route = (struct route){.precision = runtime_precision(call->routine.id),
+                            .method = is_level_3(family) || is_driver(family) ? STAGE_IN_STEPS
                                                                               : STAGE_AS_IMAGE,
-                            .is_solver = is_solver(family)};
-    route->has_work =
-        route->is_solver ? solver_describe(call, &route->solver) : describe(call, &route->op);
-    route->op.precision = route->solver.precision = runtime_precision(call->routine.id);
-    if (route->has_work && route->is_solver)
-        route->work = workload_of_solver(call, &route->solver);
-    else if (route->has_work && is_level_3(family))
+                            .is_driver = is_driver(family)};
+    if (route->is_driver) {
+        route->problem = problem_of(call);
+        route->problem.precision = route->precision;
+        route->has_work = problem_has_work(&route->problem) && !lacks_right_sides(call);
+        route->work = workload_of_driver(call, &route->problem);
+        return;
+    }
+    route->has_work = describe(call, &route->op);
+    route->op.precision = route->precision;
+    if (route->has_work && is_level_3(family))
         route->work = workload_of_operation(&route->op);
 }
 
@@ -236,11 +249,15 @@ void route_choose(const struct call *call, struct host *host, struct route *rout
     const enum offload offload = runtime_offload(call->routine.id);
     describe_for_route(call, route);
     route->reason = reason_to_stay(call, host, offload, route);
+    if (!route->reason && call->refuses_nan && first_nan_argument(call)) {
+        route->reason = REASON_HAS_NAN;
+        route->on_host.history = NULL;
+    }
     if (!route->reason) {
         route->offloads = true;
-        route->reason = offload == OFFLOAD_ALWAYS               ? REASON_ALWAYS
-                        : operation_is_reproducible(&route->op) ? REASON_FIXED_RULE
-                                                                : REASON_DEVICE_FASTER;
+        route->reason = offload == OFFLOAD_ALWAYS                  ? REASON_ALWAYS
+                        : route->precision == GPUBLAS_REPRODUCIBLE ? REASON_FIXED_RULE
+                                                                   : REASON_DEVICE_FASTER;
     }
 }
 
@@ -263,8 +280,8 @@ static void review(const struct estimate *estimate, bool was_taken, double secon
 void route_end(const struct route *route, const struct call *call, double seconds)
 {
     add_to_backlogs(route, -1);
-    /* A solver that met a bad pivot may have stopped at any point. */
-    if (route->is_solver && call->result->as_INDEX != 0)
+    /* A driver that met a bad pivot may have stopped at any point. */
+    if (route->is_driver && call->result->as_INDEX != 0)
         return;
     review(&route->on_host, !route->offloads, seconds);
     for (int i = 0; i < route->shares.count + route->shares.left_out; i++) {

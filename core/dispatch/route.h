@@ -10,11 +10,14 @@ struct route {
     bool host_stepped_in; /* after the call was offloaded */
     const char *reason;
     bool has_work;
-    struct gpublas_op op; /* of a solver, only its precision */
+    enum gpublas_precision precision;
     enum staging_method method;
-    bool is_solver;
-    struct solver solver;
-    struct workload work; /* if the call has work, and is of level 3 or a solver */
+    bool is_driver;
+    union {
+        struct gpublas_op op;
+        struct problem problem;
+    };
+    struct workload work; /* if the call has work, and is of level 3 or a driver's */
     /* The devices that would serve the call, if the choice got that far; else none. */
     struct shares shares;
     struct dry_run dry_run; /* of them all */
@@ -24,7 +27,8 @@ struct route {
     double typical_device_seconds;
 };
 
-/* `call` is valid and column-major. Its arrays are not touched. */
+/* `call` is valid, and column-major unless it is a driver's. Its arrays are read only for LAPACKE's
+ * check. */
 void route_choose(const struct call *call, struct host *host, struct route *route);
 
 /* Tell the policy that the call has begun, and how long it took: 0 if that says nothing. Each share

@@ -1,7 +1,7 @@
 #include "host/forward.h"
 
 #include "base/log.h"
-#include "op/signatures.h"
+#include "op/parameters.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -76,27 +76,40 @@ static void write_scalar(struct writer *writer, const void *scalar, enum gpublas
         memcpy(&writer->frame.reals[writer->reals++], scalar, gpublas_type_bytes(type));
 }
 
-#define WRITE_SIDE(field) write_flag(writer, &call->field, CBLAS_SIDE)
-#define WRITE_UPLO(field) write_flag(writer, &call->field, CBLAS_UPLO)
-#define WRITE_TRANS(field) write_flag(writer, &call->field, CBLAS_TRANS)
-#define WRITE_DIAG(field) write_flag(writer, &call->field, CBLAS_DIAG)
-#define WRITE_INTEGER(field) write_integer(writer, &call->field)
-#define WRITE_SCALAR(field) write_scalar(writer, call->field, writer->type)
-#define WRITE_REAL(field) write_scalar(writer, call->field, real_type_of(writer->type))
-#define WRITE_ARRAY(field) write_address(writer, call->field)
-#define WRITE(t, kind, field) WRITE_##kind(field);
-#define WRITE_ALL(family)                                                                          \
-    case FAMILY_##family:                                                                          \
-        SIGNATURE_##family(WRITE, _) break;
-
-static void write_signature(struct writer *writer, const struct call *call)
+static void write_argument(struct writer *writer, const struct call *call,
+                           const struct parameter *parameter)
 {
-    switch (call->routine.family) {
-        FAMILIES(WRITE_ALL)
+    const void *field = (const char *)call + parameter->offset;
+    switch (parameter->kind) {
+    case PARAMETER_SIDE:
+        write_flag(writer, field, CBLAS_SIDE);
+        break;
+    case PARAMETER_UPLO:
+        write_flag(writer, field, CBLAS_UPLO);
+        break;
+    case PARAMETER_TRANS:
+    case PARAMETER_NORM: /* only ever Fortran's */
+        write_flag(writer, field, CBLAS_TRANS);
+        break;
+    case PARAMETER_DIAG:
+        write_flag(writer, field, CBLAS_DIAG);
+        break;
+    case PARAMETER_INTEGER:
+    case PARAMETER_LWORK:
+        write_integer(writer, field);
+        break;
+    case PARAMETER_SCALAR:
+        write_scalar(writer, *(void *const *)field, writer->type);
+        break;
+    case PARAMETER_REAL:
+        write_scalar(writer, *(void *const *)field, real_type_of(writer->type));
+        break;
+    default:
+        write_address(writer, *(void *const *)field);
     }
 }
 
-/* A solver's pivots are as wide as the library's integers. */
+/* A driver's pivots are as wide as the library's integers. */
 static void write_and_forward(function *entry, struct calling calling, const struct call *call)
 {
     const enum result_kind kind = call->routine.result;
@@ -107,7 +120,8 @@ static void write_and_forward(function *entry, struct calling calling, const str
         write_address(&writer, &result);
     if (takes_layout(call->routine.family, calling.interface))
         write_flag(&writer, "C", CBLAS_LAYOUT);
-    write_signature(&writer, call);
+    for (const struct parameter *each = parameters_of(call->routine.family); each->name; each++)
+        write_argument(&writer, call, each);
     if (calling.returns == RETURNS_BY_LAST_ARGUMENT)
         write_address(&writer, &result);
     for (int i = 0; i < writer.flags; i++)
@@ -130,32 +144,34 @@ static void copy_pivots(const struct call *from, const struct call *to, int64_t 
         pivot_set(to, i, pivot_at(from, i));
 }
 
-/* Pivots of the other width go through a copy, since other threads may be reading them. */
-static void forward_solver(function *entry, struct calling calling, const struct call *call)
+/* Pivots of the other width go through a copy, since other threads may be reading them. Integer
+ * workspace of the other width is replaced. */
+static void forward_driver(function *entry, struct calling calling, const struct call *call)
 {
     const enum family family = call->routine.family;
+    const struct parameter *pivots = parameter_named(family, "pivots");
     struct call twin = *call;
     twin.wide_pivots = calling.wide_integers;
     twin.lwork = calling.wide_integers ? call->lwork : smaller(call->lwork, INT32_MAX);
-    if (!call->pivots || call->wide_pivots == twin.wide_pivots || is_workspace_query(call)) {
+    if (!(call->pivots || call->extra_work) || call->wide_pivots == twin.wide_pivots ||
+        is_workspace_query(call)) {
         write_and_forward(entry, calling, &twin);
         return;
     }
-    const int64_t count = family == FAMILY_GETRF ? smaller(call->m, call->n) : call->n;
-    int64_t few[128];
-    twin.pivots = count <= COUNT_OF(few) ? few : calloc(count, sizeof *few);
-    if (!twin.pivots)
-        log_fatal("out of memory while converting pivots for the host LAPACK");
+    const int64_t count = parameter_named(family, "m") ? smaller(call->m, call->n) : call->n;
+    int64_t *copy = calloc(2 * count + 1, sizeof *copy);
+    if (!copy)
+        log_fatal("out of memory while converting integers for the host LAPACK");
+    *(pivots ? &twin.pivots : &twin.extra_work) = copy;
     /* Also where they are an output: some hosts' gesv writes none if it has no right-hand side. */
-    copy_pivots(call, &twin, count);
+    copy_pivots(call, &twin, pivots ? count : 0);
     write_and_forward(entry, calling, &twin);
-    if (family == FAMILY_GETRF || family == FAMILY_GESV)
+    if (pivots && pivots->kind == PARAMETER_INDICES_OUT)
         copy_pivots(&twin, call, count);
-    if (twin.pivots != few)
-        free(twin.pivots);
+    free(copy);
 }
 
 void forward_call(function *entry, struct calling calling, const struct call *call)
 {
-    (is_solver(call->routine.family) ? forward_solver : write_and_forward)(entry, calling, call);
+    (is_driver(call->routine.family) ? forward_driver : write_and_forward)(entry, calling, call);
 }

@@ -8,7 +8,7 @@
  * over: the reference's cblas_dgemm calls dgemm_, and so does its dgetrf_. */
 enum nesting {
     NESTING_NONE,
-    NESTING_IN_SOLVER, /* such calls are routed, but they are not the program's */
+    NESTING_IN_DRIVER, /* such calls are routed, but they are not the program's */
     NESTING_IN_BLAS,   /* their route has been chosen already */
 };
 
@@ -17,7 +17,7 @@ enum nesting forward_nesting(void);
 
 static inline enum nesting nesting_of(enum family family)
 {
-    return is_solver(family) ? NESTING_IN_SOLVER : NESTING_IN_BLAS;
+    return is_driver(family) ? NESTING_IN_DRIVER : NESTING_IN_BLAS;
 }
 
 /* Calls `entry` with a whole frame, and leaves the result in it. */

@@ -7,10 +7,11 @@ struct calling calling_of(struct symbol symbol, struct conventions conventions)
     const struct spelling_traits *spelling = &spelling_table[symbol.spelling];
     const struct routine_traits *routine = &routine_table[symbol.routine];
     const bool is_fortran = spelling->interface == INTERFACE_FORTRAN;
-    struct calling calling = {spelling->interface,
-                              spelling->has_wide_integers || conventions.wide_integers,
+    const bool takes_size_t =
+        symbol.spelling == SPELLING_MKL || symbol.spelling == SPELLING_MKL_FORTRAN;
+    struct calling calling = {spelling->interface, takes_size_t || conventions.wide_integers,
                               RETURNS_VALUE};
-    if (is_solver(routine->family) || symbol.spelling == SPELLING_SUB ||
+    if ((is_fortran && is_driver(routine->family)) || symbol.spelling == SPELLING_SUB ||
         (!is_fortran && is_complex_result(routine->result)))
         calling.returns = RETURNS_BY_LAST_ARGUMENT;
     else if (is_complex_result(routine->result) && conventions.complex_by_argument)
@@ -59,7 +60,7 @@ void frame_set_result(struct frame *frame, enum result_kind kind, struct calling
                       union result value)
 {
     if (kind == RESULT_INDEX)
-        frame->result = larger(value.as_INDEX - 1 + first_index(calling), 0);
+        frame->result = first_index(calling) ? value.as_INDEX : larger(value.as_INDEX - 1, 0);
     if (calling.returns == RETURNS_FLOAT_AS_DOUBLE)
         value.as_DOUBLE = value.as_FLOAT;
     memcpy(frame->reals, &value, sizeof value);

@@ -55,7 +55,8 @@ struct calling calling_of(struct symbol symbol, struct conventions conventions);
 /* Whether a layout comes before the routine's signature. */
 static inline bool takes_layout(enum family family, enum interface interface)
 {
-    return family == FAMILY_OMATCOPY || (interface == INTERFACE_CBLAS && family >= FAMILY_GEMV);
+    return family == FAMILY_OMATCOPY || is_lapacke(interface) ||
+           (interface == INTERFACE_CBLAS && family >= FAMILY_GEMV);
 }
 
 /* AArch64 has a register for each part of a complex float, where x86-64 packs both into the first.

@@ -37,7 +37,7 @@ static function *find(struct source source, enum host_extent extent, const char 
 static bool is_in_every_blas(const struct routine_traits *routine, enum spelling spelling)
 {
     const bool is_rotation = routine->family == FAMILY_ROT || routine->family == FAMILY_ROTG;
-    return !is_solver(routine->family) && !is_extension(routine->family) &&
+    return !is_driver(routine->family) && !is_extension(routine->family) &&
            routine->id != ROUTINE_sdsdot && routine->id != ROUTINE_dsdot &&
            !(is_rotation && gpublas_type_is_complex(routine->type) &&
              spelling_table[spelling].interface == INTERFACE_CBLAS);
@@ -53,23 +53,30 @@ static bool has_blas(const struct host *host, enum gpublas_type type, enum spell
     return true;
 }
 
-/* Some have only double precision, as R's does. */
-static bool has_lapack(const struct host *host, struct source source, enum host_extent extent)
+/* Any LAPACK has these, whichever drivers we serve. Some have only double precision, as R's does.
+ */
+static bool has_lapack(struct source source, enum host_extent extent, enum spelling spelling)
 {
-    static const char *const others[] = {"dgeev", "dgesdd"};
-    const enum spelling fortran = spelling_of(host->naming, INTERFACE_FORTRAN);
-    for (int i = 0; i < ROUTINE_COUNT; i++)
-        if (is_solver(routine_table[i].family) && routine_table[i].type == GPUBLAS_F64 &&
-            !host->entries[fortran][i])
-            return false;
-    for (int i = 0; i < COUNT_OF(others); i++) {
+    static const char *const names[] = {"dgetrf", "dgetrs", "dgesv",  "dgetri", "dpotrf",
+                                        "dpotrs", "dposv",  "dpotri", "dgeqrf", "dorgqr",
+                                        "dormqr", "dgeev",  "dgesdd"};
+    for (int i = 0; i < COUNT_OF(names); i++) {
         struct symbol_name name;
-        text_format(name.text, sizeof name.text, "%s%s%s", spelling_table[fortran].prefix,
-                    others[i], spelling_table[fortran].suffix);
+        text_format(name.text, sizeof name.text, "%s%s%s", spelling_table[spelling].prefix,
+                    names[i], spelling_table[spelling].suffix);
         if (!find(source, extent, name.text))
             return false;
     }
     return true;
+}
+
+static bool has_lapacke(struct source source, enum naming naming)
+{
+    for (enum spelling spelling = 0; spelling < SPELLING_COUNT; spelling++)
+        if (spelling_table[spelling].interface == INTERFACE_LAPACKE &&
+            spelling_table[spelling].naming == naming && has_lapack(source, HOST_ALONE, spelling))
+            return true;
+    return false;
 }
 
 /* ACML's dgemm, for one, is a C function with other arguments than its dgemm_. */
@@ -84,12 +91,12 @@ static void keep_what_counts(struct host *host, enum gpublas_type type, bool is_
     const enum spelling fortran = spelling_of(host->naming, INTERFACE_FORTRAN);
     const bool has_fortran = has_blas(host, type, fortran);
     const bool has_cblas = has_blas(host, type, spelling_of(host->naming, INTERFACE_CBLAS));
-    const bool has_solvers = is_lapack && host->entries[fortran][ROUTINE_sgetrf + type];
+    const bool has_drivers = is_lapack && host->entries[fortran][ROUTINE_sgetrf + type];
     for (enum spelling spelling = 0; spelling < SPELLING_COUNT; spelling++) {
         const bool is_cblas = spelling_table[spelling].interface == INTERFACE_CBLAS;
         for (int i = 0; i < ROUTINE_COUNT; i++) {
-            const bool counts = is_solver(routine_table[i].family)
-                                    ? has_solvers
+            const bool counts = is_driver(routine_table[i].family)
+                                    ? has_drivers
                                     : has_fortran || (is_cblas && has_cblas);
             if (routine_table[i].type == type && (!counts || is_doubtful_alias(host, i, spelling)))
                 host->entries[spelling][i] = NULL;
@@ -125,11 +132,18 @@ struct host *host_new(struct objects *objects, struct object *object, enum namin
         return NULL;
     }
     host->naming = naming;
+    const enum spelling fortran = spelling_of(naming, INTERFACE_FORTRAN);
+    /* A LAPACKE of its own is one host with the LAPACK that it depends on. */
+    const enum host_extent lapack_extent =
+        has_lapacke(source, naming) ? HOST_WITH_DEPENDENCIES : extent;
     for (enum spelling spelling = 0; spelling < SPELLING_COUNT; spelling++)
-        for (int i = 0; spelling_table[spelling].naming == naming && i < ROUTINE_COUNT; i++)
+        for (int i = 0; spelling_table[spelling].naming == naming && i < ROUTINE_COUNT; i++) {
+            const bool is_of_lapack = spelling == fortran && is_driver(routine_table[i].family);
             if (routine_has_spelling(i, spelling))
-                host->entries[spelling][i] = find(source, extent, routine_symbol(i, spelling).text);
-    const bool is_lapack = has_lapack(host, source, extent);
+                host->entries[spelling][i] = find(source, is_of_lapack ? lapack_extent : extent,
+                                                  routine_symbol(i, spelling).text);
+        }
+    const bool is_lapack = has_lapack(source, lapack_extent, fortran);
     for (enum gpublas_type type = GPUBLAS_F32; type <= GPUBLAS_C64; type++)
         keep_what_counts(host, type, is_lapack);
     identify_vendor(host, source);

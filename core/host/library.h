@@ -2,7 +2,7 @@
  *
  * Many libraries bundle a few routines under the standard names, with meanings of their own. So a
  * BLAS routine counts only if its library has all the others of its type, in Fortran's spelling or
- * in CBLAS's, and a solver only if its library has the main part of LAPACK. */
+ * in CBLAS's, and a driver only if its library has the main part of LAPACK. */
 #ifndef GPUBLAS_HOST_LIBRARY_H
 #define GPUBLAS_HOST_LIBRARY_H
 

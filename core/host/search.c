@@ -39,7 +39,7 @@ static const char *const installed_lapack[] = {
 
 static bool wants_solver(struct wanted wanted)
 {
-    return is_solver(routine_table[wanted.routine].family);
+    return is_driver(routine_table[wanted.routine].family);
 }
 
 const char *host_unfitness(struct host *host, struct wanted wanted)

@@ -1,68 +1,201 @@
-#include "lapack/cholesky.h"
+/* Cholesky's factor: potrf, potrs, posv and potri; and lauum, which is half of that. */
+#include "lapack/by_parts.h"
+#include "lapack/host_emitter.h"
+#include "lapack/inverse.h"
+#include "lapack/solve.h"
+#include "lapack/staged.h"
 
-#include "blas/ops.h"
-#include "lapack/factor.h"
-#include "lapack/trtri.h"
-#include "op/status.h"
+static struct shapes shapes(const struct call *call)
+{
+    return (struct shapes){.a = {call->n, call->n}, .b = {call->n, call->k}};
+}
+
+/* All work on the lower triangle. The transpose of a Hermitian matrix is its conjugate. */
+static void describe(const struct call *call, struct problem *problem)
+{
+    problem->conjugates = call->uplo == 'U';
+    problem->a = triangle_of(problem->conjugates ? view_transposed(problem->a) : problem->a, LOWER,
+                             GPUBLAS_REAL_DIAGONAL);
+}
 
 /* ---- potrf. Factoring columns touches only their square on the diagonal; the rows below it are
  * solved for when later columns need them. */
 
-static struct gpublas_op panel(const struct solver *solver, struct span columns)
+/* Of posv too. */
+static int64_t potrf_multiply_adds(const struct call *call)
 {
-    return factoring(GPUBLAS_PANEL_CHOLESKY, view_part(solver->a, columns, columns), solver->tau,
+    return volume(call->n, call->n, call->n + 6 * call->k) / 6;
+}
+
+static struct gpublas_op panel(const struct problem *problem, struct span columns)
+{
+    return factoring(GPUBLAS_PANEL_CHOLESKY, view_part(problem->a, columns, columns), problem->tau,
                      columns.start);
 }
 
-static enum gpublas_status prepare(struct emitter *emitter, const struct solver *solver,
-                                   struct span done, struct span columns, struct gpublas_op *update)
+static struct gpublas_op trailing_update(struct gpublas_view a, struct span done,
+                                         struct span columns)
 {
-    const struct gpublas_view a = solver->a, below = view_part(a, columns, done);
-    *update = product_of(-1, below, adjoint(below), 1, view_part(a, columns, columns));
-    return emit(emitter, solving_from_right(below, adjoint(view_part(a, done, done))));
+    const struct gpublas_view below = view_part(a, columns, done);
+    return product_of(-1, below, adjoint(below), 1, view_part(a, columns, columns));
 }
 
-enum gpublas_status cholesky_factor(struct emitter *emitter, const struct solver *solver)
+static enum gpublas_status prepare(struct emitter *emitter, const struct problem *problem,
+                                   struct span done, struct span columns, struct gpublas_op *update)
 {
-    static const struct factor_method method = {GPUBLAS_TRI_ORDER, panel, NULL, prepare,
-                                                .block_cost = 4};
-    return factor(emitter, solver, &method);
+    *update = trailing_update(problem->a, done, columns);
+    return emit(emitter, solving_from_right(update->a, adjoint(view_part(problem->a, done, done))));
 }
+
+static const struct factor_method cholesky = {GPUBLAS_TRI_ORDER, panel, NULL, prepare,
+                                              .block_cost = 4};
+
+static enum gpublas_status potrf(struct emitter *emitter, const struct problem *problem)
+{
+    TRY(factor(emitter, problem, &cholesky));
+    return find_info(emitter, problem, GPUBLAS_REDUCE_FIRST_NOT_POSITIVE);
+}
+
+static int64_t potrf_by_halves(struct session *session, const struct problem *problem)
+{
+    const int64_t done = half_of(problem->a.columns);
+    const int64_t info = factor_first_columns(session, problem, done);
+    if (info > 0)
+        return info;
+    update_later_columns(session, problem, &cholesky, done);
+    return factor_later_columns(session, problem, &cholesky, done);
+}
+
+/* Committed columns already have the rows below their square, but committed rows do not. */
+static int64_t resume_potrf(struct session *session, const struct problem *problem,
+                            struct committed committed)
+{
+    struct host_emitter host = host_emitter_of(session);
+    struct problem leading = *problem;
+    if (committed.info > 0)
+        leading.a = view_part(leading.a, span_of(committed.info), span_of(committed.info));
+    const int64_t done = committed.of_a;
+    if (commits_rows(problem))
+        update_later_columns(session, &leading, &cholesky, done);
+    else
+        emit(&host.emitter,
+             trailing_update(leading.a, span_of(done), span_between(done, leading.a.columns)));
+    const int64_t info = factor_later_columns(session, &leading, &cholesky, done);
+    return info > 0 ? info : committed.info;
+}
+
+static int64_t potrf_on_host(struct session *session, const struct problem *problem)
+{
+    return call_host_on(session, ROUTINE_spotrf, view_by_lines(problem->a),
+                        (struct call){.uplo = view_is_column_major(&problem->a) ? 'L' : 'U'});
+}
+
+const struct driver potrf_driver = {FAMILY_POTRF,
+                                    shapes,
+                                    .describe = describe,
+                                    .multiply_adds = potrf_multiply_adds,
+                                    .column_seconds = 8e-7,
+                                    .panel = GPUBLAS_PANEL_CHOLESKY,
+                                    .run = potrf,
+                                    .by_parts = potrf_by_halves,
+                                    .can_split = can_split_factorization,
+                                    .resume = resume_potrf,
+                                    .may_commit_rows = true,
+                                    .call_host = potrf_on_host};
 
 /* ---- potrs */
 
-enum gpublas_status cholesky_solve(struct emitter *emitter, const struct solver *solver)
+static int64_t potrs_multiply_adds(const struct call *call)
 {
-    const struct gpublas_view l = view_conjugated_if(solver->conjugates, solver->a);
-    TRY(emit(emitter, solving(l, solver->b)));
-    return emit(emitter, solving(adjoint(l), solver->b));
+    return volume(call->n, call->n, call->k);
 }
+
+static enum gpublas_status potrs(struct emitter *emitter, const struct problem *problem)
+{
+    const struct gpublas_view l = view_conjugated_if(problem->conjugates, problem->a);
+    TRY(emit(emitter, solving(l, problem->b)));
+    return emit(emitter, solving(adjoint(l), problem->b));
+}
+
+const struct driver potrs_driver = {FAMILY_POTRS,
+                                    shapes,
+                                    .describe = describe,
+                                    .multiply_adds = potrs_multiply_adds,
+                                    .column_seconds = 5e-7,
+                                    .run = potrs,
+                                    .by_parts = run_on_host_memory,
+                                    .resume = resume_columns};
+
+/* ---- posv */
+
+static enum gpublas_status posv(struct emitter *emitter, const struct problem *problem)
+{
+    TRY(factor(emitter, problem, &cholesky));
+    return unless_singular(emitter, problem, GPUBLAS_REDUCE_FIRST_NOT_POSITIVE, potrs);
+}
+
+static int64_t posv_by_parts(struct session *session, const struct problem *problem)
+{
+    return factor_then_use(session, problem, &potrf_driver, &potrs_driver);
+}
+
+static int64_t resume_posv(struct session *session, const struct problem *problem,
+                           struct committed committed)
+{
+    return resume_factor_then_use(session, problem, committed, &potrf_driver, &potrs_driver);
+}
+
+const struct driver posv_driver = {FAMILY_POSV,
+                                   shapes,
+                                   .describe = describe,
+                                   .multiply_adds = potrf_multiply_adds,
+                                   .column_seconds = 1.3e-6,
+                                   .panel = GPUBLAS_PANEL_CHOLESKY,
+                                   .run = posv,
+                                   .by_parts = posv_by_parts,
+                                   .resume = resume_posv,
+                                   .may_commit_rows = true};
+
+/* ---- lauum */
+
+static enum gpublas_status lauum(struct emitter *emitter, const struct problem *problem)
+{
+    return lauum_lower(emitter, problem->a);
+}
+
+const struct driver lauum_driver = {FAMILY_LAUUM,
+                                    shapes,
+                                    .describe = describe,
+                                    .multiply_adds = potrf_multiply_adds,
+                                    .column_seconds = 5e-7,
+                                    .run = lauum,
+                                    .by_parts = run_on_host_memory};
 
 /* ---- potri */
 
-/* Replaces a lower triangle L by that of L^H * L, as lauum does. */
-static enum gpublas_status square(struct emitter *emitter, struct gpublas_view l)
+static int64_t potri_multiply_adds(const struct call *call)
 {
-    if (l.rows <= GPUBLAS_TRI_ORDER) {
-        const double scratch_used = emitter->scratch_used;
-        const struct gpublas_view copy = emitter_scratch_like(emitter, &l);
-        TRY(emit(emitter, filling(l, copy)));
-        TRY(emit(emitter, product_of(1, adjoint(copy), copy, 0, l)));
-        emitter->scratch_used = scratch_used;
-        return GPUBLAS_OK;
-    }
-    const struct span first = span_of(halved(l.rows)), second = span_between(first.length, l.rows);
-    const struct gpublas_view head = view_part(l, first, first),
-                              corner = view_part(l, second, first),
-                              tail = view_part(l, second, second);
-    TRY(square(emitter, head));
-    TRY(emit(emitter, product_of(1, adjoint(corner), corner, 1, head)));
-    TRY(emit(emitter, multiplying(1, adjoint(tail), corner)));
-    return square(emitter, tail);
+    return volume(call->n, call->n, call->n) / 3;
 }
 
-enum gpublas_status cholesky_invert(struct emitter *emitter, const struct solver *solver)
+static enum gpublas_status invert(struct emitter *emitter, const struct problem *problem)
 {
-    TRY(invert_upper(emitter, view_transposed(solver->a)));
-    return square(emitter, solver->a);
+    TRY(invert_upper(emitter, view_transposed(problem->a)));
+    return lauum_lower(emitter, problem->a);
 }
+
+static enum gpublas_status potri(struct emitter *emitter, const struct problem *problem)
+{
+    return unless_singular(emitter, problem, GPUBLAS_REDUCE_FIRST_ZERO, invert);
+}
+
+const struct driver potri_driver = {FAMILY_POTRI,
+                                    shapes,
+                                    .describe = describe,
+                                    .multiply_adds = potri_multiply_adds,
+                                    .column_seconds = 1.5e-6,
+                                    .inverts = true,
+                                    .run = potri,
+                                    .by_parts = run_on_host_memory,
+                                    .resume = resume_inverse,
+                                    .commit_order = FROM_LAST};

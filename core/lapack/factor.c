@@ -1,8 +1,5 @@
 #include "lapack/factor.h"
 
-#include "blas/ops.h"
-#include "op/status.h"
-
 #include <math.h>
 
 /* Even beside a small panel, the products between panels need this much of the device. */
@@ -12,64 +9,65 @@
 /* About what cutting a product in two loses, in a half-empty wave of tiles. */
 #define CUT_SECONDS 60e-6
 
-struct task {
+struct factorization {
     struct emitter *emitter;
-    const struct solver *solver;
+    const struct problem *problem;
     const struct factor_method *method;
 };
 
 /* The end of the columns that are updated in factoring these. */
-static int64_t margin_end(struct task task, struct span columns)
+static int64_t margin_end(struct factorization f, struct span columns)
 {
-    return smaller(span_end(columns) + task.method->margin, task.solver->a.columns);
+    return smaller(span_end(columns) + f.method->margin, f.problem->a.columns);
 }
 
-static struct span with_margin(struct task task, struct span columns)
+static struct span with_margin(struct factorization f, struct span columns)
 {
-    return span_between(columns.start, margin_end(task, columns));
+    return span_between(columns.start, margin_end(f, columns));
 }
 
-static struct gpublas_op panel_of(struct task task, struct span columns)
+static struct gpublas_op panel_of(struct factorization f, struct span columns)
 {
-    struct gpublas_op panel = task.method->panel(task.solver, columns);
-    panel.c.columns = with_margin(task, columns).length;
+    struct gpublas_op panel = f.method->panel(f.problem, columns);
+    panel.c.columns = with_margin(f, columns).length;
     return panel;
 }
 
-static enum gpublas_status exchange_sparing(struct task task, struct span done, struct span columns,
-                                            double spare)
+static enum gpublas_status exchange_sparing(struct factorization f, struct span done,
+                                            struct span columns, double spare)
 {
-    if (!task.method->exchange)
+    if (!f.method->exchange)
         return GPUBLAS_OK;
-    struct gpublas_op permute = task.method->exchange(task.solver, done, columns);
+    struct gpublas_op permute = f.method->exchange(f.problem, done, columns);
     permute.spare = spare;
-    return emit(task.emitter, permute);
+    return emit(f.emitter, permute);
 }
 
-static enum gpublas_status exchange(struct task task, struct span done, struct span columns)
+static enum gpublas_status exchange(struct factorization f, struct span done, struct span columns)
 {
-    return exchange_sparing(task, done, columns, 0);
+    return exchange_sparing(f, done, columns, 0);
 }
 
 /* Factors some of a block's columns by halves, so that most of the work is in products. */
-static enum gpublas_status factor_columns(struct task task, struct span block, struct span columns)
+static enum gpublas_status factor_columns(struct factorization f, struct span block,
+                                          struct span columns)
 {
-    const int64_t width = task.method->panel_width;
+    const int64_t width = f.method->panel_width;
     if (columns.length <= width) {
-        TRY(emit(task.emitter, panel_of(task, columns)));
-        return exchange(task, columns, with_margin(task, block));
+        TRY(emit(f.emitter, panel_of(f, columns)));
+        return exchange(f, columns, with_margin(f, block));
     }
     const struct span left = {columns.start, round_up(divide_up(columns.length, 2), width)};
     const struct span right = span_between(span_end(left), span_end(columns));
-    TRY(factor_columns(task, block, left));
+    TRY(factor_columns(f, block, left));
 
-    const double scratch_used = task.emitter->scratch_used;
+    const double scratch_used = f.emitter->scratch_used;
     struct gpublas_op update;
-    const struct span owed = span_between(margin_end(task, left), margin_end(task, right));
-    TRY(task.method->prepare(task.emitter, task.solver, left, owed, &update));
-    TRY(emit(task.emitter, update));
-    task.emitter->scratch_used = scratch_used;
-    return factor_columns(task, block, right);
+    const struct span owed = span_between(margin_end(f, left), margin_end(f, right));
+    TRY(f.method->prepare(f.emitter, f.problem, left, owed, &update));
+    TRY(emit(f.emitter, update));
+    f.emitter->scratch_used = scratch_used;
+    return factor_columns(f, block, right);
 }
 
 /* ---- Look-ahead */
@@ -81,21 +79,21 @@ static struct gpublas_op in_columns(const struct gpublas_op *update, int64_t sta
 
 /* Sets the part of the device that `update` spares for the next block, and returns the column at
  * which that block should be done, so that the rest may have the whole device. */
-static int64_t share_device(struct task task, struct span next, struct gpublas_op *update)
+static int64_t share_device(struct factorization f, struct span next, struct gpublas_op *update)
 {
-    const int64_t columns = update->c.columns, width = task.method->panel_width;
-    const struct gpublas_op panel = panel_of(task, span_from(next.start, width, span_end(next)));
+    const int64_t columns = update->c.columns, width = f.method->panel_width;
+    const struct gpublas_op panel = panel_of(f, span_from(next.start, width, span_end(next)));
     struct gpublas_op strip = in_columns(update, 0, next.length);
     strip.c.structure = 0;
     strip = operation_upright(&strip);
     struct gpublas_offer of_panel, of_strip;
-    if (!device_offer(task.emitter->device, &panel, &of_panel) ||
-        !device_offer(task.emitter->device, &strip, &of_strip))
+    if (!device_offer(f.emitter->device, &panel, &of_panel) ||
+        !device_offer(f.emitter->device, &strip, &of_strip))
         return columns;
 
     update->spare = fmin(fmax(of_panel.share, LEAST_SPARE), MOST_SPARE);
     const double block_seconds =
-        task.method->block_cost * of_panel.seconds * (double)divide_up(next.length, width);
+        f.method->block_cost * of_panel.seconds * (double)divide_up(next.length, width);
     const double column_seconds = of_strip.seconds / (double)next.length;
     const double end = (double)next.length + block_seconds * (1 - update->spare) / column_seconds;
     const double gain = ((double)columns - end) * column_seconds * update->spare;
@@ -104,51 +102,78 @@ static int64_t share_device(struct task task, struct span next, struct gpublas_o
 
 /* A block's panels are slow and need little of the device. So the next block's columns are updated
  * first, and are then factored aside while the later ones are updated. */
-static enum gpublas_status update_looking_ahead(struct task task, struct span block,
+static enum gpublas_status update_looking_ahead(struct factorization f, struct span block,
                                                 struct span next, struct gpublas_op update)
 {
-    struct emitter *emitter = task.emitter;
+    struct emitter *emitter = f.emitter;
     const struct gpublas_op whole = update;
-    const int64_t cut = share_device(task, next, &update);
+    const int64_t cut = share_device(f, next, &update);
     TRY(emit(emitter, in_columns(&whole, 0, next.length)));
 
     TRY(emitter_fork(emitter));
     TRY(emit(emitter, in_columns(&update, next.length, cut)));
-    TRY(exchange_sparing(task, block, span_of(block.start), update.spare));
+    TRY(exchange_sparing(f, block, span_of(block.start), update.spare));
     emitter_turn_aside(emitter);
-    TRY(factor_columns(task, next, next));
+    TRY(factor_columns(f, next, next));
     TRY(emitter_join(emitter));
     return emit(emitter, in_columns(&whole, cut, whole.c.columns));
 }
 
 /* `block` is factored. Afterwards `next` is too, and may be empty. */
-static enum gpublas_status advance(struct task task, struct span block, struct span next)
+static enum gpublas_status advance(struct factorization f, struct span block, struct span next)
 {
-    const struct span rest = span_between(margin_end(task, block), task.solver->a.columns);
+    const struct span rest = span_between(margin_end(f, block), f.problem->a.columns);
     struct gpublas_op update = {.batch = 1};
-    TRY(exchange(task, block, rest));
+    TRY(exchange(f, block, rest));
     if (rest.length > 0)
-        TRY(task.method->prepare(task.emitter, task.solver, block, rest, &update));
+        TRY(f.method->prepare(f.emitter, f.problem, block, rest, &update));
     if (next.length > 0 && next.length < rest.length)
-        return update_looking_ahead(task, block, next, update);
-    TRY(emit(task.emitter, update));
-    TRY(exchange(task, block, span_of(block.start)));
-    return next.length > 0 ? factor_columns(task, next, next) : GPUBLAS_OK;
+        return update_looking_ahead(f, block, next, update);
+    TRY(emit(f.emitter, update));
+    TRY(exchange(f, block, span_of(block.start)));
+    return next.length > 0 ? factor_columns(f, next, next) : GPUBLAS_OK;
 }
 
-enum gpublas_status factor(struct emitter *emitter, const struct solver *solver,
-                           const struct factor_method *method)
+static enum gpublas_status factor_in_place(struct emitter *emitter, const struct problem *problem,
+                                           const struct factor_method *method)
 {
-    const struct task task = {emitter, solver, method};
-    const int64_t order = smaller(solver->a.rows, solver->a.columns);
+    const struct factorization f = {emitter, problem, method};
+    const int64_t order = smaller(problem->a.rows, problem->a.columns);
     const double scratch_used = emitter->scratch_used;
-    struct span block = span_from(0, SOLVER_BLOCK, order);
-    TRY(factor_columns(task, block, block));
+    struct span block = span_from(0, DRIVER_BLOCK, order);
+    TRY(factor_columns(f, block, block));
     while (block.length > 0) {
-        const struct span next = span_from(span_end(block), SOLVER_BLOCK, order);
-        TRY(advance(task, block, next));
+        const struct span next = span_from(span_end(block), DRIVER_BLOCK, order);
+        TRY(advance(f, block, next));
         emitter->scratch_used = scratch_used;
         block = next;
     }
+    return GPUBLAS_OK;
+}
+
+double factor_copy_elements(const struct problem *problem)
+{
+    const enum gpublas_variant panel = problem->driver->panel;
+    const bool needs_copy = (panel == GPUBLAS_PANEL_LU || panel == GPUBLAS_PANEL_QR) &&
+                            (!view_is_column_major(&problem->a) || problem->tau.conjugate);
+    return needs_copy ? (double)problem->a.rows * (double)problem->a.columns : 0;
+}
+
+/* The conjugate of a matrix has the conjugate tau. */
+enum gpublas_status factor(struct emitter *emitter, const struct problem *problem,
+                           const struct factor_method *method)
+{
+    if (factor_copy_elements(problem) == 0)
+        return factor_in_place(emitter, problem, method);
+    const double scratch_used = emitter->scratch_used;
+    const bool conjugates = problem->tau.conjugate;
+    struct problem copy = *problem;
+    copy.a.row_stride = 1;
+    copy.a = emitter_scratch_like(emitter, &copy.a);
+    copy.tau.conjugate = false;
+    TRY(emit(emitter, copying(GPUBLAS_PACK, view_conjugated_if(conjugates, problem->a), copy.a)));
+    TRY(factor_in_place(emitter, &copy, method));
+    TRY(emit(emitter, copying(GPUBLAS_PACK, view_conjugated_if(conjugates, copy.a), problem->a)));
+    emitter->scratch_used = scratch_used;
     return GPUBLAS_OK;
 }

@@ -3,19 +3,18 @@
 #ifndef GPUBLAS_LAPACK_FACTOR_H
 #define GPUBLAS_LAPACK_FACTOR_H
 
-#include "device/emitter.h"
-#include "lapack/solver.h"
+#include "lapack/driver.h"
 
 struct factor_method {
     int64_t panel_width;
     /* The primitive that factors these columns. */
-    struct gpublas_op (*panel)(const struct solver *solver, struct span columns);
+    struct gpublas_op (*panel)(const struct problem *problem, struct span columns);
     /* NULL, or the primitive that repeats in `columns` the row exchanges that `done` chose. */
-    struct gpublas_op (*exchange)(const struct solver *solver, struct span done,
+    struct gpublas_op (*exchange)(const struct problem *problem, struct span done,
                                   struct span columns);
-    /* Does all that `done` owes to some later columns, but for one product, which it gives.
-     * That may use scratch, which the caller gives back. */
-    enum gpublas_status (*prepare)(struct emitter *emitter, const struct solver *solver,
+    /* Solves the block row of `done` in some later columns, and gives the trailing gemm. That may
+     * use scratch, which the caller gives back. */
+    enum gpublas_status (*prepare)(struct emitter *emitter, const struct problem *problem,
                                    struct span done, struct span columns,
                                    struct gpublas_op *update);
     /* About how many times longer a block of columns takes, on its share of the device, than
@@ -26,7 +25,11 @@ struct factor_method {
     int64_t margin;
 };
 
-enum gpublas_status factor(struct emitter *emitter, const struct solver *solver,
+enum gpublas_status factor(struct emitter *emitter, const struct problem *problem,
                            const struct factor_method *method);
+
+/* A `scratch_elements`. The panels of LU and QR are fast only on a column-major matrix, and store
+ * tau as it is, so any other is factored in a copy. */
+double factor_copy_elements(const struct problem *problem);
 
 #endif

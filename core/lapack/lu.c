@@ -1,9 +1,8 @@
-#include "lapack/lu.h"
-
-#include "blas/ops.h"
-#include "lapack/factor.h"
-#include "lapack/trtri.h"
-#include "op/status.h"
+/* LU with partial pivoting: getrf, getrs, gesv and getri. */
+#include "lapack/by_parts.h"
+#include "lapack/host_emitter.h"
+#include "lapack/inverse.h"
+#include "lapack/solve.h"
 
 static struct gpublas_view unit_lower(struct gpublas_view a)
 {
@@ -18,52 +17,69 @@ static struct gpublas_op permuting(enum gpublas_variant direction, struct gpubla
     return permute;
 }
 
-/* ---- getrf */
-
-static struct gpublas_op panel(const struct solver *solver, struct span columns)
+/* Of all but getrf. */
+static struct shapes square_shapes(const struct call *call)
 {
-    const struct span rows = span_between(columns.start, solver->a.rows);
-    return factoring(GPUBLAS_PANEL_LU, view_part(solver->a, rows, columns),
-                     rows_of(solver->pivots, columns), rows.start);
+    const int64_t n = call->n;
+    return (struct shapes){.a = {n, n}, .b = {n, call->k}, .pivots = n, .least_work = n};
 }
 
-static struct gpublas_op exchange(const struct solver *solver, struct span done,
+/* ---- getrf */
+
+static struct shapes getrf_shapes(const struct call *call)
+{
+    return (struct shapes){.a = {call->m, call->n}, .pivots = smaller(call->m, call->n)};
+}
+
+static int64_t getrf_multiply_adds(const struct call *call)
+{
+    const int64_t least = smaller(call->m, call->n), most = larger(call->m, call->n);
+    return volume(least, least, 3 * most - least) / 6;
+}
+
+static struct gpublas_op panel(const struct problem *problem, struct span columns)
+{
+    const struct span rows = span_between(columns.start, problem->a.rows);
+    return factoring(GPUBLAS_PANEL_LU, view_part(problem->a, rows, columns),
+                     rows_of(problem->pivots, columns), rows.start);
+}
+
+static struct gpublas_op exchange(const struct problem *problem, struct span done,
                                   struct span columns)
 {
-    const struct span rows = span_between(done.start, solver->a.rows);
-    struct gpublas_op permute = permuting(GPUBLAS_PLAIN, rows_of(solver->pivots, done),
-                                          view_part(solver->a, rows, columns));
+    const struct span rows = span_between(done.start, problem->a.rows);
+    struct gpublas_op permute = permuting(GPUBLAS_PLAIN, rows_of(problem->pivots, done),
+                                          view_part(problem->a, rows, columns));
     permute.origin = rows.start;
     return permute;
 }
 
-static enum gpublas_status prepare(struct emitter *emitter, const struct solver *solver,
+static enum gpublas_status prepare(struct emitter *emitter, const struct problem *problem,
                                    struct span done, struct span columns, struct gpublas_op *update)
 {
-    const struct gpublas_view a = solver->a, u = view_part(a, done, columns);
+    const struct gpublas_view a = problem->a, u = view_part(a, done, columns);
     const struct span below = span_between(span_end(done), a.rows);
     *update = product_of(-1, view_part(a, below, done), u, 1, view_part(a, below, columns));
     return emit(emitter, solving(unit_lower(view_part(a, done, done)), u));
 }
 
-enum gpublas_status lu_factor(struct emitter *emitter, const struct solver *solver)
+static const struct factor_method lu = {GPUBLAS_PANEL_WIDTH, panel, exchange, prepare,
+                                        .block_cost = 2.5};
+
+/* Only panels round as the reference does. With a margin, they alone meet a small singular block on
+ * the diagonal, even one that lies across two of them. */
+static enum gpublas_status factor_lu(struct emitter *emitter, const struct problem *problem)
 {
-    /* Only panels round as the reference does. With a margin, they alone meet a small singular
-     * block on the diagonal, even one that lies across two of them. */
-    const bool has_margin = emitter->device->info.capabilities & GPUBLAS_CAN_PANEL_MARGIN;
-    struct factor_method method = {GPUBLAS_PANEL_WIDTH, panel, exchange, prepare,
-                                   .block_cost = 2.5};
-    method.margin = has_margin ? GPUBLAS_PANEL_MARGIN : 0;
-    return factor(emitter, solver, &method);
+    struct factor_method method = lu;
+    if (emitter->device->info.capabilities & GPUBLAS_CAN_PANEL_MARGIN)
+        method.margin = GPUBLAS_PANEL_MARGIN;
+    return factor(emitter, problem, &method);
 }
 
-static bool is_zero(const void *element, enum gpublas_type type)
+static enum gpublas_status getrf(struct emitter *emitter, const struct problem *problem)
 {
-    const double *wide = element;
-    const float *narrow = element;
-    const int last = gpublas_type_is_complex(type);
-    return gpublas_type_is_double(type) ? wide[0] == 0 && wide[last] == 0
-                                        : narrow[0] == 0 && narrow[last] == 0;
+    TRY(factor_lu(emitter, problem));
+    return find_info(emitter, problem, GPUBLAS_REDUCE_FIRST_ZERO);
 }
 
 /* Whether no block that fits a margin lies across this cut. */
@@ -71,12 +87,13 @@ static bool is_between_blocks(const struct gpublas_view *a, int64_t cut)
 {
     for (int64_t j = larger(cut - GPUBLAS_PANEL_MARGIN, 0); j < cut; j++)
         for (int64_t i = cut; i < smaller(j + GPUBLAS_PANEL_MARGIN + 1, a->rows); i++)
-            if (!is_zero(view_element(a, i, j), a->type))
+            if (element_read(a->type, a->buffer, view_index(a, i, j)) != 0)
                 return false;
     return true;
 }
 
-int64_t lu_cut(const struct gpublas_view *a, int64_t wanted)
+/* At `wanted`, or a little before if that keeps a small block on the diagonal whole. */
+static int64_t cut_near(const struct gpublas_view *a, int64_t wanted)
 {
     for (int64_t cut = wanted; cut > 0 && cut >= wanted - GPUBLAS_PANEL_MARGIN; cut--)
         if (is_between_blocks(a, cut))
@@ -84,23 +101,128 @@ int64_t lu_cut(const struct gpublas_view *a, int64_t wanted)
     return wanted;
 }
 
+/* LU goes on past a zero pivot. */
+static int64_t go_on_from(struct session *session, const struct problem *problem, int64_t done,
+                          int64_t info)
+{
+    update_later_columns(session, problem, &lu, done);
+    const int64_t later_info = factor_later_columns(session, problem, &lu, done);
+    return info > 0 && info <= done ? info : later_info;
+}
+
+static int64_t getrf_by_halves(struct session *session, const struct problem *problem)
+{
+    const struct gpublas_view *a = &problem->a;
+    const int64_t done = a->columns > a->rows ? a->rows : cut_near(a, half_of(a->columns));
+    return go_on_from(session, problem, done, factor_first_columns(session, problem, done));
+}
+
+/* The committed columns have met the later pivots too, which the host may choose otherwise. */
+static int64_t resume_getrf(struct session *session, const struct problem *problem,
+                            struct committed committed)
+{
+    const int64_t done = committed.of_a;
+    struct host_emitter host = host_emitter_of(session);
+    struct gpublas_op undo =
+        exchange(problem, span_between(done, problem->pivots.rows), span_of(done));
+    undo.variant = GPUBLAS_PERMUTE_BACKWARD;
+    emit(&host.emitter, undo);
+    return go_on_from(session, problem, done, committed.info);
+}
+
+static int64_t getrf_on_host(struct session *session, const struct problem *problem)
+{
+    return call_host_on(session, ROUTINE_sgetrf, problem->a,
+                        (struct call){.pivots = view_address(&problem->pivots)});
+}
+
+const struct driver getrf_driver = {FAMILY_GETRF,
+                                    getrf_shapes,
+                                    .multiply_adds = getrf_multiply_adds,
+                                    .column_seconds = 4e-6,
+                                    .scratch_elements = factor_copy_elements,
+                                    .panel = GPUBLAS_PANEL_LU,
+                                    .run = getrf,
+                                    .by_parts = getrf_by_halves,
+                                    .can_split = can_split_factorization,
+                                    .resume = resume_getrf,
+                                    .call_host = getrf_on_host};
+
 /* ---- getrs */
 
-enum gpublas_status lu_solve(struct emitter *emitter, const struct solver *solver)
+static int64_t getrs_multiply_adds(const struct call *call)
 {
-    const struct gpublas_view a = view_conjugated_if(solver->conjugates, solver->a), b = solver->b;
-    const struct gpublas_view l = unit_lower(a), u = triangle_of(a, UPPER, 0);
-    if (solver->transposes) {
+    return volume(call->n, call->n, call->k);
+}
+
+static enum gpublas_status getrs(struct emitter *emitter, const struct problem *problem)
+{
+    const struct gpublas_view a = view_conjugated_if(problem->conjugates, problem->a);
+    const struct gpublas_view l = unit_lower(a), u = triangle_of(a, UPPER, 0), b = problem->b;
+    if (problem->transposes) {
         TRY(emit(emitter, solving(view_transposed(u), b)));
         TRY(emit(emitter, solving(view_transposed(l), b)));
-        return emit(emitter, permuting(GPUBLAS_PERMUTE_BACKWARD, solver->pivots, b));
+        return emit(emitter, permuting(GPUBLAS_PERMUTE_BACKWARD, problem->pivots, b));
     }
-    TRY(emit(emitter, permuting(GPUBLAS_PLAIN, solver->pivots, b)));
+    TRY(emit(emitter, permuting(GPUBLAS_PLAIN, problem->pivots, b)));
     TRY(emit(emitter, solving(l, b)));
     return emit(emitter, solving(u, b));
 }
 
+const struct driver getrs_driver = {FAMILY_GETRS,
+                                    square_shapes,
+                                    .multiply_adds = getrs_multiply_adds,
+                                    .column_seconds = 5e-7,
+                                    .run = getrs,
+                                    .by_parts = run_on_host_memory,
+                                    .resume = resume_columns};
+
+/* ---- gesv */
+
+static int64_t gesv_multiply_adds(const struct call *call)
+{
+    return volume(call->n, call->n, call->n + 3 * call->k) / 3;
+}
+
+static enum gpublas_status gesv(struct emitter *emitter, const struct problem *problem)
+{
+    TRY(factor_lu(emitter, problem));
+    return unless_singular(emitter, problem, GPUBLAS_REDUCE_FIRST_ZERO, getrs);
+}
+
+static int64_t gesv_by_parts(struct session *session, const struct problem *problem)
+{
+    return factor_then_use(session, problem, &getrf_driver, &getrs_driver);
+}
+
+static int64_t resume_gesv(struct session *session, const struct problem *problem,
+                           struct committed committed)
+{
+    return resume_factor_then_use(session, problem, committed, &getrf_driver, &getrs_driver);
+}
+
+const struct driver gesv_driver = {FAMILY_GESV,
+                                   square_shapes,
+                                   .multiply_adds = gesv_multiply_adds,
+                                   .column_seconds = 4.5e-6,
+                                   .scratch_elements = factor_copy_elements,
+                                   .panel = GPUBLAS_PANEL_LU,
+                                   .run = gesv,
+                                   .by_parts = gesv_by_parts,
+                                   .resume = resume_gesv};
+
 /* ---- getri */
+
+static int64_t getri_multiply_adds(const struct call *call)
+{
+    return volume(call->n, call->n, 2 * call->n) / 3;
+}
+
+/* A block of L. */
+static double getri_scratch(const struct problem *problem)
+{
+    return (double)problem->a.rows * (double)smaller(problem->a.rows, DRIVER_BLOCK);
+}
 
 /* Solves X * L = U^-1 for these columns of X, given the later ones. Their part of L moves to
  * scratch, to make way. */
@@ -122,13 +244,48 @@ static enum gpublas_status solve_for_block(struct emitter *emitter, struct gpubl
     return GPUBLAS_OK;
 }
 
-enum gpublas_status lu_invert(struct emitter *emitter, const struct solver *solver)
+static enum gpublas_status exchange_columns(struct emitter *emitter, const struct problem *problem)
 {
-    const struct gpublas_view a = solver->a;
+    return view_is_empty(&problem->pivots)
+               ? GPUBLAS_OK
+               : emit(emitter, permuting(GPUBLAS_PERMUTE_BACKWARD, problem->pivots,
+                                         view_transposed(problem->a)));
+}
+
+static enum gpublas_status invert(struct emitter *emitter, const struct problem *problem)
+{
+    const struct gpublas_view a = problem->a;
     TRY(invert_upper(emitter, triangle_of(a, UPPER, 0)));
     for (struct span block = last_block(a.rows); block.length > 0; block = last_block(block.start))
         TRY(solve_for_block(emitter, a, block));
-    if (view_is_empty(&solver->pivots))
-        return GPUBLAS_OK;
-    return emit(emitter, permuting(GPUBLAS_PERMUTE_BACKWARD, solver->pivots, view_transposed(a)));
+    return exchange_columns(emitter, problem);
 }
+
+static enum gpublas_status getri(struct emitter *emitter, const struct problem *problem)
+{
+    return unless_singular(emitter, problem, GPUBLAS_REDUCE_FIRST_ZERO, invert);
+}
+
+/* The exchange of columns would break the order of committing, so the CPU makes it afterwards. */
+static int64_t getri_on_host_memory(struct session *session, const struct problem *problem)
+{
+    struct host_emitter host = host_emitter_of(session);
+    struct problem unpivoted = *problem;
+    unpivoted.pivots.rows = 0;
+    const int64_t info = solve_staged(session, &unpivoted);
+    if (info == 0)
+        exchange_columns(&host.emitter, problem);
+    return info;
+}
+
+const struct driver getri_driver = {FAMILY_GETRI,
+                                    square_shapes,
+                                    .multiply_adds = getri_multiply_adds,
+                                    .column_seconds = 1.5e-6,
+                                    .inverts = true,
+                                    .scratch_elements = getri_scratch,
+                                    .run = getri,
+                                    .on_host_memory = getri_on_host_memory,
+                                    .by_parts = run_on_host_memory,
+                                    .resume = resume_inverse,
+                                    .commit_order = FROM_LAST};

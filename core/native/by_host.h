@@ -1,5 +1,5 @@
-/* Runs a native call through the host BLAS: in a context of the host, or for a device that has
- * declined it. */
+/* Runs a native call through the host BLAS or LAPACK: in a context of the host, or for a device
+ * that has declined it. */
 #ifndef GPUBLAS_NATIVE_BY_HOST_H
 #define GPUBLAS_NATIVE_BY_HOST_H
 

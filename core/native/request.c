@@ -1,7 +1,7 @@
 #include "native/request.h"
 
 #include "blas/describe.h"
-#include "op/validate.h"
+#include "dispatch/any_call.h"
 #include "op/view.h"
 
 #include <string.h>
@@ -11,18 +11,23 @@
 
 void **array_field(struct call *call, int index)
 {
-    void **fields[ARRAY_FIELDS] = {&call->a, &call->b, &call->c, &call->x, &call->y, &call->pivots};
+    void **fields[ARRAY_FIELDS] = {&call->a, &call->b,      &call->c,   &call->x,
+                                   &call->y, &call->pivots, &call->tau, &call->t};
     return fields[index];
+}
+
+static bool yields_rcond(const struct call *call)
+{
+    return is_driver(call->routine.family) && yield_of(call->routine.family) == YIELDS_RCOND;
 }
 
 static const char *name_of(struct call *call, const void *array)
 {
-    const bool solves = is_solver(call->routine.family);
-    const char *names[ARRAY_FIELDS] = {"a", "b", "c", solves ? "tau" : "x", "y", "pivots"};
+    static const char *const names[ARRAY_FIELDS] = {"a", "b", "c", "x", "y", "pivots", "tau", "t"};
     for (int i = 0; i < ARRAY_FIELDS; i++)
         if (*array_field(call, i) == array)
             return names[i];
-    return solves ? "info" : "the result";
+    return yields_rcond(call) ? "rcond" : is_driver(call->routine.family) ? "info" : "the result";
 }
 
 static const struct gpublas_array *first_array(struct call *call)
@@ -75,7 +80,9 @@ static enum gpublas_status check_types(const struct request *request, enum gpubl
     if (!request->result)
         return GPUBLAS_OK;
     return check_type(request, name_of(call, request->result), request->result->array.type,
-                      gpublas_type_is_half(type) ? type : type_of_result(call->routine.result),
+                      gpublas_type_is_half(type) ? type
+                      : yields_rcond(call)       ? real_type_of(type)
+                                                 : type_of_result(call->routine.result),
                       true);
 }
 
@@ -105,7 +112,7 @@ static bool is_i32(const struct gpublas_scalar *scalar)
 static const char *bad_argument_of(const struct call *call)
 {
     const char *name = first_bad_argument(call).name;
-    return is_solver(call->routine.family) && call->b && strcmp(name, "k") == 0 ? "nrhs" : name;
+    return is_driver(call->routine.family) && call->b && strcmp(name, "k") == 0 ? "nrhs" : name;
 }
 
 static enum gpublas_status check_arguments(const struct request *request, enum gpublas_type type,
@@ -148,25 +155,31 @@ static enum gpublas_status describe_operation(const struct gpublas_context *cont
     return GPUBLAS_OK;
 }
 
-static enum gpublas_status describe_solver(const struct gpublas_context *context,
+static enum gpublas_status describe_driver(const struct gpublas_context *context,
                                            const struct request *request, struct task *task)
 {
-    struct solver *solver = &task->solver;
-    task->has_work = solver_describe(&task->call, solver);
-    struct gpublas_view *views[] = {&solver->a, &solver->b, &solver->pivots, &solver->tau};
-    for (int i = 0; task->has_work && i < COUNT_OF(views); i++)
-        if (!view_is_empty(views[i]))
-            TRY(check_reach(context, request, task, views[i], 1));
+    struct problem *problem = &task->problem;
+    *problem = problem_of(&task->call);
+    task->has_work = problem_has_work(problem);
+    for (enum operand i = 0; task->has_work && i < OPERAND_COUNT; i++)
+        if (!view_is_empty(&problem->operands[i]) && driver_parameter(problem->driver, i))
+            TRY(check_reach(context, request, task, &problem->operands[i], 1));
     if (!request->result || request->result->host)
         return GPUBLAS_OK;
-    return array_check(context, request->function, "info", &request->result->array, 1);
+    return array_check(context, request->function, name_of(&task->call, request->result),
+                       &request->result->array, 1);
 }
 
-static void adapt_to_lapack(struct call *call)
+static void adapt_to_lapack(struct task *task)
 {
-    call->wide_pivots = call->needs_no_workspace = true;
+    struct call *call = &task->call;
+    call->wide_pivots = call->lacks_workspace = true;
     if (call->trans_a == 'C' && !gpublas_type_is_complex(call->routine.type))
         call->trans_a = 'T';
+    if (call->anorm) {
+        scalar_write(call->routine.type, *(const struct gpublas_scalar *)call->anorm, &task->anorm);
+        call->anorm = &task->anorm;
+    }
 }
 
 enum gpublas_status request_check(const struct gpublas_context *context,
@@ -175,11 +188,10 @@ enum gpublas_status request_check(const struct gpublas_context *context,
     task->call = request->call;
     task->type = first_array(&task->call)->type;
     TRY(choose_routine(request, task->type, &task->call));
-    const bool solves = is_solver(task->call.routine.family);
-    if (solves)
-        adapt_to_lapack(&task->call);
+    if (is_of_driver(task))
+        adapt_to_lapack(task);
     TRY(check_types(request, task->type, &task->call));
     TRY(check_arguments(request, task->type, &task->call));
     convert_scalars(request, task);
-    return (solves ? describe_solver : describe_operation)(context, request, task);
+    return (is_of_driver(task) ? describe_driver : describe_operation)(context, request, task);
 }

@@ -2,7 +2,7 @@
 #ifndef GPUBLAS_NATIVE_REQUEST_H
 #define GPUBLAS_NATIVE_REQUEST_H
 
-#include "lapack/solver.h"
+#include "lapack/driver.h"
 #include "native/handles.h"
 #include "op/call.h"
 
@@ -17,7 +17,7 @@ struct request {
     /* Its routine is yet to be chosen. Its arrays point to struct gpublas_array, and its scalars to
      * struct gpublas_scalar. */
     struct call call;
-    const struct gpublas_result *result; /* of a reduction, or a solver's info */
+    const struct gpublas_result *result; /* of a reduction, or a driver's info or rcond */
     const double *rotation;              /* rotm's parameters */
 };
 
@@ -30,17 +30,22 @@ struct task {
      * from that. */
     union {
         struct gpublas_op op;
-        struct solver solver;
+        struct problem problem;
     };
     enum gpublas_precision precision;
     enum gpublas_type type; /* of the inputs */
     bool has_work;
-    union result alpha, beta;
+    union result alpha, beta, anorm;
     double rotation[5];
 };
 
+static inline bool is_of_driver(const struct task *task)
+{
+    return is_driver(task->call.routine.family);
+}
+
 /* The fields of a call that may be arrays. */
-enum { ARRAY_FIELDS = 6 };
+enum { ARRAY_FIELDS = 8 };
 void **array_field(struct call *call, int index);
 
 enum gpublas_status request_check(const struct gpublas_context *context,

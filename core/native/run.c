@@ -3,12 +3,13 @@
 #include "base/caller_state.h"
 #include "base/text.h"
 #include "blas/sequence.h"
+#include "dispatch/any_call.h"
 #include "dispatch/observer.h"
 #include "dispatch/policy.h"
 #include "dispatch/runtime.h"
+#include "lapack/resident.h"
 #include "native/by_host.h"
-#include "native/by_lapack.h"
-#include "native/operand.h"
+#include "native/host_array.h"
 #include "op/view.h"
 
 #include <string.h>
@@ -23,17 +24,19 @@ struct course {
 static void bind_to_buffer(struct gpublas_view *view)
 {
     const struct gpublas_array *array = view->buffer;
-    view->buffer = view_is_empty(view) ? NULL : array->buffer->memory.buffer;
-    view->offset += view_is_empty(view) ? 0 : array->offset;
+    const bool has_array = array && !view_is_empty(view);
+    view->buffer = has_array ? array->buffer->memory.buffer : NULL;
+    view->offset += has_array ? array->offset : 0;
 }
 
 /* A result that is for the host, or for nobody, goes to the queue's own element. */
-static enum gpublas_status bind_result(struct gpublas_queue *queue, const struct request *request,
+static enum gpublas_status bind_result(struct gpublas_queue *queue,
+                                       const struct gpublas_result *result,
                                        struct gpublas_view *view)
 {
     struct device *device = &queue->context->device;
-    if (request->result && !request->result->host) {
-        view->buffer = (void *)&request->result->array;
+    if (result && !result->host) {
+        view->buffer = (void *)&result->array;
         bind_to_buffer(view);
         return GPUBLAS_OK;
     }
@@ -44,6 +47,13 @@ static enum gpublas_status bind_result(struct gpublas_queue *queue, const struct
     return GPUBLAS_OK;
 }
 
+static enum gpublas_status fetch_result(struct gpublas_queue *queue,
+                                        const struct gpublas_result *result,
+                                        struct gpublas_view view)
+{
+    return result && result->host ? stream_fetch(&queue->stream, view, result->host) : GPUBLAS_OK;
+}
+
 static enum gpublas_status queue_operation(struct gpublas_queue *queue,
                                            const struct request *request, const struct task *task,
                                            struct dry_run *dry_run)
@@ -52,41 +62,38 @@ static enum gpublas_status queue_operation(struct gpublas_queue *queue,
     bind_to_buffer(&op.a);
     bind_to_buffer(&op.b);
     if (request->result)
-        TRY(bind_result(queue, request, &op.c));
+        TRY(bind_result(queue, request->result, &op.c));
     else
         bind_to_buffer(&op.c);
     op.precision = task->precision;
-    return sequence_run(&queue->stream, &op, dry_run);
+    TRY(sequence_run(&queue->stream, &op, dry_run));
+    return fetch_result(queue, request->result, op.c);
 }
 
-static enum gpublas_status queue_solver(struct gpublas_queue *queue, const struct request *request,
-                                        const struct task *task, struct dry_run *dry_run)
+/* Unlike info, rcond comes to be on the host. */
+static enum gpublas_status queue_problem(struct gpublas_queue *queue, const struct request *request,
+                                         const struct task *task, struct dry_run *dry_run)
 {
-    struct solver solver = task->solver;
-    bind_to_buffer(&solver.a);
-    bind_to_buffer(&solver.b);
-    bind_to_buffer(&solver.pivots);
-    bind_to_buffer(&solver.tau);
-    TRY(bind_result(queue, request, &solver.info));
-    solver.precision = task->precision;
-    return solver_run(&queue->stream, &solver, dry_run);
+    struct problem problem = task->problem;
+    const bool yields_rcond = yield_of(problem.driver->family) == YIELDS_RCOND;
+    for (enum operand i = 0; i < OPERAND_COUNT; i++)
+        bind_to_buffer(&problem.operands[i]);
+    TRY(bind_result(queue, yields_rcond ? NULL : request->result, &problem.info));
+    problem.rcond = &(double){0};
+    problem.precision = task->precision;
+    TRY(emitter_run(&queue->stream, emit_problem, &problem, dry_run));
+    if (!yields_rcond)
+        return fetch_result(queue, request->result, problem.info);
+    union result rcond;
+    scalar_write(request->result->array.type, gpublas_real(*problem.rcond), &rcond);
+    TRY(result_deliver(queue, request->result, &rcond));
+    return stream_finish(&queue->stream);
 }
-
-static enum gpublas_status fetch_result(struct gpublas_queue *queue,
-                                        const struct gpublas_result *result)
-{
-    const struct gpublas_view own = {queue->result.buffer, .type = result->array.type};
-    return stream_fetch(&queue->stream, &own, result->host);
-}
-
-static bool solves(const struct task *task) { return is_solver(task->call.routine.family); }
 
 static enum gpublas_status run_on_device(struct gpublas_queue *queue, const struct request *request,
                                          const struct task *task, struct dry_run *dry_run)
 {
-    TRY((solves(task) ? queue_solver : queue_operation)(queue, request, task, dry_run));
-    if (request->result && request->result->host)
-        TRY(fetch_result(queue, request->result));
+    TRY((is_of_driver(task) ? queue_problem : queue_operation)(queue, request, task, dry_run));
     /* To record the precision that was really used, we have to wait for the guard. */
     if (queue->stream.verdict_count > 0) {
         TRY(stream_finish(&queue->stream));
@@ -107,12 +114,12 @@ static enum gpublas_status run_task(struct gpublas_queue *queue, const struct re
         caller_state_set_aside(&caller);
         const enum gpublas_status status = run_on_device(queue, request, task, &course->dry_run);
         caller_state_restore(&caller);
-        course->on_device = status != GPUBLAS_UNSUPPORTED;
+        course->on_device = status != GPUBLAS_UNSUPPORTED && status != NEEDS_SCALING;
         if (course->on_device)
             return context_outcome(queue->context, status);
-        course->reason = REASON_DECLINED;
+        course->reason = status == NEEDS_SCALING ? REASON_NEEDS_SCALING : REASON_DECLINED;
     }
-    return (solves(task) ? run_by_lapack : run_by_host)(queue, request, task);
+    return run_by_host(queue, request, task);
 }
 
 /* Narrow types have no letter in BLAS. Halves get OpenBLAS's. */

@@ -2,33 +2,7 @@
 
 #include <string.h>
 
-static double solver_multiply_adds(const struct call *call)
-{
-    const double m = (double)call->m, n = (double)call->n, k = (double)call->k;
-    const double least = m < n ? m : n, most = m < n ? n : m, third = 1.0 / 3;
-    switch (call->routine.family) {
-    case FAMILY_GETRF:
-        return least * least * (most - least * third) / 2;
-    case FAMILY_GESV:
-    case FAMILY_POTRI:
-        return n * n * (n * third + k);
-    case FAMILY_GETRI:
-        return n * n * n * 2 * third;
-    case FAMILY_POTRF:
-    case FAMILY_POSV:
-        return n * n * (n * third / 2 + k);
-    case FAMILY_GEQRF:
-        return least * least * (most - least * third);
-    case FAMILY_ORGQR:
-        return k * (m * (n - k) + n * (m - k) + k * k * 2 * third);
-    case FAMILY_ORMQR:
-        return k * (2 * m * n - k * (call->side == 'R' ? m : n));
-    default:
-        return n * n * k;
-    }
-}
-
-static double multiply_adds(const struct call *call)
+double blas_multiply_adds(const struct call *call)
 {
     const double m = (double)call->m, n = (double)larger(call->n, 0), k = (double)call->k;
     const double order = call->side == 'L' ? m : n;
@@ -97,33 +71,20 @@ static double multiply_adds(const struct call *call)
     case FAMILY_HER2K:
         return n * n * k;
     default:
-        return solver_multiply_adds(call);
+        return 0;
     }
-}
-
-int64_t call_volume(const struct call *call)
-{
-    if (!is_solver(call->routine.family))
-        return call_enclosing_volume(call);
-    const double volume = solver_multiply_adds(call);
-    return volume < 0x1p63 ? (int64_t)volume : INT64_MAX;
 }
 
 bool call_is_within(const struct call *call, int64_t limit)
 {
-    const int64_t integers[] = {call->m,        call->n,       call->k,     call->kl,
-                                call->ku,       call->lda,     call->ldb,   call->ldc,
-                                call->incx,     call->incy,    call->batch, call->stride_a,
-                                call->stride_b, call->stride_c};
+    const int64_t integers[] = {call->m,        call->n,        call->k,     call->kl,
+                                call->ku,       call->lda,      call->ldb,   call->ldc,
+                                call->incx,     call->incy,     call->batch, call->stride_a,
+                                call->stride_b, call->stride_c, call->nb,    call->ldt};
     for (int i = 0; i < COUNT_OF(integers); i++)
         if (integers[i] > limit || integers[i] < -limit - 1)
             return false;
     return true;
-}
-
-double call_flops(const struct call *call)
-{
-    return multiply_adds(call) * (gpublas_type_is_complex(call->routine.type) ? 8 : 2);
 }
 
 struct gpublas_scalar scalar_read(enum gpublas_type type, const void *from)

@@ -9,7 +9,7 @@ union result {
     double as_DOUBLE;
     float _Complex as_COMPLEX_FLOAT;
     double _Complex as_COMPLEX_DOUBLE;
-    int64_t as_INDEX; /* from 1; or a solver's info */
+    int64_t as_INDEX; /* from 1; or a driver's info */
 };
 
 /* Row-major complex calls can need conjugates that column-major BLAS has no flag for. */
@@ -24,11 +24,11 @@ enum conjugation {
 };
 
 /* Fields that a routine lacks are zero. Flags are BLAS's capital letters. In one group of a
- * gemm_batch, a, b and c are lists of pointers. A solver has nrhs in k and tau in x, and its
- * result starts as zero. */
+ * gemm_batch, a, b and c are lists of pointers. A driver has nrhs in k, and its result
+ * starts as zero. */
 struct call {
     struct routine_traits routine;
-    char side, uplo, trans_a, trans_b, diag;
+    char side, uplo, trans_a, trans_b, diag, norm;
     bool row_major; /* as the caller gave it; see to_column_major */
     bool bad_layout;
     bool takes_conjugate_flag; /* validation accepts OpenBLAS's R: conjugate, without transposing */
@@ -38,10 +38,12 @@ struct call {
     void *a, *b, *c, *x, *y;
     int64_t lda, ldb, ldc, incx, incy;
     int64_t batch, stride_a, stride_b, stride_c, group_count;
-    void *pivots, *work;
-    int64_t lwork;
-    bool wide_pivots;        /* they are 64-bit integers, not 32-bit ones */
-    bool needs_no_workspace; /* validation passes over lwork; a host needs one all the same */
+    void *pivots, *tau, *t, *rcond, *work, *extra_work;
+    const void *anorm;
+    int64_t nb, ldt, lwork;
+    bool wide_pivots;     /* they are 64-bit integers, not 32-bit ones */
+    bool lacks_workspace; /* so lwork means nothing */
+    bool refuses_nan;     /* as LAPACKE does */
     union result *result;
 };
 
@@ -61,12 +63,13 @@ static inline void pivot_set(const struct call *call, int64_t i, int64_t value)
 }
 
 /* Whether the call only asks for the best lwork, in work[0]. */
-ALWAYS_INLINE bool is_workspace_query(const struct call *call)
-{
-    return has_workspace(call->routine.family) && call->lwork == -1;
-}
+ALWAYS_INLINE bool is_workspace_query(const struct call *call) { return call->lwork == -1; }
 
-ALWAYS_INLINE char flag_of(char letter) { return (char)(letter & ~('a' - 'A')); }
+/* LAPACK's 1-norm is also the norm O. */
+ALWAYS_INLINE char flag_of(char letter)
+{
+    return (char)(letter == '1' ? 'O' : letter & ~('a' - 'A'));
+}
 
 /* Gives one group of a gemm_batch, whose matrices start at `first_member` in the lists. */
 typedef struct call call_reader(const void *context, int64_t group, int64_t first_member);
@@ -78,12 +81,12 @@ ALWAYS_INLINE int64_t capped_product(int64_t a, int64_t b)
     return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;
 }
 
-/* m * n * k of the products that enclose a level-3 call, or a bound on a solver's multiply-adds. In
+/* m * n * k of the products that enclose a level-3 call, or a bound on a driver's multiply-adds. In
  * integers, so that it raises no floating-point flag. */
 ALWAYS_INLINE int64_t call_enclosing_volume(const struct call *call)
 {
     const enum family family = call->routine.family;
-    if (is_solver(family))
+    if (is_driver(family))
         return capped_product(capped_product(larger(call->m, call->n), call->n),
                               capped_product(larger(call->n, call->k), call->k ? 2 : 1));
     const bool has_side = is_sided(family);
@@ -93,14 +96,11 @@ ALWAYS_INLINE int64_t call_enclosing_volume(const struct call *call)
     return is_batch(family) ? capped_product(volume, call->batch) : volume;
 }
 
-/* The same for a valid call, but with a solver's true count. */
-int64_t call_volume(const struct call *call);
-
 /* Whether each of the call's integers is from -limit - 1 to limit. */
 bool call_is_within(const struct call *call, int64_t limit);
 
-/* Real floating-point operations, to leading order. */
-double call_flops(const struct call *call);
+/* Of a BLAS call, to leading order. */
+double blas_multiply_adds(const struct call *call);
 
 struct gpublas_scalar scalar_read(enum gpublas_type type, const void *from);
 void scalar_write(enum gpublas_type type, struct gpublas_scalar scalar, void *to);

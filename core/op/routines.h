@@ -6,6 +6,7 @@
 #define GPUBLAS_OP_ROUTINES_H
 
 #include "base/common.h"
+#include "op/drivers.h"
 
 #include <gpublas/plugin.h>
 
@@ -50,19 +51,9 @@
 #define OMATCOPIES(X) ALL_(X, omatcopy, OMATCOPY)
 #define GEMM_BATCHES(X) ALL_(X, gemm_batch, GEMM_BATCH)
 
-/* LAPACK's. Their result is `info`. */
-#define SOLVER_(X, real, complex, family) \
-    X(s, s##real, family, INDEX)     X(d, d##real, family, INDEX) \
-    X(c, c##complex, family, INDEX)  X(z, z##complex, family, INDEX)
-#define SOLVERS(X) \
-    SOLVER_(X, getrf, getrf, GETRF)  SOLVER_(X, getrs, getrs, GETRS)  SOLVER_(X, gesv, gesv, GESV) \
-    SOLVER_(X, getri, getri, GETRI)  SOLVER_(X, potrf, potrf, POTRF)  SOLVER_(X, potrs, potrs, POTRS) \
-    SOLVER_(X, posv, posv, POSV)     SOLVER_(X, potri, potri, POTRI)  SOLVER_(X, geqrf, geqrf, GEQRF) \
-    SOLVER_(X, orgqr, ungqr, ORGQR)  SOLVER_(X, ormqr, unmqr, ORMQR)
-
 #define ROUTINES(X) \
     VECTOR_SUBROUTINES(X) REAL_FUNCTIONS(X) COMPLEX_FUNCTIONS(X) INDEX_FUNCTIONS(X) MATRIX_SUBROUTINES(X) \
-    OMATCOPIES(X) GEMM_BATCHES(X) SOLVERS(X)
+    OMATCOPIES(X) GEMM_BATCHES(X) DRIVER_ROUTINES(X)
 
 #define VECTOR_SUBROUTINE_FAMILIES(X) \
     X(ROTG) X(ROTMG) X(AXPY) X(AXPBY) X(SCAL) X(RSCAL) X(COPY) X(SWAP) X(ROT) X(ROTM)
@@ -73,27 +64,22 @@
     X(GER) X(GERC) X(SYR) X(SPR) X(SYR2) X(SPR2) X(OMATCOPY) \
     X(GEMM) X(GEMMTR) X(GEMM_STRIDED) X(GEMM_BATCH) X(SYMM) X(HEMM) X(TRMM) X(TRSM) \
     X(SYRK) X(HERK) X(SYR2K) X(HER2K)
-#define SOLVER_FAMILIES(X) \
-    X(GETRF) X(GETRS) X(GESV) X(GETRI) X(POTRF) X(POTRS) X(POSV) X(POTRI) X(GEQRF) X(ORGQR) X(ORMQR)
-#define FAMILIES(X) VECTOR_SUBROUTINE_FAMILIES(X) FUNCTION_FAMILIES(X) MATRIX_FAMILIES(X) SOLVER_FAMILIES(X)
+#define BLAS_FAMILIES(X) VECTOR_SUBROUTINE_FAMILIES(X) FUNCTION_FAMILIES(X) MATRIX_FAMILIES(X)
 /* clang-format on */
 
 #define ROUTINE_ENUMERATOR(t, name, family, yields) ROUTINE_##name,
 enum routine { ROUTINES(ROUTINE_ENUMERATOR) ROUTINE_COUNT };
 
 #define FAMILY_ENUMERATOR(family) FAMILY_##family,
-enum family { FAMILIES(FAMILY_ENUMERATOR) };
+enum family { BLAS_FAMILIES(FAMILY_ENUMERATOR) DRIVER_FAMILIES(FAMILY_ENUMERATOR) FAMILY_COUNT };
 
-static inline bool is_solver(enum family family) { return family >= FAMILY_GETRF; }
+enum { FIRST_DRIVER_FAMILY = FAMILY_HER2K + 1 };
+
+static inline bool is_driver(enum family family) { return (int)family >= FIRST_DRIVER_FAMILY; }
 
 static inline bool is_level_3(enum family family)
 {
-    return family >= FAMILY_GEMM && !is_solver(family);
-}
-
-static inline bool has_workspace(enum family family)
-{
-    return family == FAMILY_GETRI || family >= FAMILY_GEQRF;
+    return family >= FAMILY_GEMM && !is_driver(family);
 }
 
 /* Whether it has a square matrix on one side. */

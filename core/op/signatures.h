@@ -1,109 +1,92 @@
-/* The argument list of each family of routines, in BLAS's order. The Fortran and CBLAS entries, the
- * calls to the host and the positions in error reports are all made from these lists.
+/* The argument list of each family of BLAS routines, in BLAS's order. The Fortran and CBLAS
+ * entries, the calls to the host and the positions in error reports are all made from these lists.
  *
- * Each argument is _(t, KIND, field of struct call), where t is the routine's letter: s, d, c or z.
- * A SCALAR has the routine's type, and a REAL its real type. */
+ * Each argument is _(KIND, field of struct call). A SCALAR has the routine's type, and a REAL its
+ * real type. */
 #ifndef GPUBLAS_OP_SIGNATURES_H
 #define GPUBLAS_OP_SIGNATURES_H
 
 /* clang-format off */
-#define SIDE_(_, t)      _(t, SIDE, side)
-#define UPLO_(_, t)      _(t, UPLO, uplo)
-#define TRANS_(_, t)     _(t, TRANS, trans_a)
-#define TRIANGLE_(_, t)  UPLO_(_, t) TRANS_(_, t) _(t, DIAG, diag)
-#define M_(_, t)         _(t, INTEGER, m)
-#define N_(_, t)         _(t, INTEGER, n)
-#define K_(_, t)         _(t, INTEGER, k)
-#define ALPHA_(_, t)     _(t, SCALAR, alpha)
-#define BETA_(_, t)      _(t, SCALAR, beta)
-#define PACKED_(_, t)    _(t, ARRAY, a)
-#define A_(_, t)         _(t, ARRAY, a) _(t, INTEGER, lda)
-#define B_(_, t)         _(t, ARRAY, b) _(t, INTEGER, ldb)
-#define C_(_, t)         _(t, ARRAY, c) _(t, INTEGER, ldc)
-#define X_(_, t)         _(t, ARRAY, x) _(t, INTEGER, incx)
-#define Y_(_, t)         _(t, ARRAY, y) _(t, INTEGER, incy)
+#define SIDE_(_)      _(SIDE, side)
+#define UPLO_(_)      _(UPLO, uplo)
+#define TRANS_(_)     _(TRANS, trans_a)
+#define TRIANGLE_(_)  UPLO_(_) TRANS_(_) _(DIAG, diag)
+#define M_(_)         _(INTEGER, m)
+#define N_(_)         _(INTEGER, n)
+#define K_(_)         _(INTEGER, k)
+#define ALPHA_(_)     _(SCALAR, alpha)
+#define BETA_(_)      _(SCALAR, beta)
+#define PACKED_(_)    _(ARRAY, a)
+#define A_(_)         _(ARRAY, a) _(INTEGER, lda)
+#define B_(_)         _(ARRAY, b) _(INTEGER, ldb)
+#define C_(_)         _(ARRAY, c) _(INTEGER, ldc)
+#define X_(_)         _(ARRAY, x) _(INTEGER, incx)
+#define Y_(_)         _(ARRAY, y) _(INTEGER, incy)
 
-#define SIGNATURE_AXPY(_, t)   N_(_, t) ALPHA_(_, t) X_(_, t) Y_(_, t)
-#define SIGNATURE_AXPBY(_, t)  N_(_, t) ALPHA_(_, t) X_(_, t) BETA_(_, t) Y_(_, t)
-#define SIGNATURE_SCAL(_, t)   N_(_, t) ALPHA_(_, t) X_(_, t)
-#define SIGNATURE_RSCAL(_, t)  N_(_, t) _(t, REAL, alpha) X_(_, t)
-#define SIGNATURE_COPY(_, t)   N_(_, t) X_(_, t) Y_(_, t)
+#define SIGNATURE_AXPY(_)   N_(_) ALPHA_(_) X_(_) Y_(_)
+#define SIGNATURE_AXPBY(_)  N_(_) ALPHA_(_) X_(_) BETA_(_) Y_(_)
+#define SIGNATURE_SCAL(_)   N_(_) ALPHA_(_) X_(_)
+#define SIGNATURE_RSCAL(_)  N_(_) _(REAL, alpha) X_(_)
+#define SIGNATURE_COPY(_)   N_(_) X_(_) Y_(_)
 #define SIGNATURE_SWAP         SIGNATURE_COPY
 #define SIGNATURE_DOT          SIGNATURE_COPY
 #define SIGNATURE_DOTC         SIGNATURE_COPY
 #define SIGNATURE_SDSDOT       SIGNATURE_AXPY
-#define SIGNATURE_NRM2(_, t)   N_(_, t) X_(_, t)
+#define SIGNATURE_NRM2(_)   N_(_) X_(_)
 #define SIGNATURE_ASUM         SIGNATURE_NRM2
 #define SIGNATURE_IAMAX        SIGNATURE_NRM2
-#define SIGNATURE_ROT(_, t)    N_(_, t) X_(_, t) Y_(_, t) _(t, REAL, alpha) _(t, REAL, beta)
-#define SIGNATURE_ROTM(_, t)   N_(_, t) X_(_, t) Y_(_, t) _(t, ARRAY, a)
-#define SIGNATURE_ROTG(_, t)   _(t, ARRAY, a) _(t, ARRAY, b) _(t, ARRAY, c) _(t, ARRAY, x)
-#define SIGNATURE_ROTMG(_, t)  _(t, ARRAY, a) _(t, ARRAY, b) _(t, ARRAY, c) ALPHA_(_, t) _(t, ARRAY, x)
+#define SIGNATURE_ROT(_)    N_(_) X_(_) Y_(_) _(REAL, alpha) _(REAL, beta)
+#define SIGNATURE_ROTM(_)   N_(_) X_(_) Y_(_) _(ARRAY, a)
+#define SIGNATURE_ROTG(_)   _(ARRAY, a) _(ARRAY, b) _(ARRAY, c) _(ARRAY, x)
+#define SIGNATURE_ROTMG(_)  _(ARRAY, a) _(ARRAY, b) _(ARRAY, c) ALPHA_(_) _(ARRAY, x)
 
-#define SIGNATURE_GEMV(_, t)   TRANS_(_, t) M_(_, t) N_(_, t) ALPHA_(_, t) A_(_, t) X_(_, t) BETA_(_, t) Y_(_, t)
-#define SIGNATURE_GBMV(_, t)   TRANS_(_, t) M_(_, t) N_(_, t) _(t, INTEGER, kl) _(t, INTEGER, ku) \
-                               ALPHA_(_, t) A_(_, t) X_(_, t) BETA_(_, t) Y_(_, t)
-#define SIGNATURE_SYMV(_, t)   UPLO_(_, t) N_(_, t) ALPHA_(_, t) A_(_, t) X_(_, t) BETA_(_, t) Y_(_, t)
-#define SIGNATURE_SBMV(_, t)   UPLO_(_, t) N_(_, t) K_(_, t) ALPHA_(_, t) A_(_, t) X_(_, t) BETA_(_, t) Y_(_, t)
-#define SIGNATURE_SPMV(_, t)   UPLO_(_, t) N_(_, t) ALPHA_(_, t) PACKED_(_, t) X_(_, t) BETA_(_, t) Y_(_, t)
-#define SIGNATURE_TRMV(_, t)   TRIANGLE_(_, t) N_(_, t) A_(_, t) X_(_, t)
-#define SIGNATURE_TBMV(_, t)   TRIANGLE_(_, t) N_(_, t) K_(_, t) A_(_, t) X_(_, t)
-#define SIGNATURE_TPMV(_, t)   TRIANGLE_(_, t) N_(_, t) PACKED_(_, t) X_(_, t)
+#define SIGNATURE_GEMV(_)   TRANS_(_) M_(_) N_(_) ALPHA_(_) A_(_) X_(_) BETA_(_) Y_(_)
+#define SIGNATURE_GBMV(_)   TRANS_(_) M_(_) N_(_) _(INTEGER, kl) _(INTEGER, ku) \
+                               ALPHA_(_) A_(_) X_(_) BETA_(_) Y_(_)
+#define SIGNATURE_SYMV(_)   UPLO_(_) N_(_) ALPHA_(_) A_(_) X_(_) BETA_(_) Y_(_)
+#define SIGNATURE_SBMV(_)   UPLO_(_) N_(_) K_(_) ALPHA_(_) A_(_) X_(_) BETA_(_) Y_(_)
+#define SIGNATURE_SPMV(_)   UPLO_(_) N_(_) ALPHA_(_) PACKED_(_) X_(_) BETA_(_) Y_(_)
+#define SIGNATURE_TRMV(_)   TRIANGLE_(_) N_(_) A_(_) X_(_)
+#define SIGNATURE_TBMV(_)   TRIANGLE_(_) N_(_) K_(_) A_(_) X_(_)
+#define SIGNATURE_TPMV(_)   TRIANGLE_(_) N_(_) PACKED_(_) X_(_)
 #define SIGNATURE_TRSV         SIGNATURE_TRMV
 #define SIGNATURE_TBSV         SIGNATURE_TBMV
 #define SIGNATURE_TPSV         SIGNATURE_TPMV
-#define SIGNATURE_GER(_, t)    M_(_, t) N_(_, t) ALPHA_(_, t) X_(_, t) Y_(_, t) A_(_, t)
+#define SIGNATURE_GER(_)    M_(_) N_(_) ALPHA_(_) X_(_) Y_(_) A_(_)
 #define SIGNATURE_GERC         SIGNATURE_GER
-#define SIGNATURE_SYR(_, t)    UPLO_(_, t) N_(_, t) _(t, REAL, alpha) X_(_, t) A_(_, t)
-#define SIGNATURE_SPR(_, t)    UPLO_(_, t) N_(_, t) _(t, REAL, alpha) X_(_, t) PACKED_(_, t)
-#define SIGNATURE_SYR2(_, t)   UPLO_(_, t) N_(_, t) ALPHA_(_, t) X_(_, t) Y_(_, t) A_(_, t)
-#define SIGNATURE_SPR2(_, t)   UPLO_(_, t) N_(_, t) ALPHA_(_, t) X_(_, t) Y_(_, t) PACKED_(_, t)
+#define SIGNATURE_SYR(_)    UPLO_(_) N_(_) _(REAL, alpha) X_(_) A_(_)
+#define SIGNATURE_SPR(_)    UPLO_(_) N_(_) _(REAL, alpha) X_(_) PACKED_(_)
+#define SIGNATURE_SYR2(_)   UPLO_(_) N_(_) ALPHA_(_) X_(_) Y_(_) A_(_)
+#define SIGNATURE_SPR2(_)   UPLO_(_) N_(_) ALPHA_(_) X_(_) Y_(_) PACKED_(_)
 
-#define SIGNATURE_GEMM(_, t)   TRANS_(_, t) _(t, TRANS, trans_b) M_(_, t) N_(_, t) K_(_, t) \
-                               ALPHA_(_, t) A_(_, t) B_(_, t) BETA_(_, t) C_(_, t)
-#define SIGNATURE_SYMM(_, t)   SIDE_(_, t) UPLO_(_, t) M_(_, t) N_(_, t) \
-                               ALPHA_(_, t) A_(_, t) B_(_, t) BETA_(_, t) C_(_, t)
+#define SIGNATURE_GEMM(_)   TRANS_(_) _(TRANS, trans_b) M_(_) N_(_) K_(_) \
+                               ALPHA_(_) A_(_) B_(_) BETA_(_) C_(_)
+#define SIGNATURE_SYMM(_)   SIDE_(_) UPLO_(_) M_(_) N_(_) \
+                               ALPHA_(_) A_(_) B_(_) BETA_(_) C_(_)
 #define SIGNATURE_HEMM         SIGNATURE_SYMM
 #define SIGNATURE_TRSM         SIGNATURE_TRMM
-#define SIGNATURE_TRMM(_, t)   SIDE_(_, t) TRIANGLE_(_, t) M_(_, t) N_(_, t) ALPHA_(_, t) A_(_, t) B_(_, t)
-#define RANK_K_(_, t)          UPLO_(_, t) TRANS_(_, t) N_(_, t) K_(_, t)
-#define SIGNATURE_SYRK(_, t)   RANK_K_(_, t) ALPHA_(_, t) A_(_, t) BETA_(_, t) C_(_, t)
-#define SIGNATURE_HERK(_, t)   RANK_K_(_, t) _(t, REAL, alpha) A_(_, t) _(t, REAL, beta) C_(_, t)
-#define SIGNATURE_SYR2K(_, t)  RANK_K_(_, t) ALPHA_(_, t) A_(_, t) B_(_, t) BETA_(_, t) C_(_, t)
-#define SIGNATURE_HER2K(_, t)  RANK_K_(_, t) ALPHA_(_, t) A_(_, t) B_(_, t) _(t, REAL, beta) C_(_, t)
+#define SIGNATURE_TRMM(_)   SIDE_(_) TRIANGLE_(_) M_(_) N_(_) ALPHA_(_) A_(_) B_(_)
+#define RANK_K_(_)          UPLO_(_) TRANS_(_) N_(_) K_(_)
+#define SIGNATURE_SYRK(_)   RANK_K_(_) ALPHA_(_) A_(_) BETA_(_) C_(_)
+#define SIGNATURE_HERK(_)   RANK_K_(_) _(REAL, alpha) A_(_) _(REAL, beta) C_(_)
+#define SIGNATURE_SYR2K(_)  RANK_K_(_) ALPHA_(_) A_(_) B_(_) BETA_(_) C_(_)
+#define SIGNATURE_HER2K(_)  RANK_K_(_) ALPHA_(_) A_(_) B_(_) _(REAL, beta) C_(_)
 
-#define SIGNATURE_GEMMTR(_, t) UPLO_(_, t) TRANS_(_, t) _(t, TRANS, trans_b) N_(_, t) K_(_, t) \
-                               ALPHA_(_, t) A_(_, t) B_(_, t) BETA_(_, t) C_(_, t)
-#define SIGNATURE_GEMM_STRIDED(_, t) \
-    TRANS_(_, t) _(t, TRANS, trans_b) M_(_, t) N_(_, t) K_(_, t) ALPHA_(_, t) \
-    A_(_, t) _(t, INTEGER, stride_a) B_(_, t) _(t, INTEGER, stride_b) \
-    BETA_(_, t) C_(_, t) _(t, INTEGER, stride_c) _(t, INTEGER, batch)
+#define SIGNATURE_GEMMTR(_) UPLO_(_) TRANS_(_) _(TRANS, trans_b) N_(_) K_(_) \
+                               ALPHA_(_) A_(_) B_(_) BETA_(_) C_(_)
+#define SIGNATURE_GEMM_STRIDED(_) \
+    TRANS_(_) _(TRANS, trans_b) M_(_) N_(_) K_(_) ALPHA_(_) \
+    A_(_) _(INTEGER, stride_a) B_(_) _(INTEGER, stride_b) \
+    BETA_(_) C_(_) _(INTEGER, stride_c) _(INTEGER, batch)
 /* Of one group. */
-#define SIGNATURE_GEMM_BATCH(_, t) SIGNATURE_GEMM(_, t) _(t, INTEGER, group_count) _(t, INTEGER, batch)
+#define SIGNATURE_GEMM_BATCH(_) SIGNATURE_GEMM(_) _(INTEGER, group_count) _(INTEGER, batch)
 /* Its Fortran entries take the layout first too. */
-#define SIGNATURE_OMATCOPY(_, t) TRANS_(_, t) M_(_, t) N_(_, t) ALPHA_(_, t) A_(_, t) B_(_, t)
+#define SIGNATURE_OMATCOPY(_) TRANS_(_) M_(_) N_(_) ALPHA_(_) A_(_) B_(_)
 
-/* `info` follows each of these. LAPACK's nrhs is k, and its tau is x. */
-#define PIVOTS_(_, t)          _(t, ARRAY, pivots)
-#define TAU_(_, t)             _(t, ARRAY, x)
-#define WORK_(_, t)            _(t, ARRAY, work) _(t, INTEGER, lwork)
-#define SIGNATURE_GETRF(_, t)  M_(_, t) N_(_, t) A_(_, t) PIVOTS_(_, t)
-#define SIGNATURE_GESV(_, t)   N_(_, t) K_(_, t) A_(_, t) PIVOTS_(_, t) B_(_, t)
-#define SIGNATURE_GETRS(_, t)  TRANS_(_, t) SIGNATURE_GESV(_, t)
-#define SIGNATURE_GETRI(_, t)  N_(_, t) A_(_, t) PIVOTS_(_, t) WORK_(_, t)
-#define SIGNATURE_POTRF(_, t)  UPLO_(_, t) N_(_, t) A_(_, t)
-#define SIGNATURE_POTRI        SIGNATURE_POTRF
-#define SIGNATURE_POTRS(_, t)  UPLO_(_, t) N_(_, t) K_(_, t) A_(_, t) B_(_, t)
-#define SIGNATURE_POSV         SIGNATURE_POTRS
-#define SIGNATURE_GEQRF(_, t)  M_(_, t) N_(_, t) A_(_, t) TAU_(_, t) WORK_(_, t)
-#define SIGNATURE_ORGQR(_, t)  M_(_, t) N_(_, t) K_(_, t) A_(_, t) TAU_(_, t) WORK_(_, t)
-#define SIGNATURE_ORMQR(_, t)  SIDE_(_, t) TRANS_(_, t) M_(_, t) N_(_, t) K_(_, t) \
-                               A_(_, t) TAU_(_, t) C_(_, t) WORK_(_, t)
 /* clang-format on */
 
-/* Expands a signature into a comma-separated list. `each` puts a comma before what it makes. */
-#define LIST(family, each, t) LIST_OF(SIGNATURE_##family(each, t))
-#define LIST_OF(...) WITHOUT_FIRST(__VA_ARGS__)
+/* A comma-separated list, from arguments that each start with a comma. */
+#define LIST(...) WITHOUT_FIRST(__VA_ARGS__)
 #define WITHOUT_FIRST(empty, ...) __VA_ARGS__
 
 #endif

@@ -19,6 +19,12 @@ const struct spelling_traits spelling_table[SPELLING_COUNT] = {
     [SPELLING_FORTRAN_64] = {"", "_64_", INTERFACE_FORTRAN, NAMING_64, true},
     [SPELLING_CBLAS64] = {"cblas_", "64_", INTERFACE_CBLAS, NAMING_64, true},
     [SPELLING_CBLAS_64] = {"cblas_", "_64", INTERFACE_CBLAS, NAMING_64, true},
+    [SPELLING_LAPACKE] = {"LAPACKE_", "", INTERFACE_LAPACKE, NAMING_PLAIN, false},
+    [SPELLING_LAPACKE_WORK] = {"LAPACKE_", "_work", INTERFACE_LAPACKE_WORK, NAMING_PLAIN, false},
+    [SPELLING_LAPACKE64] = {"LAPACKE_", "64_", INTERFACE_LAPACKE, NAMING_64, true},
+    [SPELLING_LAPACKE_WORK64] = {"LAPACKE_", "_work64_", INTERFACE_LAPACKE_WORK, NAMING_64, true},
+    [SPELLING_LAPACKE_64] = {"LAPACKE_", "_64", INTERFACE_LAPACKE, NAMING_64, true},
+    [SPELLING_LAPACKE_WORK_64] = {"LAPACKE_", "_work_64", INTERFACE_LAPACKE_WORK, NAMING_64, true},
 };
 
 enum spelling spelling_of(enum naming naming, enum interface interface)
@@ -36,8 +42,9 @@ bool routine_has_spelling(enum routine routine, enum spelling spelling)
     if (spelling == SPELLING_MKL || spelling == SPELLING_MKL_FORTRAN)
         return traits->family == FAMILY_OMATCOPY;
     if (spelling == SPELLING_SUB)
-        return traits->result != RESULT_NOTHING && !is_solver(traits->family);
-    return spelling_table[spelling].interface == INTERFACE_FORTRAN || !is_solver(traits->family);
+        return traits->result != RESULT_NOTHING && !is_driver(traits->family);
+    const enum interface interface = spelling_table[spelling].interface;
+    return interface == INTERFACE_FORTRAN || is_lapacke(interface) == is_driver(traits->family);
 }
 
 struct symbol_name routine_symbol(enum routine routine, enum spelling spelling)

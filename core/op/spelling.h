@@ -19,6 +19,12 @@ enum spelling {
     SPELLING_FORTRAN_64,       /* ddot_64_ */
     SPELLING_CBLAS64,          /* cblas_ddot64_ */
     SPELLING_CBLAS_64,         /* cblas_ddot_64 */
+    SPELLING_LAPACKE,          /* LAPACKE_dgesv */
+    SPELLING_LAPACKE_WORK,     /* LAPACKE_dgesv_work */
+    SPELLING_LAPACKE64,        /* LAPACKE_dgesv64_ */
+    SPELLING_LAPACKE_WORK64,   /* LAPACKE_dgesv_work64_ */
+    SPELLING_LAPACKE_64,       /* LAPACKE_dgesv_64 */
+    SPELLING_LAPACKE_WORK_64,  /* LAPACKE_dgesv_work_64 */
     SPELLING_COUNT
 };
 
@@ -35,7 +41,11 @@ enum interface {
     INTERFACE_FORTRAN, /* all by reference, and then a hidden length for each flag */
     INTERFACE_CBLAS,   /* flags are enumerations; only complex scalars go by reference */
     INTERFACE_MKL,     /* flags are letters; all by value */
+    INTERFACE_LAPACKE, /* likewise, with a layout first, no workspace, and info for its result */
+    INTERFACE_LAPACKE_WORK, /* the same, with the workspace */
 };
+
+static inline bool is_lapacke(enum interface interface) { return interface >= INTERFACE_LAPACKE; }
 
 struct spelling_traits {
     const char *prefix, *suffix;

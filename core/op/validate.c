@@ -22,9 +22,6 @@ static struct least_leading least_leading(const struct call *call)
     case FAMILY_GEMV:
     case FAMILY_GER:
     case FAMILY_GERC:
-    case FAMILY_GETRF:
-    case FAMILY_GEQRF:
-    case FAMILY_ORGQR:
         return (struct least_leading){.lda = m_by_n};
     case FAMILY_GBMV:
         return (struct least_leading){.lda = call->kl + call->ku + 1};
@@ -41,7 +38,6 @@ static struct least_leading least_leading(const struct call *call)
     case FAMILY_TRMM:
     case FAMILY_HEMM:
     case FAMILY_TRSM:
-    case FAMILY_ORMQR:
         return (struct least_leading){call->side == 'L' ? m : n, m_by_n, m_by_n};
     case FAMILY_SYRK:
     case FAMILY_HERK:
@@ -60,8 +56,6 @@ static struct least_leading least_leading(const struct call *call)
 static bool is_transpose_flag(const struct call *call, char flag)
 {
     const enum family family = call->routine.family;
-    if (family == FAMILY_ORMQR)
-        return flag == 'N' || flag == (gpublas_type_is_complex(call->routine.type) ? 'C' : 'T');
     if (family == FAMILY_HERK || family == FAMILY_HER2K)
         return flag == 'N' || flag == 'C';
     if ((family == FAMILY_SYRK || family == FAMILY_SYR2K) &&
@@ -84,21 +78,6 @@ static bool keeps_outputs_apart(const struct call *call)
            call->stride_c >= capped_product(call->ldc, call->row_major ? call->m : call->n);
 }
 
-/* Q has no more reflectors than columns, and no more columns than rows. */
-static bool has_room_for_reflectors(const struct call *call)
-{
-    const enum family family = call->routine.family;
-    return (family != FAMILY_ORGQR && family != FAMILY_ORMQR) ||
-           call->k <= (call->side == 'L' ? call->m : call->n);
-}
-
-int64_t least_workspace(const struct call *call)
-{
-    if (call->routine.family == FAMILY_GEQRF && call->m == 0)
-        return 1;
-    return larger(call->side == 'R' ? call->m : call->n, 1);
-}
-
 /* The rule for each field of `call`. */
 #define OBEYS_side (call->side == 'L' || call->side == 'R')
 #define OBEYS_uplo (call->uplo == 'U' || call->uplo == 'L')
@@ -106,8 +85,8 @@ int64_t least_workspace(const struct call *call)
 #define OBEYS_trans_a is_transpose_flag(call, call->trans_a)
 #define OBEYS_trans_b is_transpose_flag(call, call->trans_b)
 #define OBEYS_m (call->m >= 0)
-#define OBEYS_n (call->n >= 0 && (call->routine.family != FAMILY_ORGQR || call->n <= call->m))
-#define OBEYS_k (call->k >= 0 && has_room_for_reflectors(call))
+#define OBEYS_n (call->n >= 0)
+#define OBEYS_k (call->k >= 0)
 #define OBEYS_kl (call->kl >= 0)
 #define OBEYS_ku (call->ku >= 0)
 #define OBEYS_lda is_leading_dimension(call->lda, least.lda)
@@ -120,10 +99,6 @@ int64_t least_workspace(const struct call *call)
 #define OBEYS_stride_c keeps_outputs_apart(call)
 #define OBEYS_batch (call->batch >= 0)
 #define OBEYS_group_count (call->group_count >= 0)
-#define OBEYS_lwork                                                                                \
-    (call->needs_no_workspace || call->lwork == -1 || call->lwork >= least_workspace(call))
-#define OBEYS_pivots true
-#define OBEYS_work true
 #define OBEYS_alpha true
 #define OBEYS_beta true
 #define OBEYS_a true
@@ -132,17 +107,17 @@ int64_t least_workspace(const struct call *call)
 #define OBEYS_x true
 #define OBEYS_y true
 
-#define CHECK(t, kind, field)                                                                      \
+#define CHECK(kind, field)                                                                         \
     position++;                                                                                    \
     if (!OBEYS_##field)                                                                            \
         return (struct bad_argument){position, #field};
 
 #define CHECK_ALL(family)                                                                          \
     case FAMILY_##family:                                                                          \
-        SIGNATURE_##family(CHECK, _) break;
+        SIGNATURE_##family(CHECK) break;
 
 /* Level 1 has no rules. */
-struct bad_argument first_bad_argument(const struct call *call)
+struct bad_argument blas_bad_argument(const struct call *call)
 {
     if (call->bad_layout)
         return (struct bad_argument){0, "layout"};
@@ -150,7 +125,6 @@ struct bad_argument first_bad_argument(const struct call *call)
     int position = 0;
     switch (call->routine.family) {
         MATRIX_FAMILIES(CHECK_ALL)
-        SOLVER_FAMILIES(CHECK_ALL)
     default:
         break;
     }

@@ -1,4 +1,4 @@
-/* BLAS's and LAPACK's rules for arguments. */
+/* BLAS's rules for arguments. */
 #ifndef GPUBLAS_OP_VALIDATE_H
 #define GPUBLAS_OP_VALIDATE_H
 
@@ -9,15 +9,10 @@ struct bad_argument {
     const char *name; /* NULL if there is none */
 };
 
-struct bad_argument first_bad_argument(const struct call *call);
-
-static inline bool call_is_valid(const struct call *call) { return !first_bad_argument(call).name; }
+struct bad_argument blas_bad_argument(const struct call *call);
 
 /* The reference wants a leading dimension of 1 for an empty matrix, where other BLAS also take 0.
  * This replaces such a 0. */
 void call_forgive_empty_matrices(struct call *call);
-
-/* The least lwork of a solver that has a workspace. */
-int64_t least_workspace(const struct call *call);
 
 #endif

@@ -67,6 +67,19 @@ ALWAYS_INLINE double _Complex element_read(enum gpublas_type type, const void *a
                                  : ((const double _Complex *)array)[index];
 }
 
+ALWAYS_INLINE void element_write(enum gpublas_type type, void *array, int64_t index,
+                                 double _Complex value)
+{
+    if (type == GPUBLAS_F32)
+        ((float *)array)[index] = (float)value;
+    else if (type == GPUBLAS_F64)
+        ((double *)array)[index] = (double)value;
+    else if (type == GPUBLAS_C32)
+        ((float _Complex *)array)[index] = (float _Complex)value;
+    else
+        ((double _Complex *)array)[index] = value;
+}
+
 static inline bool view_is_empty(const struct gpublas_view *view)
 {
     return view->rows == 0 || view->columns == 0;

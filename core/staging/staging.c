@@ -170,19 +170,19 @@ enum gpublas_status staging_run(struct device *device, enum staging_method metho
     struct remainder *remainder = &outcome->remainder;
     remainder->count = 0;
     outcome->may_retry = false;
-    pthread_mutex_lock(&device->lease);
     struct plan plan;
-    enum gpublas_status status = GPUBLAS_DEVICE_FAULT;
-    if (device->state == DEVICE_OPEN)
+    enum gpublas_status status = staging_enter(device);
+    const bool has_lease = status == GPUBLAS_OK;
+    if (has_lease)
         status = prepare(device, method, op, &plan, &outcome->dry_run);
     const bool runs_blocks = status == GPUBLAS_OK && method == STAGE_IN_STEPS;
     outcome->has_begun = status == GPUBLAS_OK;
-    const double start = seconds_now();
+    const double start = seconds_now() - device_building_seconds();
     if (runs_blocks)
         status = blocks_run(&device->staging->pipeline, op, &plan, remainder);
     else if (status == GPUBLAS_OK)
         status = image_run(&device->staging->pipeline, op, &plan);
-    outcome->seconds = seconds_now() - start;
+    outcome->seconds = seconds_now() - device_building_seconds() - start;
 
     if (outcome->has_begun)
         outcome->dry_run = device->staging->pipeline.dry_run;
@@ -190,16 +190,24 @@ enum gpublas_status staging_run(struct device *device, enum staging_method metho
         remainder->pieces[remainder->count++] = piece_of_all(op);
     else if (status == GPUBLAS_OUT_OF_MEMORY)
         status = make_way(device, op, &outcome->may_retry);
-    staging_leave(device, status);
+    if (has_lease)
+        staging_leave(device, status);
     return status;
 }
 
-enum gpublas_status staging_enter(struct device *device, int64_t bytes, int64_t scratch_bytes,
-                                  struct workspace *workspace)
+enum gpublas_status staging_enter(struct device *device)
 {
-    pthread_mutex_lock(&device->lease);
-    if (device->state != DEVICE_OPEN)
-        return GPUBLAS_DEVICE_FAULT;
+    if (pthread_mutex_lock(&device->lease) != 0)
+        return GPUBLAS_UNSUPPORTED;
+    if (device->state == DEVICE_OPEN)
+        return GPUBLAS_OK;
+    pthread_mutex_unlock(&device->lease);
+    return GPUBLAS_DEVICE_FAULT;
+}
+
+enum gpublas_status staging_reserve(struct device *device, int64_t bytes, int64_t scratch_bytes,
+                                    struct workspace *workspace)
+{
     const int64_t room = device->memory_budget - scratch_bytes;
     if (bytes > room)
         return GPUBLAS_OUT_OF_MEMORY;

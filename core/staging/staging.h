@@ -12,7 +12,7 @@ struct staging_outcome {
     struct remainder remainder; /* empty on success */
     bool has_begun;             /* if not, the remainder is the whole operation */
     bool may_retry; /* memory ran short part-way, and the remainder would now use less */
-    double seconds; /* spent on the operation itself, without waiting or setting up */
+    double seconds; /* spent on the operation itself, without waiting, setting up or compiling */
 };
 
 struct plan staging_plan(enum staging_method method, const struct gpublas_op *op,
@@ -35,10 +35,13 @@ struct workspace {
     struct stream *stream;
 };
 
-/* Waits for the device's lease, and finds a buffer and room for this much scratch. staging_leave
- * must follow, even after a failure. */
-enum gpublas_status staging_enter(struct device *device, int64_t bytes, int64_t scratch_bytes,
-                                  struct workspace *workspace);
+/* Waits for the device's lease. If this thread has it already, as when a driver calls the host's
+ * LAPACK and that calls us, the device declines. staging_leave must follow a success. */
+enum gpublas_status staging_enter(struct device *device);
+
+/* Under the lease: finds a buffer, and room for this much scratch. */
+enum gpublas_status staging_reserve(struct device *device, int64_t bytes, int64_t scratch_bytes,
+                                    struct workspace *workspace);
 
 /* Gives up the lease. A fault retires the device. Memory that no call then needs for a few seconds
  * goes back to the driver. */

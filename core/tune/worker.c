@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "blas/sequence.h"
 #include "device/plugins.h"
+#include "dispatch/any_call.h"
 #include "dispatch/costs.h"
 #include "dispatch/runtime.h"
 #include "op/status.h"
@@ -216,7 +217,8 @@ static enum gpublas_status measure_link(struct worker *worker, char *memory)
         host.columns /= 2;
     struct workspace workspace;
     double trip = INFINITY, latency = INFINITY;
-    enum gpublas_status status = staging_enter(device, operand_bytes(&host), 0, &workspace);
+    TRY(staging_enter(device));
+    enum gpublas_status status = staging_reserve(device, operand_bytes(&host), 0, &workspace);
     if (status == GPUBLAS_OK)
         status = time_round_trip(&workspace, host, &trip);
     staging_leave(device, status);

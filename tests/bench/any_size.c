@@ -60,7 +60,7 @@ static void check(const struct batch *batch, const char *contender)
 static void compete(void *const *libraries, const char *name, int rounds)
 {
     struct problem problem = fortran_problem(name);
-    if (!is_solver(problem.is.routine->family))
+    if (!is_driver(problem.is.routine->family))
         give_up("%s is no solver", problem.is.routine->name);
     const size_t bytes = operand_bytes(&problem.c), count = divide_up(BATCH_BYTES, (int64_t)bytes);
     const struct batch batch = {&problem, must_allocate(count * bytes), count, bytes};

@@ -18,7 +18,7 @@ enum family {
 };
 /* clang-format on */
 
-static inline bool is_solver(enum family family) { return family >= GETRF; }
+static inline bool is_driver(enum family family) { return family >= GETRF; }
 
 struct routine {
     const char *name;

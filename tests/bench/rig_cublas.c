@@ -160,7 +160,7 @@ const struct contender *rig_peers(const struct placed_problem *placed)
         {"cuBLAS out of place", .call = call_out_of_place},
         {0}};
     const enum family family = placed->problem->is.routine->family;
-    if (is_solver(family))
+    if (is_driver(family))
         return cusolver_peers(stream, placed);
     return family == TRMM ? both_forms : one_form;
 }

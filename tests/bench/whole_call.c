@@ -67,7 +67,7 @@ static void play(struct entrant *entrant, const struct problem *problem, bool on
 /* The host is slow and steady, so it warms up on a small problem and then makes one call. */
 static void play_once(struct entrant *host, const struct problem *problem)
 {
-    if (problem->is.m <= LARGEST_HOST_PRODUCT || is_solver(problem->is.routine->family)) {
+    if (problem->is.m <= LARGEST_HOST_PRODUCT || is_driver(problem->is.routine->family)) {
         char name[32];
         snprintf(name, sizeof name, "%s:1024", problem->is.routine->name);
         struct problem small = fortran_problem(name);

@@ -1,6 +1,7 @@
 /* Untuned routing on machines unlike ours, simulated. No test here reads a clock. */
 #include "dispatch/costs.h"
 #include "dispatch/policy.h"
+#include "lapack/calls.h"
 #include "support/unit.h"
 
 /* Rates are for f64, and each is what the machine really does, but for the plugin's claim. */
@@ -70,10 +71,9 @@ static bool offloads(enum routine routine, int64_t order, int64_t budget)
     static struct device device = {.serial = DEVICE_LIMIT - 1};
     const struct call call = {routine_table[routine], .uplo = routine == ROUTINE_dpotrf ? 'L' : 0,
                               .m = order, .n = order, .lda = order};
-    struct solver solver;
-    solver_describe(&call, &solver);
-    const struct workload work = workload_of_solver(&call, &solver);
-    const double traffic = solver_traffic(&solver, &work, budget);
+    const struct problem problem = problem_of(&call);
+    const struct workload work = workload_of_driver(&call, &problem);
+    const double traffic = driver_traffic(&problem, &work, budget);
     return !policy_compare(work.flops / 1e12, device_estimate(&device, &work, traffic, 0).seconds);
 }
 

@@ -3,6 +3,7 @@
 #include "dispatch/costs.h"
 #include "dispatch/policy.h"
 #include "dispatch/route.h"
+#include "lapack/calls.h"
 #include "support/unit.h"
 
 static struct call dgemm(int64_t size)
@@ -135,9 +136,9 @@ TEST(a_solver_that_stopped_early_teaches_nothing)
     union result info = {.as_INDEX = 1};
     const struct call potrf = {routine_table[ROUTINE_dpotrf], .uplo = 'L', .n = 2500, .lda = 2500,
                                .result = &info};
-    struct route route = {.is_solver = true};
-    solver_describe(&potrf, &route.solver);
-    route.work = workload_of_solver(&potrf, &route.solver);
+    struct route route = {.is_driver = true};
+    route.problem = problem_of(&potrf);
+    route.work = workload_of_driver(&potrf, &route.problem);
     route.on_host = device_estimate(&device, &route.work, 0, 1);
     const double margin = route.on_host.seconds - route.on_host.modelled;
     assert_true(margin > 0 && margin < 1e-3);

@@ -1,7 +1,9 @@
 /* A factorization's two queues must share nothing that either writes. The device here computes
  * nothing: it notes what each primitive touches, so that no race depends on luck to show. */
 #include "blas/product.h"
-#include "lapack/staged_solver.h"
+#include "lapack/calls.h"
+#include "lapack/resident.h"
+#include "lapack/staged.h"
 #include "op/operation.h"
 #include "support/unit.h"
 
@@ -121,26 +123,23 @@ static const struct gpublas_plugin driver = {
 static struct device device = {&driver,
                                .info.capabilities = GPUBLAS_CAN_F64 | GPUBLAS_CAN_PANEL_MARGIN};
 
-static struct solver solver_for(enum routine routine, char uplo, int64_t order)
+static struct problem problem_at(enum routine routine, char uplo, int64_t order)
 {
-    struct solver solver;
-    solver_describe(&(struct call){routine_table[routine], .uplo = uplo, .m = order, .n = order,
-                                   .lda = order, .a = &matrix, .x = &by_column,
-                                   .pivots = &by_column},
-                    &solver);
-    return solver;
+    return problem_of(&(struct call){routine_table[routine], .uplo = uplo, .m = order, .n = order,
+                                     .lda = order, .a = &matrix, .tau = &by_column,
+                                     .pivots = &by_column});
 }
 
-static void factor(struct solver solver, enum gpublas_precision precision, int64_t scratch_limit)
+static void factor(struct problem problem, enum gpublas_precision precision, int64_t scratch_limit)
 {
     struct stream stream = {&device, (void *)&queues[0], scratch_limit,
                             .side_queue = (void *)&queues[1]};
     struct dry_run dry_run;
-    notes.leading = solver.a.rows;
+    notes.leading = problem.a.rows;
     notes.forks = 0;
     notes.largest_allocation = 0;
-    solver.precision = precision;
-    assert_int_equal(solver_run(&stream, &solver, &dry_run), GPUBLAS_OK);
+    problem.precision = precision;
+    assert_int_equal(emitter_run(&stream, emit_problem, &problem, &dry_run), GPUBLAS_OK);
     assert_true(notes.forks >= 2 && !notes.is_forked);
     assert_true(notes.largest_allocation <= scratch_limit);
 }
@@ -150,32 +149,32 @@ static void factor(struct solver solver, enum gpublas_precision precision, int64
 TEST(the_queues_keep_apart_and_within_their_scratch)
 {
     for (int64_t order = 2048; order <= 2049; order++) {
-        const struct solver solvers[] = {
-            solver_for(ROUTINE_dgetrf, 0, order), solver_for(ROUTINE_dgeqrf, 0, order),
-            solver_for(ROUTINE_dpotrf, 'L', order), solver_for(ROUTINE_dpotrf, 'U', order)};
-        for (int i = 0; i < COUNT_OF(solvers); i++)
+        const struct problem problems[] = {
+            problem_at(ROUTINE_dgetrf, 0, order), problem_at(ROUTINE_dgeqrf, 0, order),
+            problem_at(ROUTINE_dpotrf, 'L', order), problem_at(ROUTINE_dpotrf, 'U', order)};
+        for (int i = 0; i < COUNT_OF(problems); i++)
             for (int64_t limit = 32 * MIB; limit <= (int64_t)(56 * MIB); limit += 4 * MIB)
                 for (int way = 0; way < 3; way++) {
                     notes.has_narrow_kernels = way == 2;
-                    factor(solvers[i], way > 0 ? GPUBLAS_EMULATED : GPUBLAS_IEEE, limit);
+                    factor(problems[i], way > 0 ? GPUBLAS_EMULATED : GPUBLAS_IEEE, limit);
                 }
     }
 }
 
-static bool fits(const struct solver *solver, int64_t budget)
+static bool fits(const struct problem *problem, int64_t budget)
 {
-    struct solver_plan plan;
-    const bool has_plan = staged_solver_plan(&device, solver, budget, &plan) == GPUBLAS_OK;
+    struct staged_plan plan;
+    const bool has_plan = staged_plan(&device, problem, budget, NULL, &plan) == GPUBLAS_OK;
     assert_true(has_plan ? plan.operand_bytes + plan.dry_run.scratch_bytes <= budget
-                         : !staged_solver_surely_fits(solver, budget));
+                         : !staged_surely_fits(problem, budget));
     return has_plan;
 }
 
 TEST(scratch_counts_towards_fitting_the_device)
 {
-    const struct solver qr = solver_for(ROUTINE_dgeqrf, 0, 2048),
-                        lu = solver_for(ROUTINE_dgetrf, 0, 2048),
-                        inverse = solver_for(ROUTINE_dgetri, 0, 2048);
+    const struct problem qr = problem_at(ROUTINE_dgeqrf, 0, 2048),
+                        lu = problem_at(ROUTINE_dgetrf, 0, 2048),
+                        inverse = problem_at(ROUTINE_dgetri, 0, 2048);
     for (int64_t mebibytes = 32; mebibytes <= 72; mebibytes += 4) {
         const int64_t budget = mebibytes * (int64_t)MIB;
         assert_int_equal(fits(&lu, budget), mebibytes > 32);

@@ -28,11 +28,12 @@ void subject_open_for_solvers(const char *device)
     subject_open_with(device, "never");
 }
 
-static bool has_work(const struct call *call)
+/* Under LAPACK's names, the host decides whether to factor when there is no right-hand side. */
+static bool has_work(solver_api *api, const struct call *call)
 {
     const struct arguments *given = &call->arguments;
     const struct gpublas_view *a = &call->arrays[A].view, *b = &call->arrays[B].view;
-    const bool needs_b = b->buffer && takes_factors(given->solver);
+    const bool needs_b = b->buffer && (takes_factors(given->solver) || api == call_fortran);
     return a->rows > 0 && a->columns > 0 && (!needs_b || (b->rows > 0 && b->columns > 0));
 }
 
@@ -51,7 +52,7 @@ static void with_route_checked(solver_api *api, struct call *call)
     if (subject_declined(&entry))
         return;
     if (strcmp(entry.route,
-               has_work(call) && !is_for_host(call->arguments.type) ? subject.plugin : "host") != 0)
+               has_work(api, call) && !is_for_host(call->arguments.type) ? subject.plugin : "host") != 0)
         fail_test("%s ran on %s: %s", entry.routine, entry.route, entry.reason);
 }
 

@@ -174,6 +174,7 @@ static inline struct gpublas_result gpublas_to_device(struct gpublas_array array
 #define GPUBLAS_A     struct gpublas_array a, int64_t lda
 #define GPUBLAS_B     struct gpublas_array b, int64_t ldb
 #define GPUBLAS_C     struct gpublas_array c, int64_t ldc
+#define GPUBLAS_T     struct gpublas_array t, int64_t ldt
 #define GPUBLAS_X     struct gpublas_array x, int64_t incx
 #define GPUBLAS_Y     struct gpublas_array y, int64_t incy
 #define GPUBLAS_IPIV  struct gpublas_array pivots
@@ -249,8 +250,8 @@ GPUBLAS_ROUTINE(gpublas_gemm_batch, char trans_a, char trans_b, int64_t m, int64
  *
  * Each is the LAPACK routine of that name in the same way, less its workspace. Pivots are i64, and
  * count from 1. So does `info`, an i64 result: the place of the first pivot that is zero, or in
- * Cholesky's method not positive; or else 0. Such a matrix still gives GPUBLAS_OK. gesv, posv, getri
- * and potri wait for the queue midway, since they stop there unless info is 0. */
+ * Cholesky's method not positive; or else 0. Such a matrix still gives GPUBLAS_OK. gesv, posv, getri,
+ * potri, trtrs, trtri and gels wait for the queue midway, since they stop there unless info is 0. */
 GPUBLAS_ROUTINE(gpublas_getrf, int64_t m, int64_t n, GPUBLAS_A, GPUBLAS_IPIV, GPUBLAS_INFO);
 GPUBLAS_ROUTINE(gpublas_getrs, char trans, int64_t n, int64_t nrhs, GPUBLAS_A, GPUBLAS_IPIV, GPUBLAS_B);
 GPUBLAS_ROUTINE(gpublas_gesv,  int64_t n, int64_t nrhs, GPUBLAS_A, GPUBLAS_IPIV, GPUBLAS_B, GPUBLAS_INFO);
@@ -259,10 +260,25 @@ GPUBLAS_ROUTINE(gpublas_potrf, char uplo, int64_t n, GPUBLAS_A, GPUBLAS_INFO);
 GPUBLAS_ROUTINE(gpublas_potrs, char uplo, int64_t n, int64_t nrhs, GPUBLAS_A, GPUBLAS_B);
 GPUBLAS_ROUTINE(gpublas_posv,  char uplo, int64_t n, int64_t nrhs, GPUBLAS_A, GPUBLAS_B, GPUBLAS_INFO);
 GPUBLAS_ROUTINE(gpublas_potri, char uplo, int64_t n, GPUBLAS_A, GPUBLAS_INFO);
+GPUBLAS_ROUTINE(gpublas_trtrs, char uplo, char trans, char diag, int64_t n, int64_t nrhs, GPUBLAS_A, GPUBLAS_B, GPUBLAS_INFO);
+GPUBLAS_ROUTINE(gpublas_trtri, char uplo, char diag, int64_t n, GPUBLAS_A, GPUBLAS_INFO);
+GPUBLAS_ROUTINE(gpublas_lauum, char uplo, int64_t n, GPUBLAS_A);
+
+/* For complex types orgqr is ungqr, and so on. `trans` is 'N' or 'C', or for real types also 'T'. */
 GPUBLAS_ROUTINE(gpublas_geqrf, int64_t m, int64_t n, GPUBLAS_A, GPUBLAS_TAU);
-/* For complex types these are ungqr and unmqr. `trans` is 'N' or 'C', or for real types also 'T'. */
 GPUBLAS_ROUTINE(gpublas_orgqr, int64_t m, int64_t n, int64_t k, GPUBLAS_A, GPUBLAS_TAU);
 GPUBLAS_ROUTINE(gpublas_ormqr, char side, char trans, int64_t m, int64_t n, int64_t k, GPUBLAS_A, GPUBLAS_TAU, GPUBLAS_C);
+GPUBLAS_ROUTINE(gpublas_gelqf, int64_t m, int64_t n, GPUBLAS_A, GPUBLAS_TAU);
+GPUBLAS_ROUTINE(gpublas_orglq, int64_t m, int64_t n, int64_t k, GPUBLAS_A, GPUBLAS_TAU);
+GPUBLAS_ROUTINE(gpublas_ormlq, char side, char trans, int64_t m, int64_t n, int64_t k, GPUBLAS_A, GPUBLAS_TAU, GPUBLAS_C);
+GPUBLAS_ROUTINE(gpublas_geqrt, int64_t m, int64_t n, int64_t nb, GPUBLAS_A, GPUBLAS_T);
+GPUBLAS_ROUTINE(gpublas_gemqrt, char side, char trans, int64_t m, int64_t n, int64_t k, int64_t nb, GPUBLAS_A, GPUBLAS_T, GPUBLAS_C);
+GPUBLAS_ROUTINE(gpublas_gels,  char trans, int64_t m, int64_t n, int64_t nrhs, GPUBLAS_A, GPUBLAS_B, GPUBLAS_INFO);
+
+/* These wait for the queue. `rcond` is a result of a's real type, and `norm` is '1', 'O' or 'I'. */
+GPUBLAS_ROUTINE(gpublas_gecon, char norm, int64_t n, GPUBLAS_A, double anorm, struct gpublas_result rcond);
+GPUBLAS_ROUTINE(gpublas_pocon, char uplo, int64_t n, GPUBLAS_A, double anorm, struct gpublas_result rcond);
+GPUBLAS_ROUTINE(gpublas_trcon, char norm, char uplo, char diag, int64_t n, GPUBLAS_A, struct gpublas_result rcond);
 /* clang-format on */
 
 #undef GPUBLAS_ROUTINE
@@ -272,6 +288,7 @@ GPUBLAS_ROUTINE(gpublas_ormqr, char side, char trans, int64_t m, int64_t n, int6
 #undef GPUBLAS_A
 #undef GPUBLAS_B
 #undef GPUBLAS_C
+#undef GPUBLAS_T
 #undef GPUBLAS_X
 #undef GPUBLAS_Y
 #undef GPUBLAS_IPIV

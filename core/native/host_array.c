@@ -1,4 +1,4 @@
-#include "native/operand.h"
+#include "native/host_array.h"
 
 #include "op/view.h"
 
@@ -7,9 +7,10 @@
 
 static bool is_integer(enum gpublas_type type) { return type == GPUBLAS_I8 || type == GPUBLAS_I32; }
 
-struct operand operand_of(const struct gpublas_view *view, int64_t batch)
+struct host_array host_array_of(const struct gpublas_view *view, int64_t batch, bool is_output)
 {
-    return (struct operand){view, view->buffer, .extent = view_extent(view, batch)};
+    return (struct host_array){view, view->buffer, view_extent(view, batch),
+                               .is_output = is_output};
 }
 
 static uint16_t narrow(enum gpublas_type type, float value)
@@ -17,7 +18,7 @@ static uint16_t narrow(enum gpublas_type type, float value)
     return type == GPUBLAS_F16 ? gpublas_f16_from_float(value) : gpublas_bf16_from_float(value);
 }
 
-static void widen_element(const struct operand *operand, int64_t i)
+static void widen_element(const struct host_array *operand, int64_t i)
 {
     const enum gpublas_type type = operand->array->type;
     if (is_integer(type))
@@ -30,7 +31,7 @@ static void widen_element(const struct operand *operand, int64_t i)
 }
 
 /* For integers the host has computed only the exact sum, since the scalars wrap around. */
-static void narrow_element(const struct operand *operand, const struct gpublas_op *op, int64_t i)
+static void narrow_element(const struct host_array *operand, const struct gpublas_op *op, int64_t i)
 {
     if (!is_integer(operand->array->type)) {
         ((uint16_t *)operand->stored)[i] =
@@ -42,7 +43,7 @@ static void narrow_element(const struct operand *operand, const struct gpublas_o
     *output = (int32_t)op->alpha.real * sum + (int32_t)op->beta.real * *output;
 }
 
-enum gpublas_status operand_fetch(struct gpublas_queue *queue, struct operand *operand)
+enum gpublas_status host_array_fetch(struct gpublas_queue *queue, struct host_array *operand)
 {
     const struct gpublas_array *array = operand->array;
     const size_t element = gpublas_type_bytes(array->type);
@@ -65,7 +66,7 @@ enum gpublas_status operand_fetch(struct gpublas_queue *queue, struct operand *o
     return GPUBLAS_OK;
 }
 
-static enum gpublas_status return_run(struct gpublas_queue *queue, const struct operand *operand,
+static enum gpublas_status return_run(struct gpublas_queue *queue, const struct host_array *operand,
                                       const struct gpublas_op *op, int64_t first, int64_t count,
                                       int64_t stride)
 {
@@ -78,8 +79,9 @@ static enum gpublas_status return_run(struct gpublas_queue *queue, const struct 
                       gpublas_at(*operand->array, first), count, stride);
 }
 
-enum gpublas_status operand_give_back(struct gpublas_queue *queue, const struct operand *operand,
-                                      const struct gpublas_op *op)
+enum gpublas_status host_array_give_back(struct gpublas_queue *queue,
+                                         const struct host_array *operand,
+                                         const struct gpublas_op *op)
 {
     struct gpublas_view view = *operand->view;
     if (view_is_row_major(&view))
@@ -107,7 +109,7 @@ enum gpublas_status result_deliver(struct gpublas_queue *queue, const struct gpu
     return GPUBLAS_OK;
 }
 
-void operands_free(const struct operand *operands, int count)
+void host_arrays_free(const struct host_array *operands, int count)
 {
     for (int i = 0; i < count; i++) {
         free(operands[i].is_copy ? operands[i].stored : NULL);
@@ -115,13 +117,13 @@ void operands_free(const struct operand *operands, int count)
     }
 }
 
-struct call call_on_operands(struct call call, const struct operand *operands, int count)
+struct call call_on_host_arrays(struct call call, const struct host_array *operands, int count)
 {
     for (int i = 0; i < ARRAY_FIELDS; i++) {
         void **field = array_field(&call, i);
         const void *array = *field;
         *field = NULL;
-        for (const struct operand *operand = operands; operand < operands + count; operand++)
+        for (const struct host_array *operand = operands; operand < operands + count; operand++)
             if (operand->array == array)
                 *field = operand->widened ? operand->widened : operand->stored;
     }

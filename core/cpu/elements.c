@@ -1,0 +1,106 @@
+#include "cpu/elements.h"
+
+#include "base/threads.h"
+
+#include <complex.h>
+#include <math.h>
+#include <stdatomic.h>
+#include <string.h>
+
+static double _Complex value_at(const struct gpublas_view *view, int64_t i, int64_t j)
+{
+    const double _Complex value = element_read(view->type, view->buffer, view_index(view, i, j));
+    return view->conjugate ? conj(value) : value;
+}
+
+/* ---- Copies */
+
+static void copy_run(const struct gpublas_op *op, struct span rows, int64_t j)
+{
+    const struct gpublas_view *a = &op->a, *c = &op->c;
+    if (view_is_empty(&op->b) && !a->conjugate && a->row_stride == 1 && c->row_stride == 1) {
+        memmove(view_element(c, rows.start, j), view_element(a, rows.start, j),
+                rows.length * gpublas_type_bytes(c->type));
+        return;
+    }
+    for (int64_t i = rows.start; i < span_end(rows); i++)
+        element_write(c->type, c->buffer, view_index(c, i, j),
+                      view_is_empty(&op->b) ? value_at(a, i, j)
+                                            : value_at(a, i, j) * value_at(&op->b, 0, j));
+}
+
+static void clear_run(const struct gpublas_view *c, struct span rows, int64_t j)
+{
+    for (int64_t i = rows.start; i < span_end(rows); i++)
+        element_write(c->type, c->buffer, view_index(c, i, j), 0);
+}
+
+void elements_copy(const struct gpublas_op *op)
+{
+    struct gpublas_op copy = *op;
+    if (view_is_row_major(&op->c) && view_is_empty(&op->b)) {
+        copy.a = view_transposed(op->a);
+        copy.c = view_transposed(op->c);
+    }
+    const struct gpublas_view *a = &copy.a, *c = &copy.c;
+    for (int64_t j = 0; j < c->columns; j++) {
+        const struct span column = {j, 1}, all = view_stored_rows(c, column),
+                          kept = span_overlap(all, view_stored_rows(a, column));
+        copy_run(&copy, kept, j);
+        clear_run(c, span_overlap(all, span_of(kept.length > 0 ? kept.start : c->rows)), j);
+        clear_run(c, span_between(kept.length > 0 ? span_end(kept) : c->rows, span_end(all)), j);
+        const int64_t i = j - a->diagonal;
+        if (a->structure & GPUBLAS_UNIT_DIAGONAL && i >= all.start && i < span_end(all))
+            element_write(c->type, c->buffer, view_index(c, i, j),
+                          view_is_empty(&copy.b) ? 1 : value_at(&copy.b, 0, j));
+    }
+}
+
+/* ---- Searches */
+
+int64_t elements_first_zero(const struct gpublas_view *column)
+{
+    for (int64_t i = 0; i < column->rows; i++)
+        if (value_at(column, i, 0) == 0)
+            return i + 1;
+    return 0;
+}
+
+struct nan_search {
+    struct gpublas_view lines;
+    _Atomic int64_t taken;
+    atomic_bool is_found;
+};
+
+static bool has_nan(const void *reals, int64_t count, bool is_double)
+{
+    bool is_found = false;
+    for (int64_t i = 0; is_double && i < count; i++)
+        is_found |= isnan(((const double *)reals)[i]);
+    for (int64_t i = 0; !is_double && i < count; i++)
+        is_found |= isnan(((const float *)reals)[i]);
+    return is_found;
+}
+
+static void *search_lines(void *context)
+{
+    struct nan_search *search = context;
+    const struct gpublas_view *lines = &search->lines;
+    for (int64_t j; !search->is_found && (j = search->taken++) < lines->columns;) {
+        const struct span rows = view_stored_rows(lines, (struct span){j, 1});
+        if (has_nan(view_element(lines, rows.start, j),
+                    rows.length * (1 + gpublas_type_is_complex(lines->type)),
+                    gpublas_type_is_double(lines->type)))
+            search->is_found = true;
+    }
+    return NULL;
+}
+
+bool elements_have_nan(struct gpublas_view view)
+{
+    struct nan_search search = {.lines = view_by_lines(view)};
+    threads_share(
+        threads_for_bytes(view.rows * view.columns * (int64_t)gpublas_type_bytes(view.type)),
+        search_lines, &search);
+    return search.is_found;
+}

@@ -1,0 +1,251 @@
+/* Condition numbers from triangular factors: gecon, pocon and trcon.
+ *
+ * Each estimates the 1-norm of an inverse by Higham's method, as lacn2 does, from a few products of
+ * that inverse or its adjoint with a vector. The device solves, and the CPU chooses the vectors.
+ * LAPACK's solves scale against overflow, so any that comes near it leaves the call to LAPACK. */
+#include "blas/operands.h"
+#include "lapack/driver.h"
+
+#include <complex.h>
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { ITERATION_LIMIT = 5 };
+
+/* b is the vector. */
+static struct shapes shapes(const struct call *call)
+{
+    return (struct shapes){.a = {call->n, call->n}, .b = {call->n, 1}, .least_work = 4 * call->n};
+}
+
+/* Of a typical five products. */
+static int64_t multiply_adds(const struct call *call) { return volume(call->n, call->n, 5); }
+
+/* ---- The estimate */
+
+/* The matrix is first * second. `second` may be empty. */
+struct factors {
+    struct gpublas_view first, second;
+};
+
+struct estimator {
+    struct emitter *emitter;
+    struct factors factors;
+    struct gpublas_view on_device;
+    void *x, *signs; /* on the host */
+    double norm;     /* of x, after a product */
+    int64_t largest; /* the place of its first largest element */
+};
+
+static enum gpublas_status solve(struct emitter *emitter, struct factors factors, bool by_adjoint,
+                                 struct gpublas_view x)
+{
+    const struct gpublas_view in_turn[] = {by_adjoint ? adjoint(factors.second) : factors.first,
+                                           by_adjoint ? adjoint(factors.first) : factors.second};
+    for (int i = 0; i < COUNT_OF(in_turn); i++)
+        if (!view_is_empty(&in_turn[i]))
+            TRY(emit(emitter, solving(in_turn[i], x)));
+    return GPUBLAS_OK;
+}
+
+static double safe_minimum(enum gpublas_type type)
+{
+    return gpublas_type_is_double(type) ? DBL_MIN : FLT_MIN;
+}
+
+static double _Complex x_at(const struct estimator *e, int64_t i)
+{
+    return element_read(e->on_device.type, e->x, i);
+}
+
+static void set_x(const struct estimator *e, int64_t i, double _Complex value)
+{
+    element_write(e->on_device.type, e->x, i, value);
+}
+
+/* Multiplies x by the inverse, or by its adjoint. */
+static enum gpublas_status multiply(struct estimator *e, bool by_adjoint)
+{
+    const int64_t n = e->on_device.rows;
+    TRY(emitter_store(e->emitter, e->x, e->on_device));
+    TRY(solve(e->emitter, e->factors, by_adjoint, e->on_device));
+    TRY(emitter_fetch(e->emitter, e->on_device, e->x));
+    e->norm = 0;
+    e->largest = 0;
+    for (int64_t i = 0; i < n; i++) {
+        e->norm += cabs(x_at(e, i));
+        e->largest = cabs(x_at(e, i)) > cabs(x_at(e, e->largest)) ? i : e->largest;
+    }
+    return e->norm * safe_minimum(e->on_device.type) * 4 * (double)n < 1 ? GPUBLAS_OK
+                                                                         : NEEDS_SCALING;
+}
+
+/* Replaces x by its signs. Returns whether they are new, as complex ones always are. */
+static bool take_signs(struct estimator *e)
+{
+    const enum gpublas_type type = e->on_device.type;
+    bool is_new = gpublas_type_is_complex(type);
+    for (int64_t i = 0; i < e->on_device.rows; i++) {
+        const double _Complex x = x_at(e, i);
+        const double _Complex sign = !gpublas_type_is_complex(type) ? (creal(x) > 0 ? 1 : -1)
+                                     : cabs(x) > safe_minimum(type) ? x / cabs(x)
+                                                                    : 1;
+        is_new |= sign != element_read(type, e->signs, i);
+        element_write(type, e->signs, i, sign);
+        set_x(e, i, sign);
+    }
+    return is_new;
+}
+
+static enum gpublas_status estimate(struct estimator *e, double *norm)
+{
+    const int64_t n = e->on_device.rows;
+    for (int64_t i = 0; i < n; i++)
+        set_x(e, i, 1 / (double)n);
+    TRY(multiply(e, false));
+    *norm = e->norm;
+    if (n == 1)
+        return GPUBLAS_OK;
+    take_signs(e);
+    TRY(multiply(e, true));
+
+    for (int iteration = 2; iteration <= ITERATION_LIMIT; iteration++) {
+        const int64_t column = e->largest;
+        const double earlier = *norm;
+        for (int64_t i = 0; i < n; i++)
+            set_x(e, i, i == column);
+        TRY(multiply(e, false));
+        *norm = e->norm;
+        if (!take_signs(e) || *norm <= earlier)
+            break;
+        TRY(multiply(e, true));
+        const double _Complex again = x_at(e, column);
+        if ((gpublas_type_is_complex(e->on_device.type) ? cabs(again) : creal(again)) ==
+            cabs(x_at(e, e->largest)))
+            break;
+    }
+
+    /* A vector that catches the matrices which mislead the iteration. */
+    for (int64_t i = 0; i < n; i++)
+        set_x(e, i, (i % 2 ? -1 : 1) * (1 + (double)i / (double)(n - 1)));
+    TRY(multiply(e, false));
+    *norm = fmax(*norm, 2 * e->norm / (3 * (double)n));
+    return GPUBLAS_OK;
+}
+
+/* The infinity norm of a matrix is the 1-norm of its adjoint, which `transposes` asks for. */
+static enum gpublas_status find_rcond(struct emitter *emitter, const struct problem *problem,
+                                      struct factors factors, double anorm)
+{
+    const int64_t n = problem->a.rows;
+    *problem->rcond = n == 0;
+    if (n == 0 || anorm == 0)
+        return GPUBLAS_OK;
+    if (problem->transposes)
+        factors = (struct factors){adjoint(factors.second), adjoint(factors.first)};
+    char *memory = isfinite(anorm) ? calloc(2 * n, gpublas_type_bytes(problem->a.type)) : NULL;
+    if (!memory)
+        return NEEDS_SCALING;
+    struct estimator estimator = {emitter, factors, problem->b, memory,
+                                  .signs = memory + n * gpublas_type_bytes(problem->a.type)};
+    double inverse_norm = 0;
+    const enum gpublas_status status = estimate(&estimator, &inverse_norm);
+    free(memory);
+    *problem->rcond = inverse_norm != 0 ? 1 / inverse_norm / anorm : 0;
+    return status;
+}
+
+static struct factors factors_of(const struct problem *problem)
+{
+    const struct gpublas_view a = problem->a;
+    switch (problem->driver->family) {
+    case FAMILY_GECON:
+        return (struct factors){triangle_of(a, LOWER, GPUBLAS_UNIT_DIAGONAL),
+                                triangle_of(a, UPPER, 0)};
+    case FAMILY_POCON:
+        return a.above == 0 ? (struct factors){a, adjoint(a)} : (struct factors){adjoint(a), a};
+    default:
+        return (struct factors){.first = a};
+    }
+}
+
+static enum gpublas_status outline(struct emitter *emitter, const struct problem *problem)
+{
+    TRY(solve(emitter, factors_of(problem), false, problem->b));
+    TRY(solve(emitter, factors_of(problem), true, problem->b));
+    return emitter_store(emitter, NULL, problem->b);
+}
+
+static void describe(const struct call *call, struct problem *problem)
+{
+    problem->a = call->uplo ? operand_triangle(call, problem->a, 0) : problem->a;
+    problem->transposes = call->norm == 'I';
+}
+
+/* ---- gecon and pocon */
+
+static enum gpublas_status with_given_norm(struct emitter *emitter, const struct problem *problem)
+{
+    return find_rcond(emitter, problem, factors_of(problem), problem->anorm);
+}
+
+#define AS_ESTIMATE                                                                                \
+    shapes, .describe = describe, .has_work_if_empty = true, .multiply_adds = multiply_adds,       \
+            .column_seconds = 4e-6, .host_passes = 10, .outline = outline
+
+const struct driver gecon_driver = {FAMILY_GECON, AS_ESTIMATE, .run = with_given_norm};
+const struct driver pocon_driver = {FAMILY_POCON, AS_ESTIMATE, .run = with_given_norm};
+
+/* ---- trcon */
+
+/* Adds the moduli in a strip of a triangle's lines to the sum of their line, or of their place in
+ * it. */
+static void add_moduli(const struct gpublas_view *lines, struct span rows, struct span columns,
+                       const void *strip, bool by_line, double *sums)
+{
+    const bool is_unit = lines->structure & GPUBLAS_UNIT_DIAGONAL;
+    const bool is_complex = gpublas_type_is_complex(lines->type);
+    for (int64_t j = columns.start; j < span_end(columns); j++) {
+        const struct span stored = view_stored_rows(lines, (struct span){j, 1});
+        const int64_t first = (j - columns.start) * rows.length - rows.start;
+        for (int64_t i = stored.start; i < span_end(stored); i++) {
+            const double _Complex value = element_read(lines->type, strip, first + i);
+            sums[by_line ? j : i] += is_unit && i == j ? 1
+                                     : is_complex      ? cabs(value)
+                                                       : fabs(creal(value));
+        }
+    }
+}
+
+/* As lantr, on the CPU: no primitive sums moduli along a matrix. NaN gives NaN. */
+static enum gpublas_status triangle_norm(struct emitter *emitter, const struct problem *problem,
+                                         double *norm)
+{
+    const struct gpublas_view lines = view_by_lines(problem->a);
+    const int64_t n = lines.rows, bytes = (int64_t)gpublas_type_bytes(lines.type);
+    const int64_t width = smaller(STREAM_TRANSFER_BYTES / bytes / larger(n, 1), n);
+    double *sums = calloc(n * (sizeof *sums + width * bytes) + 1, 1);
+    enum gpublas_status status = sums ? GPUBLAS_OK : NEEDS_SCALING;
+    for (int64_t left = 0; status == GPUBLAS_OK && left < n; left += width) {
+        const struct span columns = span_from(left, width, n),
+                          rows = view_stored_rows(&lines, columns);
+        status = emitter_fetch(emitter, view_part(plain(lines), rows, columns), sums + n);
+        add_moduli(&lines, rows, columns, sums + n,
+                   view_is_column_major(&problem->a) != problem->transposes, sums);
+    }
+    *norm = 0;
+    for (int64_t i = 0; status == GPUBLAS_OK && i < n; i++)
+        *norm = sums[i] > *norm || isnan(sums[i]) ? sums[i] : *norm;
+    free(sums);
+    return status;
+}
+
+static enum gpublas_status trcon(struct emitter *emitter, const struct problem *problem)
+{
+    double anorm;
+    TRY(triangle_norm(emitter, problem, &anorm));
+    return find_rcond(emitter, problem, factors_of(problem), anorm);
+}
+
+const struct driver trcon_driver = {FAMILY_TRCON, AS_ESTIMATE, .run = trcon};

@@ -1,0 +1,64 @@
+#include "lapack/driver.h"
+
+const struct parameter *driver_parameter(const struct driver *driver, enum operand operand)
+{
+    static const size_t offsets[OPERAND_COUNT] = {
+        offsetof(struct call, a), offsetof(struct call, b), offsetof(struct call, t),
+        offsetof(struct call, pivots), offsetof(struct call, tau)};
+    for (const struct parameter *parameter = parameters_of(driver->family); parameter->name;
+         parameter++)
+        if (parameter->offset == offsets[operand] ||
+            (operand == OPERAND_B && parameter->offset == offsetof(struct call, c)))
+            return parameter;
+    return NULL;
+}
+
+bool driver_reads(const struct driver *driver, enum operand operand)
+{
+    const struct parameter *parameter = driver_parameter(driver, operand);
+    return parameter && parameter->kind != PARAMETER_OUTPUT &&
+           parameter->kind != PARAMETER_INDICES_OUT;
+}
+
+bool driver_writes(const struct driver *driver, enum operand operand)
+{
+    const struct parameter *parameter = driver_parameter(driver, operand);
+    return parameter && parameter->kind != PARAMETER_INPUT &&
+           parameter->kind != PARAMETER_INDICES_IN;
+}
+
+struct problem problem_for(const struct driver *driver, const struct problem *whole)
+{
+    struct problem problem = *whole;
+    problem.driver = driver;
+    for (enum operand i = 0; i < OPERAND_COUNT; i++)
+        if (!driver_parameter(driver, i))
+            problem.operands[i].rows = problem.operands[i].columns = 0;
+    return problem;
+}
+
+bool problem_has_work(const struct problem *problem)
+{
+    const struct driver *driver = problem->driver;
+    const bool has_b = !view_is_empty(&problem->b);
+    if (view_is_empty(&problem->a))
+        return driver->has_work_if_empty && (has_b || !driver_writes(driver, OPERAND_B));
+    return has_b || driver_writes(driver, OPERAND_A) || yield_of(driver->family) != YIELDS_NOTHING;
+}
+
+enum gpublas_status find_info(struct emitter *emitter, const struct problem *problem,
+                              enum gpublas_variant search)
+{
+    struct gpublas_view diagonal = diagonal_of(problem->a);
+    diagonal.rows = problem->a.structure & GPUBLAS_UNIT_DIAGONAL ? 0 : diagonal.rows;
+    return emit(emitter, reducing(search, diagonal, problem->info));
+}
+
+enum gpublas_status unless_singular(struct emitter *emitter, const struct problem *problem,
+                                    enum gpublas_variant search, algorithm *next)
+{
+    int64_t info;
+    TRY(find_info(emitter, problem, search));
+    TRY(emitter_fetch(emitter, problem->info, &info));
+    return info == 0 ? next(emitter, problem) : GPUBLAS_OK;
+}

@@ -1,0 +1,140 @@
+/* A LAPACK driver: what its row in op/drivers.h leaves to say. */
+#ifndef GPUBLAS_LAPACK_DRIVER_H
+#define GPUBLAS_LAPACK_DRIVER_H
+
+#include "blas/ops.h"
+#include "blas/sequence.h"
+#include "op/parameters.h"
+#include "op/status.h"
+#include "staging/session.h"
+
+/* The width of the blocks in which drivers go through a matrix. It is the k of their products. */
+enum { DRIVER_BLOCK = 512 };
+
+/* The last of the blocks that cover the first `count` columns. */
+static inline struct span last_block(int64_t count)
+{
+    return span_between(larger(count - 1, 0) / DRIVER_BLOCK * DRIVER_BLOCK, count);
+}
+
+enum operand { OPERAND_A, OPERAND_B, OPERAND_T, OPERAND_PIVOTS, OPERAND_TAU, OPERAND_COUNT };
+
+/* What a call's sizes imply, as LAPACK's documentation states it. */
+struct shapes {
+    struct shape {
+        int64_t rows, columns;
+    } a, b, t; /* b is also for an argument named c */
+    int64_t pivots, tau;
+    int64_t least_work; /* its elements, which for RCOND_ serve the second workspace too */
+    /* A size that is not negative, but breaks a rule such as k <= n; else NULL. */
+    const char *bad_size;
+};
+
+/* A call, or a part of one, as views. An operand that the driver lacks is empty. One that it has
+ * but its row does not is workspace, which has no buffer until the problem runs. */
+struct problem {
+    const struct driver *driver;
+    union {
+        struct {
+            struct gpublas_view a, b, t;
+            struct gpublas_view pivots, tau; /* columns; pivots are i64 */
+        };
+        struct gpublas_view operands[OPERAND_COUNT];
+    };
+    struct gpublas_view info; /* one i64, where the driver yields it */
+    /* Whether b meets the transpose, and the conjugate, of the matrix that a's factors make. */
+    bool transposes, conjugates;
+    double anorm, *rcond; /* on the host */
+    enum gpublas_precision precision;
+};
+
+/* How far a failed download got. Columns go in the driver's order; see there. */
+struct committed {
+    int64_t info, of_a, of_b;
+};
+
+/* From `run`, before it has changed anything: LAPACK would scale this data, so it must have it. */
+#define NEEDS_SCALING EMITTER_GIVES_UP
+
+/* In place of info: nothing that the call reads has changed, so the host can make it as it is. */
+enum { NOT_STARTED = -1 };
+
+typedef enum gpublas_status algorithm(struct emitter *emitter, const struct problem *problem);
+
+/* Returns info, or NOT_STARTED. */
+typedef int64_t host_algorithm(struct session *session, const struct problem *problem);
+
+struct driver {
+    enum family family;
+
+    /* ---- The call */
+    struct shapes (*shapes)(const struct call *call);
+    bool takes_only_adjoint; /* trans is N, or else T for real types and C for complex ones */
+    /* Turns the call's plain matrices into those that `run` is written for. May be NULL. */
+    void (*describe)(const struct call *call, struct problem *problem);
+    bool has_work_if_empty;
+
+    /* ---- What it needs */
+    int64_t (*multiply_adds)(const struct call *call);
+    /* What each column waits for, in panels and triangular solves, on an H100. */
+    double column_seconds;
+    bool inverts;    /* by parts, it goes in many small steps */
+    int host_passes; /* over a, that the host makes on one thread */
+    /* A bound on the scratch that `run` cannot do without, in elements; NULL if it is small. */
+    double (*scratch_elements)(const struct problem *problem);
+    enum gpublas_variant panel; /* that it factors with, if any */
+
+    /* ---- On operands that are on a device
+     *
+     * This is sequential code, which may fetch values and act on them. A dry run comes first, in
+     * which it fetches zeros; if that would not meet every shape of operation, `outline` takes its
+     * place there. */
+    algorithm *run, *outline;
+
+    /* ---- On host memory
+     *
+     * By default the operands are uploaded whole, and the result replaces the caller's array only
+     * once it is all back. All of these may be NULL. */
+    host_algorithm *on_host_memory; /* instead of that */
+    /* For a problem that does not fit the device. */
+    host_algorithm *by_parts;
+    bool (*can_split)(const struct problem *problem, int64_t budget);
+    /* Finishes what a failed download began, and so lets results go straight to the caller. The
+     * small operands go first, then a's columns in `commit_order`, and then b's from the first. */
+    int64_t (*resume)(struct session *session, const struct problem *problem,
+                      struct committed committed);
+    enum order commit_order;
+    bool may_commit_rows; /* a row-major a then goes by rows, from the first */
+    /* Has the host's LAPACK solve a part. Otherwise `run` does, with the host's BLAS. */
+    host_algorithm *call_host;
+};
+
+#define DECLARE_DRIVER(name, ...) extern const struct driver name##_driver;
+DRIVERS(DECLARE_DRIVER, NO_ARGUMENT)
+
+/* The parameter that holds an operand; NULL if the row has none. */
+const struct parameter *driver_parameter(const struct driver *driver, enum operand operand);
+
+bool driver_reads(const struct driver *driver, enum operand operand);
+bool driver_writes(const struct driver *driver, enum operand operand);
+
+/* The same operands, less those that another driver lacks, as a problem for that one. */
+struct problem problem_for(const struct driver *driver, const struct problem *whole);
+
+bool problem_has_work(const struct problem *problem);
+
+/* For multiply_adds, of sizes that are not negative. */
+static inline int64_t volume(int64_t a, int64_t b, int64_t c)
+{
+    return capped_product(capped_product(a, b), c);
+}
+
+/* Sets info to the place of the first such element on a's diagonal. */
+enum gpublas_status find_info(struct emitter *emitter, const struct problem *problem,
+                              enum gpublas_variant search);
+
+/* Does that, waits for it, and runs `next` if there is none. */
+enum gpublas_status unless_singular(struct emitter *emitter, const struct problem *problem,
+                                    enum gpublas_variant search, algorithm *next);
+
+#endif

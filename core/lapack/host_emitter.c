@@ -1,0 +1,53 @@
+#include "lapack/host_emitter.h"
+
+#include "cpu/elements.h"
+#include "cpu/laswp.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void run_op(struct emitter *emitter, const struct gpublas_op *op)
+{
+    struct session *session = ((struct host_emitter *)emitter)->session;
+    if (op->primitive == GPUBLAS_PACK || op->primitive == GPUBLAS_MAP) {
+        elements_copy(op);
+    } else if (op->primitive == GPUBLAS_PERMUTE) {
+        laswp(op);
+    } else if (op->primitive == GPUBLAS_REDUCE) {
+        *(int64_t *)view_address(&op->c) = elements_first_zero(&op->a);
+    } else {
+        const struct gpublas_op upright = op->a.structure ? *op : operation_upright(op);
+        session_run(session, &upright);
+    }
+}
+
+struct host_emitter host_emitter_of(struct session *session)
+{
+    return (struct host_emitter){{.precision = session->precision, .run_op = run_op}, session};
+}
+
+static void measure_op(struct emitter *emitter, const struct gpublas_op *op)
+{
+    (void)op;
+    emitter->scratch_reached = fmax(emitter->scratch_reached, emitter->scratch_used);
+}
+
+int64_t emit_on_host_memory(struct session *session, const struct problem *problem, algorithm *run)
+{
+    int64_t info = 0;
+    struct problem own = *problem;
+    own.info.buffer = &info;
+    struct emitter measure = {.run_op = measure_op};
+    run(&measure, &own);
+    struct host_emitter host = host_emitter_of(session);
+    if (!(host.emitter.scratch = malloc((size_t)measure.scratch_reached + 1)))
+        return NOT_STARTED;
+    run(&host.emitter, &own);
+    free(host.emitter.scratch);
+    return info;
+}
+
+int64_t run_on_host_memory(struct session *session, const struct problem *problem)
+{
+    return emit_on_host_memory(session, problem, problem->driver->run);
+}

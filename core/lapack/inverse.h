@@ -1,0 +1,17 @@
+/* What the drivers that invert a matrix share. */
+#ifndef GPUBLAS_LAPACK_INVERSE_H
+#define GPUBLAS_LAPACK_INVERSE_H
+
+#include "lapack/driver.h"
+
+/* In place, and perhaps with a unit diagonal. As in LAPACK, it is X * U - I that is small. */
+enum gpublas_status invert_upper(struct emitter *emitter, struct gpublas_view upper);
+
+/* Replaces a lower triangle L by that of L^H * L. */
+enum gpublas_status lauum_lower(struct emitter *emitter, struct gpublas_view l);
+
+/* The `resume` of getri without pivots, and of potri. */
+int64_t resume_inverse(struct session *session, const struct problem *problem,
+                       struct committed committed);
+
+#endif

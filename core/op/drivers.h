@@ -1,0 +1,71 @@
+/* The table of LAPACK's drivers. A row gives the real and the complex name, the family, what a call
+ * yields besides its arrays, and its arguments in LAPACK's order, less `info`.
+ *
+ * The exported names, the reading and forwarding of calls, the native entry and the staging of
+ * arrays all follow from the row. The rest is in lapack/, as NAME_driver. */
+#ifndef GPUBLAS_OP_DRIVERS_H
+#define GPUBLAS_OP_DRIVERS_H
+
+#include "op/signatures.h"
+
+/* clang-format off */
+#define IN_(_, matrix)     _(INPUT, matrix) _(INTEGER, ld##matrix)
+#define OUT_(_, matrix)    _(OUTPUT, matrix) _(INTEGER, ld##matrix)
+#define INOUT_(_, matrix)  _(UPDATED, matrix) _(INTEGER, ld##matrix)
+#define NRHS_              K_
+#define NB_(_)             _(INTEGER, nb)
+#define PIVOTS_IN_(_)      _(INDICES_IN, pivots)
+#define PIVOTS_OUT_(_)     _(INDICES_OUT, pivots)
+#define TAU_IN_(_)         _(INPUT, tau)
+#define TAU_OUT_(_)        _(OUTPUT, tau)
+#define NORM_(_)           _(NORM, norm)
+#define ANORM_(_)          _(REAL, anorm)
+#define WORK_(_)           _(WORK, work)
+#define LWORK_(_)          WORK_(_) _(LWORK, lwork)
+/* The second workspace is iwork for real types, and rwork for complex ones. */
+#define RCOND_(_)          _(RESULT, rcond) WORK_(_) _(WORK, extra_work)
+#define APPLY_(_)          SIDE_(_) TRANS_(_) M_(_) N_(_) K_(_)
+
+#define DRIVER_TABLE(ROW, X, _) \
+    ROW(X, getrf,  getrf,  GETRF,  INFO,    M_(_) N_(_) INOUT_(_, a) PIVOTS_OUT_(_)) \
+    ROW(X, getrs,  getrs,  GETRS,  NOTHING, TRANS_(_) N_(_) NRHS_(_) IN_(_, a) PIVOTS_IN_(_) INOUT_(_, b)) \
+    ROW(X, gesv,   gesv,   GESV,   INFO,    N_(_) NRHS_(_) INOUT_(_, a) PIVOTS_OUT_(_) INOUT_(_, b)) \
+    ROW(X, getri,  getri,  GETRI,  INFO,    N_(_) INOUT_(_, a) PIVOTS_IN_(_) LWORK_(_)) \
+    ROW(X, potrf,  potrf,  POTRF,  INFO,    UPLO_(_) N_(_) INOUT_(_, a)) \
+    ROW(X, potrs,  potrs,  POTRS,  NOTHING, UPLO_(_) N_(_) NRHS_(_) IN_(_, a) INOUT_(_, b)) \
+    ROW(X, posv,   posv,   POSV,   INFO,    UPLO_(_) N_(_) NRHS_(_) INOUT_(_, a) INOUT_(_, b)) \
+    ROW(X, potri,  potri,  POTRI,  INFO,    UPLO_(_) N_(_) INOUT_(_, a)) \
+    ROW(X, trtrs,  trtrs,  TRTRS,  INFO,    TRIANGLE_(_) N_(_) NRHS_(_) IN_(_, a) INOUT_(_, b)) \
+    ROW(X, trtri,  trtri,  TRTRI,  INFO,    UPLO_(_) _(DIAG, diag) N_(_) INOUT_(_, a)) \
+    ROW(X, lauum,  lauum,  LAUUM,  NOTHING, UPLO_(_) N_(_) INOUT_(_, a)) \
+    ROW(X, geqrf,  geqrf,  GEQRF,  NOTHING, M_(_) N_(_) INOUT_(_, a) TAU_OUT_(_) LWORK_(_)) \
+    ROW(X, orgqr,  ungqr,  ORGQR,  NOTHING, M_(_) N_(_) K_(_) INOUT_(_, a) TAU_IN_(_) LWORK_(_)) \
+    ROW(X, ormqr,  unmqr,  ORMQR,  NOTHING, APPLY_(_) IN_(_, a) TAU_IN_(_) INOUT_(_, c) LWORK_(_)) \
+    ROW(X, gelqf,  gelqf,  GELQF,  NOTHING, M_(_) N_(_) INOUT_(_, a) TAU_OUT_(_) LWORK_(_)) \
+    ROW(X, orglq,  unglq,  ORGLQ,  NOTHING, M_(_) N_(_) K_(_) INOUT_(_, a) TAU_IN_(_) LWORK_(_)) \
+    ROW(X, ormlq,  unmlq,  ORMLQ,  NOTHING, APPLY_(_) IN_(_, a) TAU_IN_(_) INOUT_(_, c) LWORK_(_)) \
+    ROW(X, geqrt,  geqrt,  GEQRT,  NOTHING, M_(_) N_(_) NB_(_) INOUT_(_, a) OUT_(_, t) WORK_(_)) \
+    ROW(X, gemqrt, gemqrt, GEMQRT, NOTHING, APPLY_(_) NB_(_) IN_(_, a) IN_(_, t) INOUT_(_, c) WORK_(_)) \
+    ROW(X, gels,   gels,   GELS,   INFO,    TRANS_(_) M_(_) N_(_) NRHS_(_) INOUT_(_, a) INOUT_(_, b) LWORK_(_)) \
+    ROW(X, gecon,  gecon,  GECON,  RCOND,   NORM_(_) N_(_) IN_(_, a) ANORM_(_) RCOND_(_)) \
+    ROW(X, pocon,  pocon,  POCON,  RCOND,   UPLO_(_) N_(_) IN_(_, a) ANORM_(_) RCOND_(_)) \
+    ROW(X, trcon,  trcon,  TRCON,  RCOND,   NORM_(_) UPLO_(_) _(DIAG, diag) N_(_) IN_(_, a) RCOND_(_))
+/* clang-format on */
+
+/* X(name, FAMILY, yields, ...) for each row, ending in what `_` makes of its arguments. */
+#define DRIVERS(X, _) DRIVER_TABLE(DRIVER_ROW, X, _)
+#define DRIVER_ROW(X, real, complex, family, yields, ...) X(real, family, yields, __VA_ARGS__)
+
+/* X(FAMILY) for each. */
+#define DRIVER_FAMILIES(X) DRIVER_TABLE(DRIVER_FAMILY, X, NO_ARGUMENT)
+#define DRIVER_FAMILY(X, real, complex, family, ...) X(family)
+
+/* Their rows in the table of routines. The result is `info`. */
+#define DRIVER_ROUTINES(X) DRIVER_TABLE(DRIVER_TYPES, X, NO_ARGUMENT)
+#define DRIVER_TYPES(X, real, complex, family, ...)                                                \
+    X(s, s##real, family, INDEX)                                                                   \
+    X(d, d##real, family, INDEX) X(c, c##complex, family, INDEX) X(z, z##complex, family, INDEX)
+
+#define NO_ARGUMENT(kind, field)
+
+#endif
