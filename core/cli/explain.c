@@ -97,7 +97,7 @@ static int parse_sizes(char **sizes, int count, struct call *call)
             larger(smaller(call->k ? call->k : smaller(call->m, call->n), 32), 1);
     if (!call_is_valid(call))
         return usage_error(
-            "%c does not suit the other sizes: Q cannot have more reflectors or vectors than "
+            "%c is out of range: Q has no more reflectors than vectors, and no more vectors than "
             "their length",
             flag_of(first_bad_argument(call).name[0]));
     return EXIT_SUCCESS;

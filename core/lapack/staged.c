@@ -230,6 +230,17 @@ static enum gpublas_status attempt(struct session *session, const struct problem
     return status;
 }
 
+/* So that a device that is full leaves the host a whole call, and not its parts. */
+static bool has_least_budget(struct device *device)
+{
+    if (staging_enter(device) != GPUBLAS_OK)
+        return false;
+    const enum gpublas_status status =
+        staging_reserve(device, LEAST_BUDGET, 0, &(struct workspace){0});
+    staging_leave(device, status);
+    return status == GPUBLAS_OK;
+}
+
 /* When the device has less memory than the budget, the budget shrinks. */
 static bool run_within_budget(struct session *session, const struct problem *problem,
                               struct committed *committed)
@@ -244,7 +255,7 @@ static bool run_within_budget(struct session *session, const struct problem *pro
             dry_run_add(&session->dry_run, &plan.dry_run);
         if (status == GPUBLAS_OUT_OF_MEMORY && committed->of_a == 0 && committed->of_b == 0) {
             session->budget = (plan.operand_bytes + plan.dry_run.scratch_bytes) / 4 * 3;
-            if (session->budget >= LEAST_BUDGET)
+            if (session->budget >= LEAST_BUDGET && has_least_budget(session->device))
                 continue;
         }
         session->status = status;

@@ -56,12 +56,19 @@ static void run_once(struct trial trial)
 
 /* ---- Small matrices */
 
+/* Under its LAPACK name, gesv without right-hand sides is the host's, which may not factor. */
 TEST(small_empty_sizes)
 {
     EACH_SOLVER (solver)
-        for (int empty = 0; empty < 7; empty++)
-            run_everywhere(
-                trial_of(solver, empty & 1 ? 3 : 0, empty & 2 ? 2 : 0, empty & 4 ? 1 : 0));
+        for (int empty = 0; empty < 7; empty++) {
+            const struct trial trial =
+                trial_of(solver, empty & 1 ? 3 : 0, empty & 2 ? 2 : 0, empty & 4 ? 1 : 0);
+            if (solver != GESV || empty & 4)
+                run_everywhere(trial);
+            else
+                for (const char *letter = types; *letter; letter++)
+                    run_as(*letter, trial, native_solver_api);
+        }
 }
 
 TEST(small_sizes_around_each_cut)

@@ -19,9 +19,20 @@ EXTENSIONS = {
 }
 EXTENSIONS |= {f"MKL_{letter}omatcopy" for letter in "SDCZ"}
 EXTENSIONS |= {f"mkl_{letter}omatcopy_" for letter in "sdcz"}
-SOLVERS = ["getrf", "getrs", "gesv", "getri", "potrf", "potrs", "posv", "potri", "geqrf"]
-LAPACK = {f"{letter}{stem}_" for letter in "sd" for stem in [*SOLVERS, "orgqr", "ormqr"]}
-LAPACK |= {f"{letter}{stem}_" for letter in "cz" for stem in [*SOLVERS, "ungqr", "unmqr"]}
+DRIVERS = ["getrf", "getrs", "gesv", "getri", "potrf", "potrs", "posv", "potri", "trtrs", "trtri"]
+DRIVERS += ["lauum", "geqrf", "gelqf", "geqrt", "gemqrt", "gels", "gecon", "pocon", "trcon"]
+Q_DRIVERS = ["gqr", "mqr", "glq", "mlq"]
+LAPACK = {
+    f"{letter}{stem}_"
+    for letter, kind in zip("sdcz", ["or", "or", "un", "un"], strict=True)
+    for stem in DRIVERS + [kind + rest for rest in Q_DRIVERS]
+}
+LAPACKE = {
+    f"LAPACKE_{name[:-1]}{level}{width}"
+    for name in LAPACK
+    for level in ("", "_work")
+    for width in ("", "64_", "_64")
+}
 HELPERS = r"xerbla|cabs1|lsame|sub_$|(?i:^mkl_)|^RowMajorStrg|^CBLAS_"
 ROUTINES = {name for name in BLAS | EXTENSIONS | LAPACK if not re.search(HELPERS, name)}
 AFFIXED = {form.format(name) for name in ROUTINES for form in ("{}64_", "scipy_{}", "scipy_{}64_")}
@@ -54,7 +65,7 @@ class Structure(Case):
         self.assertEqual(len(BLAS), 324)
         self.assertEqual(foreign_exports(LIBDIR / "gpublas" / "libblas.so.3"), BLAS | EXTENSIONS)
         self.assertEqual(
-            foreign_exports(LIBRARY), BLAS | EXTENSIONS | LAPACK | AFFIXED | BARE | HOOKS
+            foreign_exports(LIBRARY), BLAS | EXTENSIONS | LAPACK | LAPACKE | AFFIXED | BARE | HOOKS
         )
 
     def test_the_native_api_is_exported_with_a_version(self):
