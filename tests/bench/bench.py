@@ -57,6 +57,7 @@ RESIDENT = [
     *cases("dgemv_n dgemv_t dger sgemv_n sgemv_t sger", 16384),
 ]
 SOLVERS = "dgetrf dgesv dpotrf dgeqrf"
+OTHER_DRIVERS = "dtrtrs dtrtri dgecon"
 RESIDENT_SOLVERS = cases("dgetrf dpotrf dpotrf_u dgeqrf", 16384, 8192)
 ANY_SIZES = (8, 32, 64, 128, 256, 384, 512, 768, 1024, 2048, 4096)
 # Those of any size that NumPy calls, by their names in the trace. Only in its qr do the calls of
@@ -275,7 +276,10 @@ ALL_SOLVERS = in_all_types("getrf gesv potrf potrf_u geqrf")
 PARTS = {
     "whole": Part(whole, WHOLE, WHOLE_WITHOUT_GPU, []),
     "whole-solvers": Part(
-        whole_solvers, cases(SOLVERS, 16384), cases(SOLVERS, 1024), cases(ALL_SOLVERS, 8192)
+        whole_solvers,
+        [*cases(SOLVERS, 16384), *cases(OTHER_DRIVERS, 8192), "dgels:65536x4096"],
+        cases(f"{SOLVERS} {OTHER_DRIVERS} dgels", 1024),
+        cases(f"{ALL_SOLVERS} {in_all_types('trtrs trtri')} sgels sgecon", 8192),
     ),
     "limited": Part(limited, cases("dgemm", 32768), [], []),
     "resident": Part(partial(resident, "resident", 12), RESIDENT, RESIDENT, []),

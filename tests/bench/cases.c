@@ -52,6 +52,12 @@ static const struct routine routines[] = {
     IN_ALL_TYPES("potrf", POTRF),
     IN_ALL_TYPES("potrf_u", POTRF, .upper = true),
     IN_ALL_TYPES("geqrf", GEQRF),
+    IN_ALL_TYPES("trtrs", TRTRS),
+    IN_ALL_TYPES("trtri", TRTRI),
+    {"sgels", GELS, OF(F32)},
+    {"dgels", GELS, OF(F64)},
+    {"sgecon", GECON, OF(F32)},
+    {"dgecon", GECON, OF(F64)},
 };
 
 static _Noreturn void refuse(const char *text)

@@ -2,8 +2,8 @@
  *
  * A case is ROUTINE:SIZES, such as dgemm:8192 or hgemm:4097x4095x4099. Sizes come in BLAS's order,
  * the last one given stands for the rest, and M means 2^20, as in daxpy:128M. A batch's count
- * follows an @, as in dgemm_batch:32@10000. gesv has one right-hand side, or as in dgesv:4096x64.
- * A gemm may end with its transposes, as in dgemm:512:NT. */
+ * follows an @, as in dgemm_batch:32@10000. gesv has one right-hand side, or as in dgesv:4096x64,
+ * and gels has one. A gemm may end with its transposes, as in dgemm:512:NT. */
 #ifndef GPUBLAS_BENCH_CASES_H
 #define GPUBLAS_BENCH_CASES_H
 
@@ -14,7 +14,7 @@
 enum family {
     /* With alpha = 1 and beta = 0. A symmetric or triangular matrix is lower and on the left. */
     GEMM, GEMM_BATCH, SYRK, SYMM, TRMM, TRSM, AXPY, DOT, NRM2, GEMV, GER,
-    GETRF, GESV, POTRF, GEQRF
+    GETRF, GESV, POTRF, GEQRF, TRTRS, TRTRI, GELS, GECON
 };
 /* clang-format on */
 

@@ -16,6 +16,11 @@ typedef void getrf_function(any, any, any, any, any, int *);
 typedef void gesv_function(any, any, any, any, any, any, any, int *);
 typedef void potrf_function(any, any, any, any, int *, size_t);
 typedef void geqrf_function(any, any, any, any, any, any, any, int *);
+typedef void trtrs_function(any, any, any, any, any, any, any, any, any, int *, size_t, size_t,
+                            size_t);
+typedef void trtri_function(any, any, any, any, any, int *, size_t, size_t);
+typedef void gels_function(any, any, any, any, any, any, any, any, any, any, int *, size_t);
+typedef void gecon_function(any, any, any, any, any, any, any, any, int *, size_t);
 
 struct problem fortran_problem(const char *text)
 {
@@ -30,7 +35,10 @@ struct entry fortran_entry(void *library, const struct problem *problem)
     char symbol[32];
     snprintf(symbol, sizeof symbol, "%.*s_", (int)strcspn(name, "_"), name);
     struct entry entry = {.function = must_find(library, symbol)};
-    if (problem->is.routine->family == GEQRF) {
+    const enum family family = problem->is.routine->family;
+    if (family == GECON)
+        entry.workspace = must_allocate(5 * sizeof(double) * problem->is.m);
+    if (family == GEQRF || family == GELS) {
         const struct operand answer = {problem->c.type,
                                        .data = must_allocate(sizeof(double _Complex))};
         fortran_call(&(struct entry){entry.function, answer.data, -1}, problem, problem->c.data);
@@ -75,6 +83,21 @@ void fortran_call(const struct entry *entry, const struct problem *problem, void
     case GEQRF:
         ((geqrf_function *)function)(m, n, c, m, aside, entry->workspace, &entry->workspace_length,
                                      &info);
+        break;
+    case TRTRS:
+        ((trtrs_function *)function)("L", "N", "N", m, n, a, m, c, m, &info, 1, 1, 1);
+        break;
+    case TRTRI:
+        ((trtri_function *)function)("L", "N", m, c, m, &info, 1, 1);
+        break;
+    case GELS:
+        b = (char *)c + gpublas_type_bytes(problem->c.type) * is->m * is->n;
+        ((gels_function *)function)("N", m, n, &(int){1}, c, m, b, m, entry->workspace,
+                                    &entry->workspace_length, &info, 1);
+        break;
+    case GECON:
+        ((gecon_function *)function)("1", m, a, m, one, c, entry->workspace,
+                                     (double *)entry->workspace + 4 * (size_t)is->m, &info, 1);
         break;
     default:
         give_up("%s is not timed on malloc memory", is->routine->name);

@@ -6,7 +6,7 @@
 
 struct entry {
     void *function;
-    void *workspace; /* of geqrf, as large as the library asks for */
+    void *workspace; /* as large as the library asks for */
     int workspace_length;
 };
 

@@ -45,6 +45,10 @@ static enum gpublas_status queue_routine(const struct placed_problem *placed)
     case GEQRF:
         return gpublas_geqrf(queue, m, n, c, m, placed->aside.array);
     case GESV:
+    case TRTRS:
+    case TRTRI:
+    case GELS:
+    case GECON:
         give_up("%s is timed only on malloc memory", p->is.routine->name);
     }
     abort();

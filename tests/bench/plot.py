@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from rows import Row, rate_of
 from sweep import by_type, mean_of, place_of, swept
 
-SOLVER_STEMS = ("getrf", "gesv", "potrf", "geqrf")
+SOLVER_STEMS = ("getrf", "gesv", "potrf", "geqrf", "trtrs", "trtri", "gels")
 LANGUAGES = ("NumPy", "SciPy", "R", "Octave")
 SPEED_UPS = "Whole calls under gpublas run (speed-up over the host alone)"
 COLOURS = {

@@ -52,6 +52,7 @@ static double lay_out(struct problem *p)
         return (double)m * m * n;
     case TRMM:
     case TRSM:
+    case TRTRS:
         p->a = matrix(m, m, TRIANGULAR);
         p->start = p->c = matrix(m, n, GENERAL);
         p->depth = m;
@@ -96,6 +97,21 @@ static double lay_out(struct problem *p)
         p->start.upper = p->c.upper = p->is.routine->upper;
         p->depth = m;
         return elimination(m, m) / 2;
+    case TRTRI:
+        p->start = p->c = matrix(m, m, TRIANGULAR);
+        p->depth = m;
+        return elimination(m, m) / 2;
+    case GELS:
+        if (m < n)
+            give_up("%s has fewer rows than columns", p->is.name);
+        p->start = p->c = matrix(m, (int64_t)n + 1, GENERAL);
+        p->depth = m;
+        return 2 * elimination(m, n);
+    case GECON:
+        p->a = matrix(m, m, GENERAL);
+        p->c = matrix(1, 1, GENERAL);
+        p->depth = m;
+        return 0;
     }
     abort();
 }
@@ -121,6 +137,46 @@ static struct projection square_root(struct projection square)
     return square;
 }
 
+/* Turns random numbers into LU factors whose product is well conditioned, but for a small last
+ * pivot. So the last column of the inverse has the largest sum, and an estimator must find it. */
+static void make_factors(const struct operand *a)
+{
+    const int64_t n = a->rows;
+    const double root = 2 * sqrt((double)n);
+#pragma omp parallel for
+    for (int64_t j = 0; j < n; j++)
+        for (int64_t at = j * n + j; at < (j + 1) * n; at++)
+            element_set(a->type, a->data, at,
+                        at > j * n + j ? element_get(a->type, a->data, at) / root
+                        : j < n - 1    ? root
+                                       : 1e-3);
+}
+
+/* The reciprocal of that sum, by back substitution. */
+static struct projection reciprocal_condition(operand factors)
+{
+    const int64_t n = factors.rows;
+    const struct projection x = resized(signs(0), n), rcond = signs(1);
+    long double sum = 0;
+    x.at[n - 1].value = 1;
+    for (int64_t j = n - 1; j >= 0; j--) {
+        const wide known = x.at[j].value / view_get(&factors, j, j);
+        sum += cabsl(known);
+        for (int64_t i = 0; i < j; i++)
+            x.at[i].value -= view_get(&factors, i, j) * known;
+    }
+    free(x.at);
+    *rcond.at = (struct component){1 / sum, 1 / (sum * sum)};
+    return rcond;
+}
+
+/* The first elements of the last column, as a row. */
+static struct projection last_column(struct gpublas_view matrix, int64_t length)
+{
+    matrix.offset += (matrix.columns - 1) * matrix.column_stride;
+    return project(transposed(leading(matrix, length, 1), 'T'));
+}
+
 /* The side of the identity that has only inputs. */
 static struct projection project_inputs(const struct problem *p, int member)
 {
@@ -135,7 +191,14 @@ static struct projection project_inputs(const struct problem *p, int member)
         return times(project(a), transposed(a, 'T'));
     case TRMM:
         return times(project(a), start);
+    case TRTRI:
+        return signs(start.rows);
+    case GELS: /* the normal equations */
+        return times(last_column(start, p->is.m), leading(start, p->is.m, p->is.n));
+    case GECON:
+        return reciprocal_condition(a);
     case TRSM:
+    case TRTRS:
     case GETRF:
     case GESV:
     case POTRF:
@@ -177,7 +240,14 @@ static struct projection project_output(const struct problem *p, int member)
     operand c = operand_view(&p->c, member), aside = operand_view(&p->aside, member);
     switch (p->is.routine->family) {
     case TRSM:
+    case TRTRS:
         return times(project(operand_view(&p->a, member)), c);
+    case TRTRI:
+        return times(project(operand_view(&p->start, member)), c);
+    case GELS: {
+        operand a = leading(operand_view(&p->start, member), p->is.m, p->is.n);
+        return times(times(last_column(c, p->is.n), transposed(a, 'T')), a);
+    }
     case GETRF:
         return project_lu(c, aside);
     case GESV:
@@ -210,6 +280,8 @@ struct problem problem_new(const char *text)
             operand_randomize(inputs[i], i + 1);
         bytes += operand_bytes(inputs[i]);
     }
+    if (p.is.routine->family == GECON)
+        make_factors(&p.a);
     p.work.flops = multiply_adds * (gpublas_type_is_complex(p.a.type) ? 8 : 2);
     p.work.bytes = multiply_adds > 0 ? 0 : (double)bytes;
     p.expected = must_allocate(p.is.batch * sizeof *p.expected);

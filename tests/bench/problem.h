@@ -7,7 +7,8 @@
 #include "bench/operand.h"
 
 /* Whatever BLAS calls them, a and b are the inputs in order, and c is the output. A solver works in
- * c alone, where gesv has its right-hand sides after the matrix. */
+ * c alone, where gesv and gels have their right-hand sides after the matrix. But trtrs and gecon
+ * read a. */
 struct problem {
     struct bench_case is;
     struct operand a, b, c;
