@@ -58,8 +58,8 @@ set_source_files_properties(abi/screen.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-st
 add_library(gpublas SHARED
     binding/binding.c binding/gate.S binding/lazy.c binding/libraries.c binding/loader_calls.c
     binding/notice.c binding/rebind.c binding/resolve.c binding/stray.c binding/thunks.S
-    abi/auxiliary.c abi/entry.c abi/errors.c abi/first_call.c abi/groups.c abi/native_routines.c
-    abi/screen.c
+    abi/admission.c abi/auxiliary.c abi/entry.c abi/errors.c abi/first_call.c abi/groups.c
+    abi/native_routines.c abi/screen.c
     native/api.c native/by_host.c native/context.c native/half.c
     native/host_driver.c native/memory.c native/host_array.c native/queue.c native/request.c
     native/run.c)

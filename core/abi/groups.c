@@ -1,6 +1,6 @@
 #include "abi/groups.h"
 
-#include "abi/entry.h"
+#include "abi/admission.h"
 #include "abi/errors.h"
 #include "dispatch/dispatch.h"
 
