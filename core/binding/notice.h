@@ -10,10 +10,13 @@
 
 #include <unistd.h>
 
-EXPORT void __gmon_start__(void);
+/* For code that may run before a sanitizer's runtime has mapped its shadow memory. */
+#define UNSANITIZED __attribute__((no_sanitize("address", "thread", "undefined")))
+
+EXPORT UNSANITIZED void __gmon_start__(void);
 
 /* An object that needs no libc may be initialised before it. */
-static inline bool libc_has_started(void) { return environ != NULL; }
+UNSANITIZED static inline bool libc_has_started(void) { return environ != NULL; }
 
 /* `caller` lies in the object that is being initialised. */
 EXPORT void gpublas_private_notice(const void *caller);
