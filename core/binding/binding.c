@@ -16,7 +16,10 @@ int binding_index_of(const void *thunk)
     return offset < sizeof binding_thunks ? (int)(offset / THUNK_BYTES) : -1;
 }
 
-struct binding *binding_new(binding_handler *handler, function *target)
+/* A thread that arrives through a rewritten slot takes no lock. It reads `target` first, so that
+ * is written last. */
+static struct binding *make(struct symbol symbol, struct host *library, binding_handler *handler,
+                            function *target)
 {
     struct binding *binding = bindings + SYMBOL_COUNT;
     while (binding < bindings_end && binding->is_used)
@@ -25,10 +28,17 @@ struct binding *binding_new(binding_handler *handler, function *target)
         return NULL;
     bindings_end += binding == bindings_end;
     binding->is_used = true;
-    binding->symbol = symbol_at(SYMBOL_COUNT); /* which no routine has */
+    binding->symbol = symbol;
+    binding->library = library;
     binding->handler = handler;
     binding->target = target;
     return binding;
+}
+
+struct binding *binding_new(binding_handler *handler, function *target)
+{
+    const struct symbol of_no_routine = symbol_at(SYMBOL_COUNT);
+    return make(of_no_routine, NULL, handler, target);
 }
 
 struct binding *binding_for(struct host *library, struct symbol symbol)
@@ -37,13 +47,8 @@ struct binding *binding_for(struct host *library, struct symbol symbol)
         if (binding->is_used && binding->library == library &&
             symbol_index(binding->symbol) == symbol_index(symbol))
             return binding;
-    struct binding *binding =
-        binding_new(NULL, library ? library->entries[symbol.spelling][symbol.routine] : NULL);
-    if (binding) {
-        binding->symbol = symbol;
-        binding->library = library;
-    }
-    return binding;
+    return make(symbol, library, NULL,
+                library ? library->entries[symbol.spelling][symbol.routine] : NULL);
 }
 
 struct binding *binding_with_handler(binding_handler *handler, function *target)
@@ -58,5 +63,5 @@ void bindings_drop(const struct host *library)
 {
     EACH_MADE_BINDING (binding)
         if (binding->library == library)
-            *binding = (struct binding){0};
+            *binding = (struct binding){.is_used = false};
 }

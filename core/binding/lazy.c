@@ -64,6 +64,6 @@ void lazy_drop_unloaded(const struct objects *objects, const struct object *firs
         if (!user ||
             (user >= first_new && !(object_is_writable_at(user, binding->lazy.slot) &&
                                     *binding->lazy.slot == (void *)binding_thunk(binding))))
-            *binding = (struct binding){0};
+            *binding = (struct binding){.is_used = false};
     }
 }
