@@ -1,7 +1,9 @@
-/* The rest of libblas.so.3: default error handlers, and scalar helpers that hosts call back. */
+/* The rest of libblas.so.3: default error handlers, and scalar helpers. They serve where the
+ * program has no other BLAS; otherwise binding/resolve.c leads references to that library's. */
 #include "abi/errors.h"
 
 #include <math.h>
+#include <string.h>
 
 int RowMajorStrg, CBLAS_CallFromC;
 
@@ -21,9 +23,14 @@ void cblas_xerbla(int position, const char *name, const char *format, ...)
     va_end(arguments);
 }
 
+/* As in the reference, the name is cut or padded to 32 characters. */
 EXPORT void xerbla_array_(const char *name, const int32_t *name_length, const int32_t *position)
 {
-    xerbla_(name, position, *name_length);
+    enum { LENGTH = 32 };
+    char padded[LENGTH + 1] = "";
+    memset(padded, ' ', LENGTH);
+    memcpy(padded, name, larger(0, smaller(*name_length, LENGTH)));
+    xerbla_(padded, position, LENGTH);
 }
 
 /* The result is wide, for callers whose logicals are. */

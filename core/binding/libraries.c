@@ -56,6 +56,12 @@ struct host *library_of(struct objects *objects, struct object *object, struct s
     return host && (void *)host->entries[symbol.spelling][symbol.routine] == address ? host : NULL;
 }
 
+bool library_is_standard(struct objects *objects, struct object *object)
+{
+    const struct host *host = host_of(objects, object, NAMING_PLAIN);
+    return host && (host_has(host, ROUTINE_dgemm) || host_has(host, ROUTINE_dgetrf));
+}
+
 /* A library that was loaded again at the same place may have been rebuilt meanwhile. */
 static bool is_unchanged(struct objects *objects, struct object *object, struct host *host)
 {

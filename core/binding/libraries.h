@@ -8,6 +8,9 @@
 struct host *library_of(struct objects *objects, struct object *object, struct symbol symbol,
                         const void *address);
 
+/* Whether the object is a standard BLAS or LAPACK under the plain names. */
+bool library_is_standard(struct objects *objects, struct object *object);
+
 /* Drops those that have been unloaded, with their bindings. Those from `first_new` on may have
  * been unloaded and loaded again. */
 void libraries_drop_unloaded(struct objects *objects, const struct object *first_new);

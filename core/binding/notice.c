@@ -29,8 +29,11 @@ static void load_own_hosts(void *caller)
 {
     struct initialising initialising = {.address = caller};
     objects_visit(examine, &initialising);
-    for (struct symbol symbol; initialising.may_open_host && resolve_take_own_symbol(&symbol);)
+    if (!initialising.may_open_host)
+        return;
+    for (struct symbol symbol; resolve_take_own_symbol(&symbol);)
         hosts_load_own(spelling_table[symbol.spelling].naming, symbol.routine);
+    rebind_helpers();
 }
 
 void gpublas_private_notice(const void *caller)

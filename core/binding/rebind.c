@@ -18,7 +18,7 @@ static _Thread_local struct locked_visit {
     void *context;
 } *volatile pending_visit;
 
-static function *run_pending_visit(void)
+__attribute__((used)) static function *run_pending_visit(void)
 {
     const struct locked_visit *visit = pending_visit;
     pending_visit = NULL;
@@ -85,11 +85,18 @@ static void watch_loader_call(const struct scan *scan, const struct reference *r
         reference_redirect(scan->object, reference, (void *)binding_thunk(binding));
 }
 
+/* Where gpublas came by dlopen, only the objects that came with it can find our names. */
+static bool is_watched(const struct scan *scan)
+{
+    return is_watching || scope_depends_on(scan->objects, scope_root(scan->objects, scan->object),
+                                           resolve_start(scan->objects));
+}
+
 static void rebind_reference(const struct reference *reference, void *context)
 {
     const struct scan *scan = context;
-    binding_handler *handler = is_watching ? loader_call_handler(reference->name) : NULL;
-    if (handler)
+    binding_handler *handler = loader_call_handler(reference->name);
+    if (handler && is_watched(scan))
         watch_loader_call(scan, reference, handler);
     if (!is_displacing_name(reference->name))
         return;
@@ -154,6 +161,25 @@ void rebind_attach(void)
     is_attached = is_watching = true;
     visit_with_loader_lock(rebind_from, &(bool){true});
 }
+
+static void rebind_if_helper(const struct reference *reference, void *scan)
+{
+    if (is_helper_name(reference->name))
+        rebind_reference(reference, scan);
+}
+
+static void rebind_to_system_blas(struct objects *objects, void *unused)
+{
+    (void)unused;
+    if (!resolve_find_system_blas(objects))
+        return;
+    EACH_OBJECT (objects, object)
+        if (!is_gpublas(object))
+            object_visit_references(object, rebind_if_helper,
+                                    &(struct scan){objects, object, .order = ORDER_UNKNOWN});
+}
+
+void rebind_helpers(void) { visit_with_loader_lock(rebind_to_system_blas, NULL); }
 
 bool rebind_is_attached(void) { return is_attached; }
 

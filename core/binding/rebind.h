@@ -14,6 +14,10 @@ void rebind_new_objects(void);
 void rebind_attach(void);
 bool rebind_is_attached(void);
 
+/* Gives the helpers, such as xerbla_array_, back to the libblas.so.3 that ours hides. Call it once
+ * that library has been opened. */
+void rebind_helpers(void);
+
 /* Whether our names can get in the way of any object, or we are attached. Otherwise gpublas has
  * been opened by a program, which reaches those names only if it means to. */
 bool rebind_is_watching(void);

@@ -29,11 +29,13 @@ bool is_displacing_name(const char *name)
            strncmp(name, "gpublas_", strlen("gpublas_")) != 0;
 }
 
-/* -1 for a helper, such as xerbla_. */
+/* -1 for a helper. */
 static int index_of(const char *name)
 {
     return binding_index_of(object_symbol(&own_tables, name, NULL));
 }
+
+bool is_helper_name(const char *name) { return is_displacing_name(name) && index_of(name) < 0; }
 
 /* ---- gpublas's own routines */
 
@@ -112,16 +114,54 @@ static bool is_linked_to_us(struct objects *objects, struct object *user)
            scope_links(objects, scope_root(objects, user), self);
 }
 
+/* ---- The libblas.so.3 that ours hides */
+
+static bool has_sought_system_blas;
+static const void *system_blas; /* the address of its dynamic section; NULL if there is none */
+
+/* It looks only once, since a library that comes later is one that host.blas names. */
+bool resolve_find_system_blas(struct objects *objects)
+{
+    const struct object *stand_in = objects_defining(objects, STAND_IN_MARKER);
+    if (!stand_in || has_sought_system_blas)
+        return false;
+    has_sought_system_blas = true;
+    EACH_OBJECT (objects, object)
+        if (!is_gpublas(object) && strcmp(basename(object->path), stand_in->soname) == 0) {
+            system_blas = object->dynamic;
+            object_keep_loaded(object->path);
+            return true;
+        }
+    return false;
+}
+
+static bool bind_to_system_helper(struct objects *objects, const struct use *use, void **address)
+{
+    if (!has_sought_system_blas)
+        note_own_symbol(index_of("dgemm_"));
+    struct object *blas = objects_at(objects, system_blas);
+    const struct lookup lookup = {use->name, .version = use->version};
+    const struct object *definer = blas ? scope_find_in_dependencies(objects, blas, &lookup) : NULL;
+    if (definer)
+        *address = object_symbol(definer, use->name, use->version);
+    return definer;
+}
+
 /* ---- The decision */
 
 static bool bind_to_own(const struct use *use, void **address)
 {
-    const int index = index_of(use->name);
-    if (index < 0)
+    if (is_helper_name(use->name))
         return false;
-    note_own_symbol(index);
+    note_own_symbol(index_of(use->name));
     *address = resolve_to_own(use->name);
     return true;
+}
+
+static bool resolve_stand_in(struct objects *objects, const struct use *use, void **address)
+{
+    return is_helper_name(use->name) ? bind_to_system_helper(objects, use, address)
+                                     : bind_to_own(use, address);
 }
 
 /* The thunk that stands for the function; NULL unless it is a standard routine. */
@@ -140,14 +180,18 @@ static bool resolve_displaced(struct objects *objects, struct use use, void **ad
 {
     use.order = use.order == ORDER_UNKNOWN ? ORDER_GLOBAL_FIRST : use.order;
     struct object *definer = find_definer(objects, &use, self_in(objects), &(bool){true});
+    if (definer && object_defines(definer, STAND_IN_MARKER))
+        return resolve_stand_in(objects, &use, address);
     if (definer ? is_gpublas(definer) : is_linked_to_us(objects, use.user))
         return bind_to_own(&use, address);
     *address = definer ? object_symbol(definer, use.name, use.version) : NULL;
     if (!definer)
         return use.may_be_null;
     void *thunk = thunk_for(objects, use.name, definer, *address);
+    const bool is_standard =
+        is_helper_name(use.name) ? library_is_standard(objects, definer) : thunk != NULL;
     /* An object that links gpublas does not mean a routine that another keeps for itself. */
-    if (!thunk && definer != use.user && scope_links(objects, use.user, self_in(objects)))
+    if (!is_standard && definer != use.user && scope_links(objects, use.user, self_in(objects)))
         return bind_to_own(&use, address);
     keep_for_user(objects, use.user, definer);
     *address = thunk ? thunk : *address;
@@ -165,7 +209,7 @@ bool resolve(struct objects *objects, const struct use *use, void **address)
     if (reached == self_in(objects))
         return resolve_displaced(objects, *use, address);
     if (object_defines(reached, STAND_IN_MARKER))
-        return bind_to_own(use, address);
+        return resolve_stand_in(objects, use, address);
     void *thunk = use->is_attached ? thunk_for(objects, use->name, reached, definition) : NULL;
     if (thunk && !use->target)
         keep_for_user(objects, use->user, reached);

@@ -40,6 +40,13 @@ void *resolve_to_own(const char *name);
  * outside a visit, once there has been a call of resolve_start. */
 bool is_displacing_name(const char *name);
 
+/* Whether it is one of those that have no binding, as in abi/auxiliary.c. */
+bool is_helper_name(const char *name);
+
+/* Looks among the objects for the libblas.so.3 that ours hides. Returns true if it has now found
+ * it: from then on, a use of one of that library's helpers resolves there. Needs the loader. */
+bool resolve_find_system_blas(struct objects *objects);
+
 /* Returns the object that holds this code. */
 struct object *resolve_start(struct objects *objects);
 

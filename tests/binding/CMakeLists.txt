@@ -9,7 +9,7 @@ foreach(host IN ITEMS Openblas64 Blis Reference)
     string(TOLOWER ${host} name)
     gpublas_python_test(binding.differential.${name} test_differential.py ${host})
 endforeach()
-foreach(script IN ITEMS conjugate_flag constructors footprint forwarders julia modules names
-                        no_other_blas own_routines references)
+foreach(script IN ITEMS conjugate_flag constructors footprint forwarders helpers julia modules
+                        names no_other_blas own_routines references)
     gpublas_python_test(binding.${script} test_${script}.py)
 endforeach()
