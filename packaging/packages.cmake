@@ -29,7 +29,7 @@ macro(package component name summary description)
 endmacro()
 
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "")
-set(introduction "gpublas runs a program's large BLAS calls and its LU, Cholesky and QR solvers
+set(introduction "gpublas runs a program's large BLAS calls and its dense LAPACK solvers
 on a GPU, and passes all other calls to the CPU's BLAS.")
 package(library libgpublas1 "BLAS that offloads to GPUs - library"
         "This package has the library and its settings. A GPU also needs a plugin.")
