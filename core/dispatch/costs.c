@@ -132,7 +132,7 @@ static struct estimate corrected(struct route_history kinds[WORKLOAD_KINDS],
     struct route_history *route = &kinds[work->kind];
     const double flops = work->flops;
     const int64_t size = smaller(ilogb(flops + 1), SIZE_CLASSES - 1);
-    const int64_t shape = smaller(ilogb(flops / work->bytes + 1) / 2, SHAPE_CLASSES - 1);
+    const int64_t shape = smaller(ilogb(flops / fmax(work->bytes, 1) + 1) / 2, SHAPE_CLASSES - 1);
     struct history *history = &route->classes[work->type][size][shape];
     /* A route that is always far slower than its model, as a serial host is, need not show that
      * again at every size. */
