@@ -1,65 +1,130 @@
-"""LAPACK's own testers of LU, Cholesky and QR, error exits included, with our solvers forced onto a
+"""LAPACK's own testers of linear equations, error exits included, with our drivers forced onto a
 plugin. The rest of LAPACK is the reference that lies beside the testers."""
 
+import json
 import os
 import re
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
-from harness import LIBDIR, SYSTEM_LIBDIR, Case, forced_onto, main
+from harness import LIBDIR, MOCK, SYSTEM_LIBDIR, Case, forced_onto, main
 
 TESTERS = Path(os.environ.get("TEST_LAPACK_DIRECTORY", SYSTEM_LIBDIR / "lapack"))
+REFERENCE_BLAS_DIRECTORY = Path(os.environ.get("TEST_NETLIB_DIRECTORY", SYSTEM_LIBDIR / "blas"))
 TROUBLE = re.compile(r"fail|\*\*\*|invalid|error code", re.IGNORECASE)
-# For each path: its kinds of matrix, its groups of tests, and our routines that it calls.
+# For each path: its kinds of matrix, its groups of tests, and our drivers that it calls.
 PATHS = {
-    "GE": (11, 2, "getrf getrs gesv getri"),
-    "PO": (9, 2, "potrf potrs posv potri"),
+    "LS": (6, 1, "gels"),
     "QR": (8, 1, "geqrf orgqr ormqr"),
+    "LQ": (8, 1, "gelqf orglq ormlq"),
+    "GE": (11, 2, "getrf getrs gesv getri gecon"),
+    "PO": (9, 2, "potrf potrs posv potri pocon"),
+    "TR": (18, 1, "trtrs trtri trcon"),
+    "QT": ("", 1, "geqrt gemqrt"),
+    # Cholesky in rectangular full packed storage has its own tester, the only one to call lauum.
+    "RFP": (9, 4, "lauum trtri"),
 }
-# Orders, and numbers of right-hand sides. The testers have no room for an order past 132.
-SOME_SIZES = ((0, 2, 35), (2,))
-USUAL_SIZES = ((0, 1, 2, 3, 5, 10, 50), (1, 2, 15))
-LARGEST_SIZES = ((33, 132), (3,))
+# Some kinds of matrix are near overflow or underflow. These drivers leave such a one to LAPACK.
+SCALING_DRIVERS = ("gels", "gecon", "pocon", "trcon")
+NEEDS_SCALING = "the data is so large or small that LAPACK would scale it"
+
+
+class Sizes(NamedTuple):
+    orders: tuple
+    right_hand_sides: tuple
+    # Of our drivers only geqrt and gemqrt take notice of these, so other paths get just the last.
+    block_sizes: tuple
+
+
+SOME_SIZES = Sizes((0, 2, 35), (2,), (2, 20))
+# The testers have no room for an order past 132.
+LARGEST_SIZES = Sizes((33, 132), (3,), (1, 32, 100))
+# Those of the input files that come with the testers.
+USUAL_SIZES = None
 
 
 def routines_of(letter, path):
-    stems = PATHS[path][2]
-    return {letter + x for x in (stems.replace("or", "un") if letter in "cz" else stems).split()}
+    stems = PATHS[path][2].split()
+    return {letter + (re.sub("^or", "un", x) if letter in "cz" else x) for x in stems}
+
+
+def counted(values):
+    return f"{len(values)}\n{' '.join(map(str, values))}"
+
+
+def rfp_input_for(letter, sizes):
+    """That tester has no room for an order past 50."""
+    if sizes is USUAL_SIZES:
+        return (TESTERS / f"{letter}test_rfp.in").read_text()
+    orders, kinds = [min(order, 50) for order in sizes.orders], range(1, PATHS["RFP"][0] + 1)
+    return "\n".join(["gpublas", *map(counted, (orders, sizes.right_hand_sides, kinds)), "30\nT\n"])
 
 
 def input_for(letter, path, sizes):
-    """One block size will do, since our routines take no notice of it."""
-    orders, sides = (f"{len(values)}\n{' '.join(map(str, values))}" for values in sizes)
-    block_size, crossover, rank, threshold, everything = "1\n20", "1", "1\n50", "30.0", "T\nT\nT"
-    lines = ["gpublas", orders, orders, sides, block_size, crossover, rank, threshold, everything]
+    if path == "RFP":
+        return rfp_input_for(letter, sizes)
+    if sizes is USUAL_SIZES:
+        lines = (TESTERS / f"{letter}test.in").read_text().splitlines()[:16]
+    else:
+        blocks = sizes.block_sizes if path == "QT" else sizes.block_sizes[-1:]
+        orders, sides, block_sizes = map(counted, sizes._replace(block_sizes=blocks))
+        crossovers, rank, threshold, everything = "1 " * len(blocks), "1\n50", "30.0", "T\nT\nT"
+        lines = ["gpublas", orders, orders, sides, block_sizes, crossovers]
+        lines += [rank, threshold, everything]
     return "\n".join([*lines, f"{letter.upper()}{path} {PATHS[path][0]}\n"])
 
 
 class Lapack(Case):
+    def assert_all_offloaded(self, plugin, routines, trace):
+        """In every call that had work to do, and that did not need LAPACK's scaling."""
+        wanted = re.compile("|".join(f'"{routine}"' for routine in routines))
+        with trace.open() as lines:
+            outcomes = Counter(
+                (call["routine"], plugin if call["route"] == plugin else call["reason"])
+                for call in map(json.loads, filter(wanted.search, lines))
+            )
+        for routine in routines:
+            self.assertGreater(outcomes[routine, plugin], 0, routine)
+            # LS, which has the most of them, scales two matrices in three.
+            self.assertLessEqual(outcomes[routine, NEEDS_SCALING], 2 * outcomes[routine, plugin])
+        for routine, outcome in outcomes:
+            if outcome != NEEDS_SCALING or routine[1:] not in SCALING_DRIVERS:
+                self.assertIn(outcome, (plugin, "nothing to compute"), routine)
+
     def run_tester(self, plugin, letter, path, sizes):
-        trace = self.home / f"{letter}{path}{sizes[0][-1]}.jsonl"
+        trace = self.home / f"{letter}{path}{hash(sizes)}.jsonl"
         routines = routines_of(letter, path)
-        settings = forced_onto(plugin) | {
+        # The reference's slatrs3 and stfsm, which are not ours, fail their tests over OpenBLAS.
+        blas = REFERENCE_BLAS_DIRECTORY if path in ("TR", "RFP") else LIBDIR / "gpublas"
+        settings = (MOCK if plugin == "mock" else forced_onto(plugin)) | {
             "GPUBLAS_DISPATCH_OFFLOAD": "never",
             "OPENBLAS_NUM_THREADS": 1,
             "LD_LIBRARY_PATH": ":".join(
-                map(str, [TESTERS, LIBDIR / "gpublas", os.environ.get("LD_LIBRARY_PATH", "/lib")])
+                map(str, [TESTERS, blas, os.environ.get("LD_LIBRARY_PATH", "/lib")])
             ),
         }
         settings |= {f"GPUBLAS_{routine.upper()}_OFFLOAD": "always" for routine in routines}
-        command = ("run", "--trace", trace, "--", TESTERS / f"xlintst{letter}")
+        tester = TESTERS / (f"xlintstrf{letter}" if path == "RFP" else f"xlintst{letter}")
+        command = ("run", "--trace", trace, "--", tester)
         result = self.gpublas(*command, stdin=input_for(letter, path, sizes), **settings)
         self.assertNotRegex(result.stderr, "gpublas: (warning|error)")
         self.assertFalse(TROUBLE.search(result.stdout), result.stdout[:5000])
-        for verdict in ("passed the tests of the error exits", "passed the threshold"):
-            self.assertEqual(result.stdout.count(verdict), PATHS[path][1])
-        self.assert_offloaded(plugin, routines, trace)
+        groups = PATHS[path][1]
+        self.assertEqual(result.stdout.count("passed the threshold"), groups)
+        self.assertEqual(
+            result.stdout.count("passed the tests of the error exits"),
+            1 if path == "RFP" else groups,
+        )
+        self.assert_all_offloaded(plugin, routines, trace)
         trace.unlink()
 
-    def run_testers(self, plugin, *sizes, workers=8):
+    def run_testers(self, plugin, *sizes, workers=1):
         self.need(TESTERS / "xlintsts")
-        self.need_device(plugin)
+        if plugin != "mock":
+            self.need_device(plugin)
         with ThreadPoolExecutor(workers) as pool:
             jobs = product("zcds", PATHS, sizes)
             runs = [(job, pool.submit(self.run_tester, plugin, *job)) for job in jobs]
@@ -68,14 +133,19 @@ class Lapack(Case):
                     run.result()
 
 
+class Mock(Lapack):
+    def test_mock(self):
+        self.run_testers("mock", SOME_SIZES)
+
+
 class Subset(Lapack):
     def test_opencl(self):
-        self.run_testers("opencl", SOME_SIZES, workers=1)
+        self.run_testers("opencl", SOME_SIZES)
 
 
 class Full(Lapack):
     def test_cuda(self):
-        self.run_testers("cuda", USUAL_SIZES, LARGEST_SIZES)
+        self.run_testers("cuda", USUAL_SIZES, LARGEST_SIZES, workers=8)
 
 
 if __name__ == "__main__":
