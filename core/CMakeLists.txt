@@ -56,8 +56,9 @@ set_source_files_properties(binding/thunks.S PROPERTIES
 set_source_files_properties(abi/screen.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-stack-protector")
 
 add_library(gpublas SHARED
-    binding/binding.c binding/gate.S binding/lazy.c binding/libraries.c binding/loader_calls.c
-    binding/notice.c binding/rebind.c binding/resolve.c binding/stray.c binding/thunks.S
+    binding/binding.c binding/dlsym.c binding/gate.S binding/lazy.c binding/libraries.c
+    binding/locked_visit.c binding/notice.c binding/rebind.c binding/resolve.c binding/stray.c
+    binding/thunks.S
     abi/admission.c abi/auxiliary.c abi/entry.c abi/errors.c abi/first_call.c abi/groups.c
     abi/native_routines.c abi/screen.c
     native/api.c native/by_host.c native/context.c native/half.c

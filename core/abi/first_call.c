@@ -81,7 +81,8 @@ function *binding_settle_and_call(struct binding *binding, struct frame *frame)
     if (binding->target && forward_nesting() == NESTING_IN_BLAS)
         return binding->target;
     stack_aside(settle, binding);
-    return binding->direct ? binding->direct : binding->handler(binding, frame);
+    binding_handler *handler = binding->handler;
+    return binding->direct ? binding->direct : handler(binding, frame);
 }
 
 function *binding_first_call(struct binding *binding, struct frame *frame)

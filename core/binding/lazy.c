@@ -1,6 +1,7 @@
 #include "binding/lazy.h"
 
-#include "binding/rebind.h"
+#include "binding/locked_visit.h"
+#include "binding/resolve.h"
 
 static _Atomic int64_t global_opens;
 
@@ -20,7 +21,7 @@ static void resolve_if_wanted(const struct reference *reference, void *context)
         return;
     const struct use use = {search->user, reference->name,
                             reference_version(search->user, reference), .order = ORDER_GLOBAL_FIRST,
-                            .is_attached = rebind_is_attached()};
+                            .is_attached = resolve_is_attached()};
     void *address = NULL;
     resolve(search->objects, &use, &address);
     search->answer = address ? address : search->answer;

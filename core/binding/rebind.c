@@ -1,52 +1,54 @@
 #include "binding/rebind.h"
 
-#include "base/stack.h"
+#include "binding/dlsym.h"
 #include "binding/lazy.h"
 #include "binding/libraries.h"
-#include "binding/loader_calls.h"
+#include "binding/locked_visit.h"
 #include "loader/scope.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
-/* ---- The loader's lock. glibc has no call that takes it, but dlsym holds it while it runs the
- * resolver of an indirect function. */
+static atomic_bool is_watching;
+static _Atomic uint64_t loads_seen, unloads_seen;
+static _Thread_local enum scope_order expected_order;
 
-/* Volatile, since dlsym is declared never to call back. */
-static _Thread_local struct locked_visit {
-    objects_visitor *visit;
-    void *context;
-} *volatile pending_visit;
+/* ---- The program's calls of dlopen and dlsym, which go through the gate too */
 
-__attribute__((used)) static function *run_pending_visit(void)
+/* The loader does not say afterwards in which order an object's lazy references will search. */
+static function *on_dlopen(struct binding *binding, struct frame *frame)
 {
-    const struct locked_visit *visit = pending_visit;
-    pending_visit = NULL;
-    if (visit)
-        objects_visit_locked(visit->visit, visit->context);
-    return (function *)run_pending_visit;
+    const int flags = (int)frame->words[1];
+    if (flags & RTLD_GLOBAL)
+        lazy_expect_global();
+    if (frame->words[0] && !(flags & RTLD_NOLOAD))
+        expected_order = flags & RTLD_DEEPBIND ? ORDER_LOCAL_FIRST : ORDER_GLOBAL_FIRST;
+    return binding->target;
 }
 
-EXPORT void gpublas_private_lock_loader(void) __attribute__((ifunc("run_pending_visit")));
-
-static void lock_and_visit(void *visit)
+/* First rebinds what this thread's last dlopen loaded, if that had no _init to give notice. Any
+ * other look at the objects would wait for a thread that is iterating over them. And allocators ask
+ * for RTLD_NEXT as they start, when we must not allocate. */
+static function *on_dlsym(struct binding *binding, struct frame *frame)
 {
-    pending_visit = visit;
-    if (!dlsym(RTLD_DEFAULT, "gpublas_private_lock_loader"))
-        dlerror();
-    pending_visit = NULL;
+    if (!is_pseudo_handle((void *)frame->words[0])) {
+        if (expected_order != ORDER_UNKNOWN)
+            rebind_new_objects();
+        expected_order = ORDER_UNKNOWN;
+    }
+    return dlsym_answer(binding, frame);
 }
 
-void visit_with_loader_lock(objects_visitor *visit, void *context)
+/* NULL for any other name. */
+static binding_handler *loader_call_handler(const char *name)
 {
-    stack_aside(lock_and_visit, &(struct locked_visit){visit, context});
+    return name[0] != 'd'                ? NULL
+           : strcmp(name, "dlsym") == 0  ? on_dlsym
+           : strcmp(name, "dlopen") == 0 ? on_dlopen
+                                         : NULL;
 }
 
 /* ---- One object */
-
-static atomic_bool is_attached, is_watching;
-static _Atomic uint64_t loads_seen, unloads_seen;
-static _Thread_local enum scope_order expected_order;
 
 struct scan {
     struct objects *objects;
@@ -110,7 +112,7 @@ static void rebind_reference(const struct reference *reference, void *context)
                             reference_target(scan->object, reference),
                             scan->order,
                             .may_be_null = ELF64_ST_BIND(reference->symbol->st_info) == STB_WEAK,
-                            .is_attached = is_attached};
+                            .is_attached = resolve_is_attached()};
     void *address;
     if ((!use.target && !reference->is_call) || !resolve(scan->objects, &use, &address))
         return;
@@ -126,7 +128,8 @@ static void find_our_place(struct objects *objects, struct object *self)
 {
     if (scope_is_loaded_with_program(objects, self)) {
         is_watching = true;
-        is_attached = is_attached || scope_root(objects, self) == self;
+        if (scope_root(objects, self) == self)
+            resolve_attach();
     }
 }
 
@@ -158,7 +161,8 @@ void rebind_new_objects(void)
 
 void rebind_attach(void)
 {
-    is_attached = is_watching = true;
+    resolve_attach();
+    is_watching = true;
     visit_with_loader_lock(rebind_from, &(bool){true});
 }
 
@@ -181,21 +185,9 @@ static void rebind_to_system_blas(struct objects *objects, void *unused)
 
 void rebind_helpers(void) { visit_with_loader_lock(rebind_to_system_blas, NULL); }
 
-bool rebind_is_attached(void) { return is_attached; }
-
 bool rebind_is_watching(void)
 {
     if (!loads_seen)
         rebind_new_objects();
     return is_watching;
-}
-
-void rebind_expect(enum scope_order order) { expected_order = order; }
-
-/* Any look at the list of objects would wait for a thread that is iterating over it. */
-void rebind_unannounced_objects(void)
-{
-    if (expected_order != ORDER_UNKNOWN)
-        rebind_new_objects();
-    expected_order = ORDER_UNKNOWN;
 }

@@ -12,7 +12,6 @@ void rebind_new_objects(void);
 /* From now on, also takes over the references that do not lead to us. A preloaded gpublas does so
  * from the start. */
 void rebind_attach(void);
-bool rebind_is_attached(void);
 
 /* Gives the helpers, such as xerbla_array_, back to the libblas.so.3 that ours hides. Call it once
  * that library has been opened. */
@@ -21,14 +20,5 @@ void rebind_helpers(void);
 /* Whether our names can get in the way of any object, or we are attached. Otherwise gpublas has
  * been opened by a program, which reaches those names only if it means to. */
 bool rebind_is_watching(void);
-
-/* How this thread is about to open a library. */
-void rebind_expect(enum scope_order order);
-
-/* Rebinds what this thread's last dlopen loaded, if that had no _init to give notice. */
-void rebind_unannounced_objects(void);
-
-/* As objects_visit_locked, but takes the loader's lock, and runs aside from the caller's state. */
-void visit_with_loader_lock(objects_visitor *visit, void *context);
 
 #endif

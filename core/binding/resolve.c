@@ -149,6 +149,12 @@ static bool bind_to_system_helper(struct objects *objects, const struct use *use
 
 /* ---- The decision */
 
+static atomic_bool is_attached;
+
+void resolve_attach(void) { is_attached = true; }
+
+bool resolve_is_attached(void) { return is_attached; }
+
 static bool bind_to_own(const struct use *use, void **address)
 {
     if (is_helper_name(use->name))

@@ -1,7 +1,8 @@
 #include "binding/stray.h"
 
 #include "base/stack.h"
-#include "binding/rebind.h"
+#include "binding/locked_visit.h"
+#include "binding/resolve.h"
 
 #include <string.h>
 

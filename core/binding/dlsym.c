@@ -1,21 +1,7 @@
-#include "binding/loader_calls.h"
+#include "binding/dlsym.h"
 
-#include "binding/lazy.h"
-#include "binding/rebind.h"
-
-#include <dlfcn.h>
-#include <string.h>
-
-/* The loader does not say afterwards in which order an object's lazy references will search. */
-static function *on_dlopen(struct binding *binding, struct frame *frame)
-{
-    const int flags = (int)frame->words[1];
-    if (flags & RTLD_GLOBAL)
-        lazy_expect_global();
-    if (frame->words[0] && !(flags & RTLD_NOLOAD))
-        rebind_expect(flags & RTLD_DEEPBIND ? ORDER_LOCAL_FIRST : ORDER_GLOBAL_FIRST);
-    return binding->target;
-}
+#include "binding/locked_visit.h"
+#include "binding/resolve.h"
 
 struct question {
     void *handle;
@@ -25,11 +11,6 @@ struct question {
     bool is_changed;
     void *answer;
 };
-
-static bool is_pseudo_handle(const void *handle)
-{
-    return handle == RTLD_DEFAULT || handle == RTLD_NEXT;
-}
 
 /* A BLAS that opens parts of itself, as mkl_rt does, has been taken over as a whole. */
 static bool looks_for_own_parts(const struct object *caller)
@@ -56,18 +37,15 @@ static void answer(struct objects *objects, void *context)
                             .order =
                                 question->handle == RTLD_NEXT ? ORDER_AFTER_USER : ORDER_UNKNOWN,
                             .may_be_null = !is_of_program,
-                            .is_attached = rebind_is_attached() && !looks_for_own_parts(caller)};
+                            .is_attached = resolve_is_attached() && !looks_for_own_parts(caller)};
     question->is_changed = resolve(objects, &use, &question->answer);
 }
 
-static function *on_dlsym(struct binding *binding, struct frame *frame)
+function *dlsym_answer(struct binding *binding, struct frame *frame)
 {
     struct question question = {(void *)frame->words[0], (const char *)frame->words[1],
                                 .caller = frame->caller};
     function *real = binding->target;
-    /* Allocators ask for RTLD_NEXT as they start, when we must not allocate. */
-    if (!is_pseudo_handle(question.handle))
-        rebind_unannounced_objects();
     if (!is_displacing_name(question.name) ||
         (!is_pseudo_handle(question.handle) &&
          !(question.found = ((__typeof__(dlsym) *)real)(question.handle, question.name))))
@@ -78,12 +56,4 @@ static function *on_dlsym(struct binding *binding, struct frame *frame)
     /* Nothing after us has the name, so this leaves dlerror its message. */
     frame->result = (intptr_t)(question.answer ? question.answer : dlsym(RTLD_NEXT, question.name));
     return NULL;
-}
-
-binding_handler *loader_call_handler(const char *name)
-{
-    return name[0] != 'd'                ? NULL
-           : strcmp(name, "dlsym") == 0  ? on_dlsym
-           : strcmp(name, "dlopen") == 0 ? on_dlopen
-                                         : NULL;
 }
