@@ -3,7 +3,8 @@
  *
  * The triangle is cut into square patches, and each thread keeps one element of every patch in
  * registers. Once a column of patches is finished it is written out, and the others move up the
- * diagonal, so that no register needs an index. */
+ * diagonal, so that no register needs an index. Each thread also keeps the diagonal elements of its
+ * own columns, so that a column's owners can finish it without waiting for its pivot. */
 #include "device_math.h"
 #include "storage.h"
 #include "unfused.h"
@@ -17,6 +18,7 @@
 /* Only x[p][q] with q <= p is used. */
 struct share {
     element x[PATCHES][PATCHES];
+    real diagonal[PATCHES];
 };
 
 FUNCTION bool exists(struct shape shape, int i, int j) { return j <= i && i < shape.m; }
@@ -30,6 +32,11 @@ FUNCTION void load(struct share *mine, GLOBAL const stored *c, struct shape shap
             const int i = p * PATCH + DOWN, j = q * PATCH + ACROSS;
             mine->x[p][q] = exists(shape, i, j) ? c[strided_index(shape.c, i, j)] : zero();
         }
+#pragma unroll
+    for (int q = 0; q < PATCHES; q++) {
+        const int j = q * PATCH + ACROSS;
+        mine->diagonal[q] = j < shape.m ? real_part(c[strided_index(shape.c, j, j)]) : 0;
+    }
 }
 
 FUNCTION void retire_patches(struct share *mine, GLOBAL stored *c, struct shape shape, int corner)
@@ -42,52 +49,51 @@ FUNCTION void retire_patches(struct share *mine, GLOBAL stored *c, struct shape 
 #pragma unroll
         for (int q = 1; q <= p; q++)
             mine->x[p - 1][q - 1] = mine->x[p][q];
+        if (p > 0)
+            mine->diagonal[p - 1] = mine->diagonal[p];
     }
 }
 
 /* The reference multiplies a lower triangle's column by the root's reciprocal, but divides the row
- * of an upper one, which is here transposed. */
-FUNCTION element scaled_by_root(element x, real root, bool is_upper)
+ * of an upper one, which is here transposed. Markstein's correction turns the one into the other.
+ */
+FUNCTION real over_root(real x, real root, real reciprocal, bool is_upper)
 {
-    const real re = real_part(x), im = imaginary_part(x);
-    return is_upper ? make_element(re / root, im / root)
-                    : make_element(re * (1 / root), im * (1 / root));
+    const real product = rounded_product(x, reciprocal);
+    if (!is_upper)
+        return product;
+    const real quotient = fma(fma(-product, root, x), reciprocal, product);
+    return quotient == quotient ? quotient : product;
 }
 
-/* Finishes column k of the first patches, and puts it in `column` too. */
-FUNCTION void finish_column(struct share *mine, int k, bool is_upper, SHARED element *unscaled,
-                            SHARED element *column)
+/* For the owners of a column of the first patches. They put it in `column` too. */
+FUNCTION void finish_column(struct share *mine, bool is_upper, SHARED element *column)
 {
+    const real pivot = mine->diagonal[0], root = ROOT(pivot), reciprocal = 1 / root;
 #pragma unroll
-    for (int p = 0; p < PATCHES; p++)
-        if (ACROSS == k)
-            unscaled[p * PATCH + DOWN] = mine->x[p][0];
-    BLOCK_BARRIER();
-    if (THREAD_INDEX < TRI_ORDER) {
-        const real pivot = real_part(unscaled[k]), root = ROOT(pivot);
-        column[THREAD_INDEX] = THREAD_INDEX == k
-                                   ? make_element(pivot > 0 ? root : pivot, 0)
-                                   : scaled_by_root(unscaled[THREAD_INDEX], root, is_upper);
+    for (int p = 0; p < PATCHES; p++) {
+        const element x = mine->x[p][0];
+        mine->x[p][0] =
+            p == 0 && DOWN == ACROSS
+                ? make_element(pivot > 0 ? root : pivot, 0)
+                : make_element(over_root(real_part(x), root, reciprocal, is_upper),
+                               over_root(imaginary_part(x), root, reciprocal, is_upper));
+        column[p * PATCH + DOWN] = mine->x[p][0];
     }
-    BLOCK_BARRIER();
-#pragma unroll
-    for (int p = 0; p < PATCHES; p++)
-        if (ACROSS == k)
-            mine->x[p][0] = column[p * PATCH + DOWN];
 }
 
-/* Takes column k's part out of the later columns, in what is left of the triangle. */
-FUNCTION void update_later_columns(struct share *mine, int k, int order,
-                                   SHARED const element *column)
+/* Takes column k's part out of the later columns, in so many rows of patches. */
+FUNCTION void update_later_columns(struct share *mine, int k, SHARED const element *column,
+                                   int patches)
 {
     element across[PATCHES];
 #pragma unroll
     for (int p = 0; p < PATCHES; p++)
-        across[p] = conjugate_if(true, column[p * PATCH + ACROSS]);
-#pragma unroll
-    for (int p = 0; p < PATCHES; p++)
-        if (p * PATCH < order) {
-            const element down = column[p * PATCH + DOWN];
+        if (p < patches) {
+            const element down = column[p * PATCH + DOWN], own = column[p * PATCH + ACROSS];
+            across[p] = conjugate_if(true, own);
+            mine->diagonal[p] =
+                real_part(unfused_update(make_element(mine->diagonal[p], 0), own, across[p]));
 #pragma unroll
             for (int q = 0; q <= p; q++)
                 if (q > 0 || ACROSS > k)
@@ -97,15 +103,23 @@ FUNCTION void update_later_columns(struct share *mine, int k, int order,
 
 KERNEL_AMONG(BLOCK_THREADS, 1) panel_cholesky(KERNEL_PARAMETERS)
 {
-    SHARED_ARRAY element unscaled[TRI_ORDER];
-    SHARED_ARRAY element column[TRI_ORDER];
+    /* Columns take turns between the two, which saves a barrier. */
+    SHARED_ARRAY element columns[2][TRI_ORDER];
     struct share mine;
     load(&mine, c, shape);
     for (int corner = 0; corner < shape.m; corner += PATCH) {
         const int order = (int)shape.m - corner;
         for (int k = 0; k < min(order, PATCH); k++) {
-            finish_column(&mine, k, has(shape.c, LAYOUT_ROW_MAJOR), unscaled, column);
-            update_later_columns(&mine, k, order, column);
+            if (ACROSS == k)
+                finish_column(&mine, has(shape.c, LAYOUT_ROW_MAJOR), columns[k % 2]);
+            BLOCK_BARRIER();
+            /* A constant count leaves no tests in the code. */
+            if (order > TRI_ORDER / 4 * 3)
+                update_later_columns(&mine, k, columns[k % 2], PATCHES);
+            else if (order > TRI_ORDER / 2)
+                update_later_columns(&mine, k, columns[k % 2], PATCHES / 4 * 3);
+            else
+                update_later_columns(&mine, k, columns[k % 2], PATCHES / 2);
         }
         retire_patches(&mine, c, shape, corner);
     }
