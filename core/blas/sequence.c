@@ -147,7 +147,7 @@ enum gpublas_status sequence_lower(struct emitter *emitter, const struct gpublas
         if (op->c.columns == 1)
             return lower_trmv(emitter, op);
         /* A batch is neither repacked nor emulated. */
-        return has_aligned_lines(&op->a) && op->precision != GPUBLAS_EMULATED &&
+        return op->batch == 1 && has_aligned_lines(&op->a) && op->precision != GPUBLAS_EMULATED &&
                        has_room_for_copy(emitter, &op->c)
                    ? lower_trmm_by_levels(emitter, op)
                    : lower_parts(emitter, op);

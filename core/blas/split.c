@@ -41,8 +41,8 @@ static struct gpublas_op off_diagonal_part(const struct gpublas_op *op,
         to = span_overlap(to, view_stored_rows(&op->a, from));
         from = span_overlap(from, view_stored_rows(&transposed, to));
     }
-    struct gpublas_op part = {sizeof part,  GPUBLAS_GEMM, .alpha = alpha,
-                              .beta = beta, .batch = 1,   .precision = op->precision};
+    struct gpublas_op part = {sizeof part,  GPUBLAS_GEMM,       .alpha = alpha,
+                              .beta = beta, .batch = op->batch, .precision = op->precision};
     part.a = view_part(op->a, to, from);
     part.a.structure &= GPUBLAS_BANDED;
     part.b = view_part(*source, from, all);

@@ -16,8 +16,14 @@ static void run_op(struct emitter *emitter, const struct gpublas_op *op)
     } else if (op->primitive == GPUBLAS_REDUCE) {
         *(int64_t *)view_address(&op->c) = elements_first_zero(&op->a);
     } else {
-        const struct gpublas_op upright = op->a.structure ? *op : operation_upright(op);
-        session_run(session, &upright);
+        for (int64_t i = 0; i < op->batch; i++) {
+            struct gpublas_op member = *op;
+            member.a = view_of_member(op->a, i);
+            member.c = view_of_member(op->c, i);
+            member.batch = 1;
+            member = op->a.structure ? member : operation_upright(&member);
+            session_run(session, &member);
+        }
     }
 }
 

@@ -5,7 +5,7 @@
 
 #include "lapack/driver.h"
 
-/* Emitting to one of these never fails. It has no scratch. */
+/* Emitting to one of these never fails. It has no scratch, and takes batches only of tri. */
 struct host_emitter {
     struct emitter emitter; /* first, so that an operation can find the rest */
     struct session *session;

@@ -74,7 +74,7 @@ class PastTheLimit(SolverCase):
         for problem in ("sgetrf LLN 6300 32 0", "sgeqrf LLN 6300 9 0"):
             run = self.solve(problem, MOCK_LARGEST=small_limit(problem))
             self.assertEqual((run.call["route"], run.warnings), ("host", ""))
-            self.assertIn("columns must fit", run.call["reason"])
+            self.assertIn("matrix fits the device", run.call["reason"])
 
     def test_a_column_longer_than_a_slot_is_committed_whole(self):
         for problem in TALL_PROBLEMS:
