@@ -235,6 +235,21 @@ static struct projection project_lu_and_solution(operand both, operand pivots)
     return row;
 }
 
+/* Errors scale with the terms of a * x, which are larger than their sums. */
+static struct projection project_normal_equations(operand a, struct projection x)
+{
+    const struct projection fit = times(x, transposed(a, 'T'));
+    long double terms = 0, sums = 0;
+    for (int64_t i = 0; i < fit.length; i++) {
+        terms += fit.at[i].squares;
+        sums += abs_squared(fit.at[i].value);
+    }
+    const struct projection row = times(fit, a);
+    for (int64_t j = 0; j < row.length; j++)
+        row.at[j].squares *= terms / sums;
+    return row;
+}
+
 static struct projection project_output(const struct problem *p, int member)
 {
     operand c = operand_view(&p->c, member), aside = operand_view(&p->aside, member);
@@ -244,10 +259,9 @@ static struct projection project_output(const struct problem *p, int member)
         return times(project(operand_view(&p->a, member)), c);
     case TRTRI:
         return times(project(operand_view(&p->start, member)), c);
-    case GELS: {
-        operand a = leading(operand_view(&p->start, member), p->is.m, p->is.n);
-        return times(times(last_column(c, p->is.n), transposed(a, 'T')), a);
-    }
+    case GELS:
+        return project_normal_equations(leading(operand_view(&p->start, member), p->is.m, p->is.n),
+                                        last_column(c, p->is.n));
     case GETRF:
         return project_lu(c, aside);
     case GESV:
