@@ -56,7 +56,8 @@ static bool run(const struct binding *binding, const struct reader *reader, stru
         return true;
     }
     struct frame original = frame_as_read(reader);
-    if (!dispatch(call, &(struct destination){binding->host, binding->target, &original}))
+    if (!dispatch(call, &(struct destination){binding->host, binding->target, &original,
+                                              binding->is_ours}))
         return true;
     reader->frame->result = original.result;
     memcpy(reader->frame->reals, original.reals, sizeof original.reals);

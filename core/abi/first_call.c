@@ -32,8 +32,7 @@ static function *compatible_entry(struct host *host, const struct binding *bindi
 /* For a program that links gpublas an empty omatcopy is legal, though OpenBLAS reports it. */
 static bool is_judged_by_us(const struct binding *binding)
 {
-    return !binding->library && routine_table[binding->symbol.routine].family == FAMILY_OMATCOPY &&
-           !stand_in_is_loaded();
+    return binding->is_ours && routine_table[binding->symbol.routine].family == FAMILY_OMATCOPY;
 }
 
 /* A named host serves in place of any library that could have been named. */
@@ -66,6 +65,7 @@ static void settle(void *context)
     struct host *host = host_for(binding);
     hosts_announce(host, binding->symbol.routine);
     binding->host = host;
+    binding->is_ours = !binding->library && !stand_in_is_loaded();
     if (host && host != binding->library && !is_judged_by_us(binding))
         binding->target = compatible_entry(host, binding);
     binding->small_volume = small_volume;

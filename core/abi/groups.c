@@ -97,6 +97,6 @@ function *enter_groups(const struct binding *binding, struct reader *reader)
         return target;
     struct frame original = frame_as_read(reader);
     dispatch_groups(read_group, &groups, groups.count,
-                    &(struct destination){binding->host, target, &original});
+                    &(struct destination){binding->host, target, &original, binding->is_ours});
     return NULL;
 }

@@ -38,6 +38,8 @@ struct binding {
         } lazy;
     };
     bool is_used;
+    /* Settled by the first call: its callers link gpublas by name, and would reach no other. */
+    atomic_bool is_ours;
 };
 
 _Static_assert(sizeof(struct binding) == BINDING_BYTES && SYMBOL_COUNT < BINDING_LIMIT / 2,

@@ -250,9 +250,6 @@ static void run_cases(const struct api *api, const struct problem *plain, struct
             limit_sizes(&p, options->largest);
         if (runs_on_host(&p))
             avoid_host_corners(api, &p);
-        /* A call with nothing to compute goes to the host, whose gemm may still read A and B. */
-        else if (problem_is_idle(&p))
-            p.may_read_inputs = api == &cblas_api && p.routine->id == ROUTINE_gemm;
         problem_prepare(&p, &random);
         api_check(api, &p);
         problem_free(&p);

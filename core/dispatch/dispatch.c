@@ -126,17 +126,22 @@ static void choose_and_offload(struct passage *passage, struct route *route)
     start_timing_host(passage, route);
 }
 
+/* Some hosts read, or complain of, a level-3 call that has nothing to do. */
+static bool is_idle(const struct passage *passage)
+{
+    return !passage->has_work && is_level_3(passage->call->routine.family);
+}
+
 /* Whether the host's own routine is to compute the call. */
 static bool is_left_to_host(const struct passage *passage)
 {
-    return !passage->is_done &&
+    return !passage->is_done && !(is_idle(passage) && passage->destination->is_ours) &&
            !on_host_is_chained(passage->call->routine.family, passage->precision);
 }
 
-/* Some hosts read, or complain of, a level-3 call that has nothing to do. */
 static void finish_on_host(const struct passage *passage)
 {
-    if (!passage->is_done && (passage->has_work || !is_level_3(passage->call->routine.family)))
+    if (!passage->is_done && !is_idle(passage))
         run_on_host(
             (struct host_work){passage->call, passage->destination->host, passage->precision});
 }

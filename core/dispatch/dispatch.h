@@ -11,6 +11,7 @@ struct destination {
      * call is put together anew for whatever the host has. */
     function *entry;
     struct frame *frame;
+    bool is_ours; /* the caller asked for gpublas, so it need not see a host's quirks */
 };
 
 /* Routes, runs and records a valid call, column-major unless it is a driver's. Returns whether it
