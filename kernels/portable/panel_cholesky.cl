@@ -114,10 +114,8 @@ KERNEL_AMONG(BLOCK_THREADS, 1) panel_cholesky(KERNEL_PARAMETERS)
                 finish_column(&mine, has(shape.c, LAYOUT_ROW_MAJOR), columns[k % 2]);
             BLOCK_BARRIER();
             /* A constant count leaves no tests in the code. */
-            if (order > TRI_ORDER / 4 * 3)
+            if (order > TRI_ORDER / 2)
                 update_later_columns(&mine, k, columns[k % 2], PATCHES);
-            else if (order > TRI_ORDER / 2)
-                update_later_columns(&mine, k, columns[k % 2], PATCHES / 4 * 3);
             else
                 update_later_columns(&mine, k, columns[k % 2], PATCHES / 2);
         }
