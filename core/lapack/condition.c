@@ -88,7 +88,7 @@ static bool take_signs(struct estimator *e)
     bool is_new = gpublas_type_is_complex(type);
     for (int64_t i = 0; i < e->on_device.rows; i++) {
         const double _Complex x = x_at(e, i);
-        const double _Complex sign = !gpublas_type_is_complex(type) ? (creal(x) > 0 ? 1 : -1)
+        const double _Complex sign = !gpublas_type_is_complex(type) ? (creal(x) >= 0 ? 1 : -1)
                                      : cabs(x) > safe_minimum(type) ? x / cabs(x)
                                                                     : 1;
         is_new |= sign != element_read(type, e->signs, i);
