@@ -10,7 +10,7 @@ void elements_copy(const struct gpublas_op *op);
 /* The place, from 1, of a column's first zero; else 0. */
 int64_t elements_first_zero(const struct gpublas_view *column);
 
-/* On several threads, if that is worthwhile. */
+/* Not on a unit diagonal, which no one reads. On several threads, if that is worthwhile. */
 bool elements_have_nan(struct gpublas_view view);
 
 #endif
