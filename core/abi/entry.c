@@ -44,6 +44,15 @@ static void deliver(const struct reader *reader, const struct call *call, void *
         frame_set_result(reader->frame, kind, reader->calling, *call->result);
 }
 
+/* That of the LAPACKE call which this thread is making. The host's LAPACKE calls it again, by its
+ * _work name and by Fortran's, and those must not try the device once more. */
+static _Thread_local enum routine lapacke_routine = ROUTINE_COUNT;
+
+static bool has_been_routed(const struct binding *binding)
+{
+    return forward_nesting() == NESTING_IN_BLAS || binding->symbol.routine == lapacke_routine;
+}
+
 /* Returns whether the result is in the call, and not where the caller expects it. */
 static bool run(const struct binding *binding, const struct reader *reader, struct call *call)
 {
@@ -56,8 +65,12 @@ static bool run(const struct binding *binding, const struct reader *reader, stru
         return true;
     }
     struct frame original = frame_as_read(reader);
-    if (!dispatch(call, &(struct destination){binding->host, binding->target, &original,
-                                              binding->is_ours}))
+    const enum routine outer = lapacke_routine;
+    lapacke_routine = is_lapacke(reader->calling.interface) ? call->routine.id : outer;
+    const bool is_forwarded = dispatch(
+        call, &(struct destination){binding->host, binding->target, &original, binding->is_ours});
+    lapacke_routine = outer;
+    if (!is_forwarded)
         return true;
     reader->frame->result = original.result;
     memcpy(reader->frame->reals, original.reals, sizeof original.reals);
@@ -67,7 +80,7 @@ static bool run(const struct binding *binding, const struct reader *reader, stru
 function *enter(struct binding *binding, struct frame *frame)
 {
     function *target = binding->target;
-    if (target && forward_nesting() == NESTING_IN_BLAS)
+    if (target && has_been_routed(binding))
         return target;
     const struct conventions conventions = conventions_of_callers(binding);
     if (conventions.is_nonstandard)
