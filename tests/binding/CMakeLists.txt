@@ -9,6 +9,9 @@ foreach(host IN ITEMS Openblas64 Blis Reference)
     string(TOLOWER ${host} name)
     gpublas_python_test(binding.differential.${name} test_differential.py ${host})
 endforeach()
+gpublas_python_test(binding.lapacke test_lapacke.py OverOpenblas OverReference OverOpenblas64)
+gpublas_python_test(binding.lapacke.alone test_lapacke.py Alone AloneWithOpenblasSuffix
+                    AloneWithReferenceSuffix)
 foreach(script IN ITEMS conjugate_flag constructors footprint forwarders helpers julia modules
                         names no_other_blas own_routines references)
     gpublas_python_test(binding.${script} test_${script}.py)

@@ -22,11 +22,15 @@ BATCH = 3
 
 
 def valid_flags(routine, flag):
+    if flag == "norm":
+        return "1OI"
     if not flag.startswith("trans"):
         return list(CBLAS_FLAGS[flag])
-    if routine.name[1:] in ("herk", "her2k", "unmqr"):
+    if routine.name[1:] in ("herk", "her2k"):
         return "NC"
-    return "NT" if routine.name[1:] in ("syrk", "syr2k", "ormqr") else "NTC"
+    if "work" in routine.arguments:
+        return "NC" if routine.type in "cz" else "NT"
+    return "NT" if routine.name[1:] in ("syrk", "syr2k") else "NTC"
 
 
 @dataclass
@@ -51,8 +55,8 @@ class Call:
     def literal(self, name):
         value = self.values[name]
         if name in FLAGS:
-            is_cblas = self.symbol.interface == "cblas"
-            return [CBLAS_FLAGS[name].get(value, 99) if is_cblas else ord(value)]
+            is_number = self.symbol.enumerates(name)
+            return [CBLAS_FLAGS[name].get(value, 99) if is_number else ord(value)]
         return value if isinstance(value, list) else [value]
 
     def argument(self, parameter):
@@ -66,7 +70,7 @@ class Call:
             return f"{letter}={','.join(map(str, values))}"
         fill = "#" if self.is_exact else "*"
         if name not in MATRICES:
-            count = {"work": 64 * self.room, "result": 1}.get(name, 3 * self.room)
+            count = {"work": 64 * self.room, "result": 1, "rcond": 1}.get(name, 3 * self.room)
             return f"{letter}{fill}{1 if 'inout' in name else count}"
         count = self.room**2 * (BATCH if "stride" in self.symbol.routine.arguments else 1)
         diagonal = f"/{self.values['lda'] + 1}" if name == "a" else ""
@@ -79,8 +83,10 @@ class Call:
 def valid_call(symbol, order, largest, seeded):
     routine = symbol.routine
     sizes = [seeded.randint(largest - 3, largest) for _ in "mnk"]
-    if "tau" in routine.arguments:
+    if {"tau", "t"} & set(routine.arguments):
         sizes.sort(reverse=True)
+    if routine.name.endswith("lq"):
+        sizes[:2] = sizes[1], sizes[0]
     room = largest + 3
     values = dict(zip("mnk", sizes))
     values |= {name: seeded.randint(0, 2) for name in ("kl", "ku")}
@@ -94,8 +100,12 @@ def valid_call(symbol, order, largest, seeded):
         "order": order,
         "param": [seeded.randint(-1, 1), *seeded.choices(FACTORS, k=4)],
         "pivots": [seeded.randint(i + 1, max(sizes[1], i + 1)) for i in range(room)],
-        "lwork": seeded.choice((room, 64 * room)),
+        "lwork": seeded.choice((2 * room, 64 * room)),
         "info": 99,
+        "ldt": room - 1,
+        # A random t is that of its reflectors only if its blocks have one element.
+        "nb": 2 if routine.name[1:] == "geqrt" else 1,
+        "anorm": 5,
         "stride": room**2,
         "batch": BATCH,
         "groups": 2,
@@ -153,7 +163,7 @@ def borderline(calls):
     yield from conjugating(calls)
     for call in calls:
         if call.symbol.interface != "cblas" and call.having(FLAGS):
-            yield call.but(**{flag: call.values[flag].lower() for flag in FLAGS})
+            yield call.but(**{flag: call.values[flag].lower() for flag in FLAGS - {"order"}})
         yield from (call.but(**{size: 1}) for size in call.having({"m", "n", "k"}))
         for name, value in product(call.having(INCREMENTS), (0, -1)):
             yield call.but(**{name: value})
@@ -170,9 +180,9 @@ def invalid(calls):
     for call in calls:
         sizes = [call.values[size] for size in call.having({"m", "n", "k"})]
         wrong = dict.fromkeys(call.having(FLAGS), "X")
-        wrong |= dict.fromkeys(call.having(SIZES | {"batch"}), -1)
+        wrong |= dict.fromkeys(call.having(SIZES | {"batch", "anorm"}), -1)
         wrong |= {name: min(sizes) - 1 for name in call.having(LEADING_DIMENSIONS)}
-        wrong |= dict.fromkeys(call.having(INCREMENTS | {"lwork"}), 0)
+        wrong |= dict.fromkeys(call.having(INCREMENTS | {"lwork", "ldt"}), 0)
         changes = list(wrong.items())
         yield from (call.but(**{name: value}) for name, value in changes)
         if changes[1:]:

@@ -9,6 +9,7 @@ import numpy
 from building import BLIS, GPUBLAS, OPENBLAS, OPENBLAS_64, OUR_BLAS, REFERENCE, Caller, compiled
 from calls import script
 from harness import COMMAND, LIBRARY, MOCK, SANITIZER, Case, preloading
+from routines import WORKSPACES
 
 WITHOUT, RUN, PRELOAD, SONAME, LINK = "without", "run", "preload", "soname", "link"
 UNMODIFIED = (RUN, PRELOAD)
@@ -156,7 +157,7 @@ class Comparison(Case):
         for call, ours, theirs in zip(calls, got, expected):
             tolerance = 500 * numpy.finfo("f" if call.symbol.routine.type in "sc" else "d").eps
             for name, values in theirs.items():
-                if name != "work" and ours[name].tobytes() != values.tobytes():
+                if name not in WORKSPACES and ours[name].tobytes() != values.tobytes():
                     error = abs(ours[name] - values).max() / max(abs(values).max(), 1)
                     if not error <= tolerance:
                         wrong.append(f"{call}\n  {name} is off by {error:.2g}")

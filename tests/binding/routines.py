@@ -69,9 +69,21 @@ sdcz | ?potrf                         | uplo n a lda info
 sdcz | ?potrs                         | uplo n k a lda b ldb info
 sdcz | ?posv                          | uplo n k a lda b ldb info
 sdcz | ?potri                         | uplo n a lda info
+sdcz | ?trtrs                         | uplo trans diag n k a lda b ldb info
+sdcz | ?trtri                         | uplo diag n a lda info
+sdcz | ?lauum                         | uplo n a lda info
 sdcz | ?geqrf                         | m n a lda tau work lwork info
 sdcz | sorgqr dorgqr cungqr zungqr    | m n k a lda tau work lwork info
 sdcz | sormqr dormqr cunmqr zunmqr    | side trans m n k a lda tau c ldc work lwork info
+sdcz | ?gelqf                         | m n a lda tau work lwork info
+sdcz | sorglq dorglq cunglq zunglq    | m n k a lda tau work lwork info
+sdcz | sormlq dormlq cunmlq zunmlq    | side trans m n k a lda tau c ldc work lwork info
+sdcz | ?geqrt                         | m n nb a lda t ldt work info
+sdcz | ?gemqrt                        | side trans m n k nb a lda t ldt c ldc work info
+sdcz | ?gels                          | trans m n k a lda b ldb work lwork info
+sdcz | ?gecon                         | norm n a lda anorm rcond work more_work info
+sdcz | ?pocon                         | uplo n a lda anorm rcond work more_work info
+sdcz | ?trcon                         | norm uplo diag n a lda rcond work more_work info
 """
 # These have no work on arrays, and so are never offloaded.
 HELPERS = """
@@ -83,14 +95,15 @@ s    | xerbla                         | name position length
 s    | xerbla_array                   | name position position
 """
 
-FLAGS = {"order", "side", "uplo", "trans", "transb", "diag"}
-SIZES = {"m", "n", "k", "kl", "ku"}
-LEADING_DIMENSIONS = {"lda", "ldb", "ldc"}
+FLAGS = {"order", "side", "uplo", "trans", "transb", "diag", "norm"}
+SIZES = {"m", "n", "k", "kl", "ku", "nb"}
+LEADING_DIMENSIONS = {"lda", "ldb", "ldc", "ldt"}
 INCREMENTS = {"incx", "incy"}
 INTEGERS = SIZES | LEADING_DIMENSIONS | INCREMENTS
 INTEGERS |= {"stride", "batch", "groups", "members", "lwork", "info", "position"}
 SCALARS = {"alpha", "beta", "ralpha", "rbeta"}
-MATRICES = {"a", "ab", "ap", "lu", "b", "c"}
+MATRICES = {"a", "ab", "ap", "lu", "b", "c", "t"}
+WORKSPACES = {"work", "more_work"}
 REAL = dict(zip("sdcz", "sdsd"))
 
 
@@ -133,16 +146,25 @@ class Parameter:
 class Symbol:
     name: str
     routine: Routine
-    interface: str  # fortran, sub, cblas or mkl
+    interface: str  # fortran, sub, cblas, mkl, lapacke or lapacke_work
     integer: str = "i"
 
     @property
     def is_grouped(self):
         return "groups" in self.routine.arguments
 
+    @property
+    def is_lapacke(self):
+        return self.interface.startswith("lapacke")
+
+    def enumerates(self, flag):
+        return self.interface == "cblas" or (self.is_lapacke and flag == "order")
+
     @cached_property
     def result(self):
         """The type of the routine's result, wherever that is put."""
+        if self.is_lapacke:
+            return self.integer
         own = self.routine.type
         types = {"real": REAL[own], "complex": own, "double": "d", "integer": self.integer}
         return types.get(self.routine.result)
@@ -156,16 +178,21 @@ class Symbol:
         names = list(self.routine.arguments)
         if self.interface == "cblas" and MATRICES & set(names) and "order" not in names:
             names.insert(0, "order")
+        if self.is_lapacke:
+            left_out = {"info", "lwork", *WORKSPACES} if self.interface == "lapacke" else {"info"}
+            names = ["order", *(name for name in names if name not in left_out)]
         if self.result and not self.returns:
             names.append("result")
         return [Parameter(name, self.type_of(name), self.is_by_value(name)) for name in names]
 
     def type_of(self, name):
         if name in FLAGS:
-            return "i" if self.interface == "cblas" else "b"
+            return "i" if self.enumerates(name) else "b"
         if name in INTEGERS or name == "pivots":
             return self.integer
-        if name in ("ralpha", "rbeta", "rinout"):
+        if name == "more_work" and self.routine.type in "sd":
+            return self.integer
+        if name in ("ralpha", "rbeta", "rinout", "anorm", "rcond", "more_work"):
             return REAL[self.routine.type]
         return {"result": self.result, "name": "b", "length": "l"}.get(name, self.routine.type)
 
@@ -176,7 +203,7 @@ class Symbol:
             return name in ("order", "groups")
         if name in SCALARS:
             return self.interface == "mkl" or self.type_of(name) in "sd"
-        return name in FLAGS or name in INTEGERS
+        return name in FLAGS or name in INTEGERS or name == "anorm"
 
 
 def plain_symbols(routine):
@@ -222,4 +249,14 @@ def symbols(*namings):
     return [new for naming in namings for old in PLAIN if (new := renamed(naming, old))]
 
 
+def lapacke_symbols(suffix="", integer="i"):
+    return [
+        Symbol(f"LAPACKE_{routine.name}{level}{suffix}", routine, f"lapacke{level}", integer)
+        for routine in ROUTINES
+        if routine.group == "solvers"
+        for level in ("", "_work")
+    ]
+
+
 EVERY_SYMBOL = symbols(*(naming for naming in NAMINGS if naming != "plain, 64-bit"))
+EVERY_SYMBOL += lapacke_symbols() + lapacke_symbols("64_", "l") + lapacke_symbols("_64", "l")

@@ -34,7 +34,7 @@ class WorkspaceQueries(Comparison):
         # Past a float's integers, where a block of columns wraps, and where n itself does.
         orders = [2**24 + 1, 2**25 + 1, 2**26 + 1, 2**31 - 1, 2**31 + 1, 2**32 + 1, 2**40 + 1]
         queries = [
-            call.but(lwork=-1, **dict.fromkeys(("m", "n", "k", "lda", "ldc"), n))
+            call.but(lwork=-1, **dict.fromkeys(("m", "n", "k", "lda", "ldb", "ldc"), n))
             for call in calls.valid(wide)
             for n in orders
         ]
