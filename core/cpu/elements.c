@@ -102,6 +102,10 @@ static void *search_lines(void *context)
 
 bool elements_have_nan(struct gpublas_view view)
 {
+    if (view.structure & GPUBLAS_UNIT_DIAGONAL) { /* which is not stored */
+        view.below = view.below > 0 ? view.below : -1;
+        view.above = view.above > 0 ? view.above : -1;
+    }
     struct nan_search search = {.lines = view_by_lines(view)};
     threads_share(
         threads_for_bytes(view.rows * view.columns * (int64_t)gpublas_type_bytes(view.type)),
