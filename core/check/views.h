@@ -11,6 +11,13 @@ static inline struct gpublas_view leading(struct gpublas_view view, int64_t rows
     return view;
 }
 
+/* What is left without so many of the first rows and columns, for a view without structure. */
+static inline struct gpublas_view trailing(struct gpublas_view view, int64_t rows, int64_t columns)
+{
+    view.offset += rows * view.row_stride + columns * view.column_stride;
+    return leading(view, view.rows - rows, view.columns - columns);
+}
+
 /* The part on and below the diagonal for 'L', and above for 'U', with any further structure. */
 static inline struct gpublas_view triangle(struct gpublas_view view, char uplo, unsigned structure)
 {

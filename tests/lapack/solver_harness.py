@@ -21,7 +21,8 @@ class SolverCase(Case):
     plugin = "mock"
 
     def solve(self, problem, offload="always", **variables):
-        routine, folder = problem.split()[0], Path(tempfile.mkdtemp(dir=self.home))
+        routine = problem.split()[0].removeprefix("LAPACKE_")
+        folder = Path(tempfile.mkdtemp(dir=self.home))
         trace, report = folder / "trace.jsonl", folder / "report.json"
         report.write_text("{}")
         settings = MOCK if self.plugin == "mock" else {"GPUBLAS_OPENCL_ALLOW_CPU": "true"}

@@ -75,7 +75,8 @@ static wide small_integer(void)
 static struct call call_new(enum solver solver, char uplo, int64_t m, int64_t n)
 {
     const bool has_b = solver == GESV || solver == POSV;
-    struct call call = {{solver, type, 'L', uplo, 'N', m, n, has_b}, .min_lwork = false};
+    struct call call = {{solver, type, 'L', uplo, 'N', .m = m, .n = n, .k = has_b},
+                        .min_lwork = false};
     call.arrays[A] = array_new(type, m, n, 0, &state);
     if (factoring_of(solver) == GETRF)
         call.arrays[PIVOTS] = array_new(GPUBLAS_I64, smaller(m, n), 1, 0, &state);

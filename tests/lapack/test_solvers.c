@@ -1,4 +1,5 @@
-/* Holds one plugin to LAPACK's definitions, through the Fortran entries and the native API.
+/* Holds one plugin to LAPACK's definitions, through the Fortran entries, LAPACKE and the native
+ * API.
  *
  * Usage: test_solvers PLUGIN PATTERN [TYPES]. The pattern picks tests by name, such as 'small*',
  * and TYPES is some of the letters sdcz. */
@@ -34,20 +35,30 @@ static uint64_t run_as(char letter, struct trial trial, solver_api *api)
     return run_on_subject(trial, api);
 }
 
+/* Each type meets the Fortran entry and the native API. LAPACKE differs from the first only in how
+ * the arrays come, so the types take turns there. */
 static void run_everywhere(struct trial trial)
 {
+    static size_t turn;
     for (const char *letter = types; *letter; letter++) {
         run_as(*letter, trial, fortran_solver_api);
         run_as(*letter, trial, native_solver_api);
     }
+    run_as(types[turn++ % strlen(types)], trial, row_major_solver_api);
 }
 
 /* For costly ones: the APIs and the types take turns. */
 static void run_once(struct trial trial)
 {
     const int turn = trial_count, count = (int)strlen(types);
-    run_as(types[turn % count], trial,
-           (turn / count + turn % count) % 2 ? native_solver_api : fortran_solver_api);
+    run_as(types[turn % count], trial, solver_apis[(turn / count + turn % count) % 3]);
+}
+
+static struct trial with_flag(struct trial trial, char trans)
+{
+    trial.arguments.trans = trans;
+    trial.arguments.diag = 'N';
+    return trial;
 }
 
 #define EACH(type, name, ...)                                                                      \
@@ -75,7 +86,7 @@ TEST(small_sizes_around_each_cut)
 {
     EACH_SOLVER (solver)
         EACH (int, n, 1, 2, 31, 32, 33, 65, 128, 129)
-            run_everywhere(trial_of(solver, *n, *n, solver >= ORGQR ? *n : 1 + *n % 5));
+            run_everywhere(trial_of(solver, *n, *n, takes_reflectors(solver) ? *n : 1 + *n % 5));
 }
 
 TEST(small_ragged_sizes)
@@ -87,16 +98,79 @@ TEST(small_ragged_sizes)
         }
 }
 
+/* Takes the flag's letter from the lowest digit of *choice. */
+static void choose_flag(enum solver solver, const char *name, const char *letters, char *flag,
+                        size_t *choice)
+{
+    const size_t count = solver_has(solver, name) ? strlen(letters) : 1;
+    *flag = letters[*choice % count];
+    *choice /= count;
+}
+
+/* Returns false past the last combination. */
+static bool choose_flags(struct arguments *given, size_t choice)
+{
+    const enum solver solver = given->solver;
+    choose_flag(solver, "side", "LR", &given->side, &choice);
+    choose_flag(solver, "uplo", "LU", &given->uplo, &choice);
+    choose_flag(solver, "trans_a", uses_reflectors(solver) ? "NT" : "NTC", &given->trans, &choice);
+    choose_flag(solver, "diag", "NU", &given->diag, &choice);
+    choose_flag(solver, "norm", "1OI", &given->norm, &choice);
+    return choice == 0;
+}
+
 TEST(small_with_every_flag)
 {
-    EACH (enum solver, solver, GETRS, POTRF, POTRS, POSV, POTRI, ORMQR)
-        for (int i = 0; i < (*solver == GETRS ? 3 : *solver == ORMQR ? 4 : 2); i++) {
-            struct trial trial = trial_of(*solver, 41, 37, 35);
-            trial.arguments.side = "LLRR"[i];
-            trial.arguments.uplo = "LULU"[i];
-            trial.arguments.trans = (*solver == GETRS ? "NTC" : "NTNT")[i];
+    EACH_SOLVER (solver) {
+        struct trial trial = trial_of(solver, 41, 37, 35);
+        for (size_t choice = 0; choose_flags(&trial.arguments, choice); choice++, trial.seed++)
+            run_everywhere(trial);
+    }
+}
+
+/* The gaps pick LAPACKE's level. */
+TEST(small_through_lapacke)
+{
+    EACH_SOLVER (solver)
+        for (const char *letter = types; *letter; letter++)
+            for (int i = 0; i < 4; i++) {
+                struct trial trial = trial_of(solver, 19, 14, 11);
+                trial.gap = i % 2;
+                run_as(*letter, trial, i / 2 ? lapacke_solver_api : row_major_solver_api);
+            }
+}
+
+TEST(small_least_squares_of_each_kind)
+{
+    EACH (char, trans, 'N', 'T')
+        EACH (int, m, 1, 30, 70) {
+            const struct trial trial = with_flag(trial_of(GELS, *m, 45, 4), *trans);
+            run_everywhere(trial);
+            if (*m == 1)
+                continue;
+            run_everywhere(holding(trial, DEGENERATE, 17));
+            EACH (enum content, content, NEAR_OVERFLOW, NEAR_UNDERFLOW)
+                run_everywhere(holding(trial, *content, 0));
+        }
+}
+
+TEST(small_blocks_of_any_size)
+{
+    EACH (enum solver, solver, GEQRT, GEMQRT)
+        EACH (int, nb, 1, 2, 32, 49, 50) {
+            struct trial trial = trial_of(*solver, 60, 50, 50);
+            trial.arguments.nb = *nb;
             run_everywhere(trial);
         }
+}
+
+TEST(small_condition_of_singular_factors)
+{
+    EACH (enum solver, solver, GECON, POCON, TRCON)
+        EACH (enum content, content, DEGENERATE, VANISHING_PIVOT)
+            EACH (int, place, 1, 20, 40)
+                run_everywhere(
+                    holding(with_flag(trial_of(*solver, 40, 40, 0), 'N'), *content, *place));
 }
 
 TEST(small_ties_go_to_the_first_row)
@@ -107,17 +181,17 @@ TEST(small_ties_go_to_the_first_row)
 
 TEST(small_singular_and_indefinite_matrices)
 {
-    EACH (enum solver, solver, GETRF, GESV, GETRI, POTRF, POSV, POTRI)
+    EACH (enum solver, solver, GETRF, GESV, GETRI, POTRF, POSV, POTRI, TRTRS, TRTRI)
         EACH (int, place, 1, 2, 32, 33, 128, 129, 140)
             run_once(holding(trial_of(*solver, 150, 140, 3), DEGENERATE, *place));
-    EACH (enum solver, solver, GETRF, GESV, GETRI, POTRF, POSV, POTRI)
+    EACH (enum solver, solver, GETRF, GESV, GETRI, POTRF, POSV, POTRI, TRTRS, TRTRI)
         EACH (int, n, 1, 35)
             run_everywhere(holding(trial_of(*solver, *n, *n, 2), DEGENERATE, *n));
 }
 
 TEST(small_reflectors_that_do_nothing)
 {
-    EACH (enum solver, solver, GEQRF, ORGQR, ORMQR)
+    EACH (enum solver, solver, GEQRF, ORGQR, ORMQR, GELQF, ORGLQ, ORMLQ, GEQRT, GEMQRT)
         EACH (int, place, 1, 34, 80)
             run_everywhere(holding(trial_of(*solver, 90, 80, 80), DEGENERATE, *place));
 }
@@ -135,7 +209,7 @@ TEST(small_extreme_scales)
 
 TEST(small_with_inf_and_nan)
 {
-    EACH (enum solver, solver, GETRF, GESV, POTRF, POSV, GEQRF)
+    EACH (enum solver, solver, GETRF, GESV, POTRF, POSV, GEQRF, GELQF, GEQRT)
         EACH (enum content, content, WITH_NAN, WITH_INFINITY)
             EACH (int, place, 1, 20, 40)
                 run_everywhere(holding(trial_of(*solver, 270, 40, 2), *content, *place));
@@ -161,10 +235,16 @@ TEST(small_but_tall_or_wide)
             run_everywhere(trial_of(*solver, *length, 40, 0));
             run_everywhere(trial_of(*solver, 40, *length, 0));
         }
+    EACH (enum solver, solver, GELQF, GEQRT, GELS) {
+        run_once(trial_of(*solver, 1100, 40, 3));
+        run_once(trial_of(*solver, 40, 1100, 3));
+    }
+    EACH (enum solver, solver, ORGLQ, ORMLQ, GEMQRT)
+        run_once(trial_of(*solver, 1100, 40, 35));
     EACH (enum solver, solver, ORGQR, ORMQR)
         run_everywhere(trial_of(*solver, 1100, 40, 35));
-    EACH (enum solver, solver, GETRS, GESV, POTRS, POSV)
-        run_everywhere(trial_of(*solver, 0, 9, 1100));
+    EACH (enum solver, solver, GETRS, GESV, POTRS, POSV, TRTRS, GELS)
+        run_everywhere(trial_of(*solver, 12, 9, 1100));
 }
 
 /* ---- Several blocks of columns */
@@ -172,14 +252,17 @@ TEST(small_but_tall_or_wide)
 TEST(medium_sizes)
 {
     EACH_SOLVER (solver)
-        run_once(trial_of(solver, 560, 530, solver >= ORGQR ? 520 : 7));
-    EACH (enum solver, solver, GETRF, GEQRF)
-        run_once(trial_of(*solver, 520, 600, 0));
+        run_once(trial_of(solver, 560, 530, takes_reflectors(solver) ? 520 : 7));
+    EACH (enum solver, solver, GETRF, GEQRF, GELQF, GELS)
+        run_once(trial_of(*solver, 520, 600, 2));
+    struct trial one_block = trial_of(GEQRT, 540, 530, 0);
+    one_block.arguments.nb = 520;
+    run_once(one_block);
 }
 
 TEST(medium_flaws_in_a_later_block)
 {
-    EACH (enum solver, solver, GESV, POSV, GEQRF)
+    EACH (enum solver, solver, GESV, POSV, GEQRF, TRTRS, TRTRI, GELS)
         run_once(holding(trial_of(*solver, 570, 570, 2), DEGENERATE, 513));
     run_once(holding(trial_of(GETRF, 600, 540, 0), TIED, 0));
 }
@@ -196,7 +279,7 @@ TEST(huge_squares)
 {
     EACH_SOLVER (solver) {
         const int64_t n = solver == factoring_of(solver) ? 2599 : 1601;
-        run_once(trial_of(solver, n, n, solver >= ORGQR ? n - 30 : 33));
+        run_once(trial_of(solver, n, n, takes_reflectors(solver) ? n - 30 : 33));
     }
 }
 
@@ -208,7 +291,7 @@ TEST(huge_factors_of_ten_blocks)
 
 TEST(huge_panels)
 {
-    EACH (enum solver, solver, GETRF, GEQRF, ORGQR, ORMQR)
+    EACH (enum solver, solver, GETRF, GEQRF, ORGQR, ORMQR, GELQF, ORGLQ, ORMLQ, GEQRT, GELS)
         EACH (int, m, 70000, 140000)
             run_once(trial_of(*solver, *m, 40, 40));
     EACH (int, m, 30000, 140000) {
@@ -220,11 +303,15 @@ TEST(huge_panels)
 
 TEST(huge_rectangles_and_flaws)
 {
-    EACH (enum solver, solver, GETRF, GEQRF) {
+    EACH (enum solver, solver, GETRF, GEQRF, GELQF, GEQRT) {
         run_once(trial_of(*solver, 2100, 1101, 0));
         run_once(trial_of(*solver, 1101, 2100, 0));
     }
-    EACH (enum solver, solver, GESV, GETRI, POSV, POTRI, GEQRF)
+    EACH (char, trans, 'N', 'T') {
+        run_once(with_flag(trial_of(GELS, 2100, 1101, 9), *trans));
+        run_once(with_flag(trial_of(GELS, 1101, 2100, 9), *trans));
+    }
+    EACH (enum solver, solver, GESV, GETRI, POSV, POTRI, GEQRF, TRTRS, TRTRI, GELS, GECON)
         run_once(holding(trial_of(*solver, 1200, 1200, 5), DEGENERATE, 1025));
     run_once(holding(trial_of(GETRF, 1200, 1200, 0), TIED, 0));
 }
@@ -260,6 +347,10 @@ int main(int argc, char **argv)
         cmocka_unit_test(small_sizes_around_each_cut),
         cmocka_unit_test(small_ragged_sizes),
         cmocka_unit_test(small_with_every_flag),
+        cmocka_unit_test(small_through_lapacke),
+        cmocka_unit_test(small_least_squares_of_each_kind),
+        cmocka_unit_test(small_blocks_of_any_size),
+        cmocka_unit_test(small_condition_of_singular_factors),
         cmocka_unit_test(small_ties_go_to_the_first_row),
         cmocka_unit_test(small_singular_and_indefinite_matrices),
         cmocka_unit_test(small_reflectors_that_do_nothing),

@@ -9,7 +9,7 @@ from harness import LIBDIR, LIBRARY, SOURCE, Case, main
 LAYERS = ["include", "base", "op", "loader", "host", "device", "blas", "cpu", "staging", "lapack"]
 LAYERS += ["verify", "dispatch", "native", "binding", "abi", "tune"]
 MAY_USE = {folder: set(LAYERS[:place]) for place, folder in enumerate(LAYERS)}
-MAY_USE |= {"check": {"base"}, "cli": {*LAYERS, "check"}}
+MAY_USE |= {"check": {"base", "op"}, "cli": {*LAYERS, "check"}}
 BLAS = set((SOURCE / "tests/project/libblas3-symbols.txt").read_text().split())
 EXTENSIONS = {
     spelling.format(letter + stem)

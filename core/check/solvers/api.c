@@ -4,133 +4,213 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
-#include <string.h>
 
-/* A letter for each argument before info. A and B bring their leading dimensions, and W
- * its length. */
-static const struct {
-    const char *real, *complex_or_null, *arguments;
-} routines[SOLVER_COUNT] = {
-    [GETRF] = {"getrf", NULL, "mnAP"},        [GETRS] = {"getrs", NULL, "tnkAPB"},
-    [GESV] = {"gesv", NULL, "nkAPB"},         [GETRI] = {"getri", NULL, "nAPW"},
-    [POTRF] = {"potrf", NULL, "unA"},         [POTRS] = {"potrs", NULL, "unkAB"},
-    [POSV] = {"posv", NULL, "unkAB"},         [POTRI] = {"potri", NULL, "unA"},
-    [GEQRF] = {"geqrf", NULL, "mnATW"},       [ORGQR] = {"orgqr", "ungqr", "mnkATW"},
-    [ORMQR] = {"ormqr", "unmqr", "stmnkATBW"}};
+/* ---- LAPACK's and LAPACKE's names */
 
-const char *routine_name(enum solver solver, enum gpublas_type type)
-{
-    static char name[16];
-    const char *other = gpublas_type_is_complex(type) ? routines[solver].complex_or_null : NULL;
-    snprintf(name, sizeof name, "%c%s", "sdcz"[type], other ? other : routines[solver].real);
-    return name;
-}
+enum interface { FORTRAN, LAPACKE, LAPACKE_WORK };
+enum layout { ROW_MAJOR = 101, COLUMN_MAJOR = 102 };
 
 static void *first_element(const struct gpublas_view *view)
 {
-    return (char *)view->buffer + view->offset * gpublas_type_bytes(view->type);
+    return view->buffer ? (char *)view->buffer + view->offset * gpublas_type_bytes(view->type)
+                        : NULL;
 }
 
-static void enter_fortran(struct call *call, int32_t *pivots, void *work, int32_t lwork)
+/* One of the two strides is 1. */
+static int32_t leading_dimension(const struct array *array)
 {
-    struct arguments given = call->arguments;
-    const struct gpublas_view *a = &call->arrays[A].view, *b = &call->arrays[B].view;
-    int32_t m = (int32_t)given.m, n = (int32_t)given.n, k = (int32_t)given.k, info = INT32_MIN;
-    int32_t lda = (int32_t)a->column_stride, ldb = (int32_t)b->column_stride;
-    void *const meanings[][2] = {
-        ['s'] = {&given.side},
-        ['u'] = {&given.uplo},
-        ['t'] = {&given.trans},
-        ['m'] = {&m},
-        ['n'] = {&n},
-        ['k'] = {&k},
-        ['P'] = {pivots},
-        ['W'] = {work, &lwork},
-        ['A'] = {first_element(a), &lda},
-        ['B'] = {b->buffer ? first_element(b) : NULL, &ldb},
-        ['T'] = {call->arrays[TAU].view.buffer ? first_element(&call->arrays[TAU].view) : NULL}};
+    return (int32_t)(array->view.row_stride * array->view.column_stride);
+}
 
-    /* As C programs do, this leaves out the flags' hidden lengths. */
-    void *list[13] = {0}, **next = list;
-    for (const char *letter = routines[given.solver].arguments; *letter; letter++)
-        for (int i = 0; i < 2 && meanings[(int)*letter][i]; i++)
-            *next++ = meanings[(int)*letter][i];
-    *next = &info;
+static struct argument_values values_of(const struct arguments *given, const struct array *arrays)
+{
+    return (struct argument_values){.side = given->side,
+                                    .uplo = given->uplo,
+                                    .trans_a = given->trans,
+                                    .diag = given->diag,
+                                    .norm = given->norm,
+                                    .m = (int32_t)given->m,
+                                    .n = (int32_t)given->n,
+                                    .k = (int32_t)given->k,
+                                    .nb = (int32_t)given->nb,
+                                    .lda = leading_dimension(&arrays[A]),
+                                    .ldb = leading_dimension(&arrays[B]),
+                                    .ldc = leading_dimension(&arrays[B]),
+                                    .ldt = leading_dimension(&arrays[T]),
+                                    .a = first_element(&arrays[A].view),
+                                    .b = first_element(&arrays[B].view),
+                                    .c = first_element(&arrays[B].view),
+                                    .t = first_element(&arrays[T].view),
+                                    .tau = first_element(&arrays[TAU].view)};
+}
+
+static intptr_t as_passed(const struct solver_parameter *parameter, struct argument_values *values,
+                          bool by_value)
+{
+    void *field = (char *)values + parameter->offset;
+    if (parameter->kind == IS_FLAG)
+        return by_value ? *(char *)field : (intptr_t)field;
+    if (parameter->kind == IS_INTEGER || parameter->kind == IS_LWORK)
+        return by_value ? *(int32_t *)field : (intptr_t)field;
+    return *(intptr_t *)field;
+}
+
+#define FOUR(x) x, x, x, x
+#define SIXTEEN(x) FOUR(x), FOUR(x), FOUR(x), FOUR(x)
+#define FOUR_OF(list, i) (list)[i], (list)[(i) + 1], (list)[(i) + 2], (list)[(i) + 3]
+#define SIXTEEN_OF(list) FOUR_OF(list, 0), FOUR_OF(list, 4), FOUR_OF(list, 8), FOUR_OF(list, 12)
+
+/* As C programs do, this leaves out the flags' hidden lengths. A real that goes by value has a
+ * register of its own, wherever it stands in the list. */
+static void enter(struct call *call, enum interface interface, enum layout layout,
+                  struct argument_values values)
+{
+    const struct arguments *given = &call->arguments;
+    int32_t info = INT32_MIN;
+    intptr_t list[16] = {layout}, *next = list + (interface != FORTRAN);
+    for (const struct solver_parameter *p = solver_parameters(given->solver); p->name; p++)
+        if (interface == FORTRAN ||
+            (p->kind != IS_REAL && (interface == LAPACKE_WORK || p->kind < IS_WORK)))
+            *next++ = as_passed(p, &values, interface != FORTRAN);
+    *next = (intptr_t)&info;
 
     char symbol[32];
-    snprintf(symbol, sizeof symbol, "%s_", routine_name(given.solver, given.type));
-    void (*entry)() = (void (*)())dlsym(RTLD_DEFAULT, symbol);
+    snprintf(symbol, sizeof symbol, "%s%s%s", interface == FORTRAN ? "" : "LAPACKE_",
+             routine_name(given->solver, given->type),
+             (const char *[]){"_", "", "_work"}[interface]);
+    void *entry = dlsym(RTLD_DEFAULT, symbol);
     EXPECT(entry);
-    entry(list[0], list[1], list[2], list[3], list[4], list[5], list[6], list[7], list[8], list[9],
-          list[10], list[11], list[12]);
+    if (interface == FORTRAN)
+        ((void (*)(SIXTEEN(intptr_t)))entry)(SIXTEEN_OF(list));
+    else if (gpublas_type_is_double(given->type))
+        info = ((int32_t(*)(SIXTEEN(intptr_t), double))entry)(SIXTEEN_OF(list), call->anorm);
+    else
+        info = ((int32_t(*)(SIXTEEN(intptr_t), float))entry)(SIXTEEN_OF(list), (float)call->anorm);
     call->info = info;
 }
 
-static int64_t workspace_length(struct call *call, int32_t *pivots)
+static int64_t workspace_length(struct call *call, enum interface interface, enum layout layout,
+                                struct argument_values query)
 {
-    const struct arguments *given = &call->arguments;
-    const int64_t least = given->side == 'R' ? given->m : given->n;
+    const int64_t least = call->least_work ? call->least_work : call->arguments.n;
     double answer[2] = {0};
-    if (!call->min_lwork && strchr(routines[given->solver].arguments, 'W'))
-        enter_fortran(call, pivots, answer, -1);
-    return (int64_t)fmaxl(creall(element_get(given->type, answer, 0)), least > 1 ? least : 1);
+    query.work = answer;
+    query.lwork = -1;
+    if (!call->min_lwork && interface != LAPACKE && solver_has(call->arguments.solver, "lwork"))
+        enter(call, interface, layout, query);
+    return larger((int64_t)creall(element_get(call->arguments.type, answer, 0)), larger(least, 1));
 }
 
-void call_fortran(struct call *call)
+static void enter_with_workspace(struct call *call, enum interface interface, enum layout layout,
+                                 struct argument_values values)
 {
+    const enum gpublas_type type = call->arguments.type;
+    values.lwork = (int32_t)workspace_length(call, interface, layout, values);
+    const struct array work = array_new(type, values.lwork, 1, 1, &(uint64_t){1}),
+                       extra = array_new(type, call->arguments.n, 1, 1, &(uint64_t){1}),
+                       unused_work = array_clone(&work), unused_extra = array_clone(&extra);
+    values.work = first_element(&work.view);
+    values.extra_work = first_element(&extra.view);
+    enter(call, interface, layout, values);
+    EXPECT(array_is_intact(&work, &unused_work, true));
+    EXPECT(array_is_intact(&extra, &unused_extra, true));
+    array_free(&work);
+    array_free(&extra);
+    array_free(&unused_work);
+    array_free(&unused_extra);
+}
+
+/* The pivots are narrowed, and the reals take the call's precision. */
+static void call_by_name(struct call *call, enum interface interface, enum layout layout,
+                         const struct array *arrays)
+{
+    const enum gpublas_type real = real_type_of(call->arguments.type);
     const struct gpublas_view *wide_pivots = &call->arrays[PIVOTS].whole;
     const int64_t count = array_count(&call->arrays[PIVOTS]);
     int32_t *pivots = guarded_new(count * sizeof *pivots);
     for (int64_t i = 0; i < count; i++)
         pivots[i] = (int32_t)((int64_t *)wide_pivots->buffer)[i];
+    struct argument_values values = values_of(&call->arguments, arrays);
+    values.pivots = pivots + wide_pivots->offset;
+    values.anorm = guarded_new(gpublas_type_bytes(real));
+    values.rcond = guarded_new(gpublas_type_bytes(real));
+    element_set(real, values.anorm, 0, call->anorm);
+    element_set(real, values.rcond, 0, NAN);
 
-    const int64_t lwork = workspace_length(call, pivots + wide_pivots->offset);
-    const struct array work = array_new(call->arguments.type, lwork, 1, 1, &(uint64_t){1});
-    const struct array unused_work = array_clone(&work);
-    enter_fortran(call, pivots + wide_pivots->offset, first_element(&work.view), (int32_t)lwork);
-    EXPECT(array_is_intact(&work, &unused_work, true));
+    enter_with_workspace(call, interface, layout, values);
 
+    call->rcond = (double)element_get(real, values.rcond, 0);
     for (int64_t i = 0; i < count; i++)
         ((int64_t *)wide_pivots->buffer)[i] = pivots[i];
-    array_free(&work);
-    array_free(&unused_work);
+    guarded_free(values.anorm, gpublas_type_bytes(real));
+    guarded_free(values.rcond, gpublas_type_bytes(real));
     guarded_free(pivots, count * sizeof *pivots);
 }
 
+void call_fortran(struct call *call) { call_by_name(call, FORTRAN, COLUMN_MAJOR, call->arrays); }
+
+static enum interface level_of_lapacke(const struct call *call)
+{
+    for (int role = A; role <= T; role++)
+        if (!is_all_finite(call->arrays[role].view))
+            return LAPACKE_WORK;
+    return call->min_lwork ? LAPACKE_WORK : LAPACKE;
+}
+
+void call_lapacke(struct call *call)
+{
+    call_by_name(call, level_of_lapacke(call), COLUMN_MAJOR, call->arrays);
+}
+
+void call_lapacke_row_major(struct call *call)
+{
+    struct array arrays[ROLE_COUNT];
+    for (int role = 0; role < ROLE_COUNT; role++)
+        arrays[role] = role <= T ? array_row_major(&call->arrays[role]) : call->arrays[role];
+    call_by_name(call, level_of_lapacke(call), ROW_MAJOR, arrays);
+    for (int role = A; role <= T; role++) {
+        array_copy(&arrays[role], &call->arrays[role]);
+        array_free(&arrays[role]);
+    }
+}
+
+/* ---- The native API */
+
+#define NATIVE(kind, name) NATIVE_##kind(name)
+#define NATIVE_VALUE(name) , values.name
+#define NATIVE_ARRAY(name) , arrays[ROLE_##name]
+#define NATIVE_SIDE NATIVE_VALUE
+#define NATIVE_UPLO NATIVE_VALUE
+#define NATIVE_TRANS NATIVE_VALUE
+#define NATIVE_DIAG NATIVE_VALUE
+#define NATIVE_NORM NATIVE_VALUE
+#define NATIVE_INTEGER NATIVE_VALUE
+#define NATIVE_INPUT NATIVE_ARRAY
+#define NATIVE_OUTPUT NATIVE_ARRAY
+#define NATIVE_UPDATED NATIVE_ARRAY
+#define NATIVE_INDICES_IN NATIVE_ARRAY
+#define NATIVE_INDICES_OUT NATIVE_ARRAY
+#define NATIVE_REAL(name) , call->name
+#define NATIVE_RESULT(name)
+#define NATIVE_WORK(name)
+#define NATIVE_LWORK(name)
+#define THEN_NOTHING
+#define THEN_INFO , result
+#define THEN_RCOND , result
+#define NATIVE_CASE(name, family, yields, ...)                                                     \
+    case family:                                                                                   \
+        return gpublas_##name(queue __VA_ARGS__ THEN_##yields);
+
 static enum gpublas_status enter_native(struct gpublas_queue *queue, const struct call *call,
                                         const struct gpublas_array *arrays,
-                                        struct gpublas_result info)
+                                        struct gpublas_result result)
 {
-    const char side = call->arguments.side, uplo = call->arguments.uplo,
-               trans = call->arguments.trans;
-    const int64_t m = call->arguments.m, n = call->arguments.n, k = call->arguments.k;
-    const int64_t lda = call->arrays[A].view.column_stride,
-                  ldb = call->arrays[B].view.column_stride;
-    const struct gpublas_array a = arrays[A], b = arrays[B], pivots = arrays[PIVOTS],
-                               tau = arrays[TAU];
+    enum { ROLE_a = A, ROLE_b = B, ROLE_c = B, ROLE_t = T, ROLE_pivots = PIVOTS, ROLE_tau = TAU };
+    const struct argument_values values = values_of(&call->arguments, call->arrays);
     switch (call->arguments.solver) {
-    case GETRF:
-        return gpublas_getrf(queue, m, n, a, lda, pivots, info);
-    case GETRS:
-        return gpublas_getrs(queue, trans, n, k, a, lda, pivots, b, ldb);
-    case GESV:
-        return gpublas_gesv(queue, n, k, a, lda, pivots, b, ldb, info);
-    case GETRI:
-        return gpublas_getri(queue, n, a, lda, pivots, info);
-    case POTRF:
-        return gpublas_potrf(queue, uplo, n, a, lda, info);
-    case POTRS:
-        return gpublas_potrs(queue, uplo, n, k, a, lda, b, ldb);
-    case POSV:
-        return gpublas_posv(queue, uplo, n, k, a, lda, b, ldb, info);
-    case POTRI:
-        return gpublas_potri(queue, uplo, n, a, lda, info);
-    case GEQRF:
-        return gpublas_geqrf(queue, m, n, a, lda, tau);
-    case ORGQR:
-        return gpublas_orgqr(queue, m, n, k, a, lda, tau);
-    case ORMQR:
-        return gpublas_ormqr(queue, side, trans, m, n, k, a, lda, tau, b, ldb);
+        DRIVERS(NATIVE_CASE, NATIVE)
+    case SOLVER_COUNT:
+        break;
     }
     return GPUBLAS_UNSUPPORTED;
 }
@@ -138,7 +218,7 @@ static enum gpublas_status enter_native(struct gpublas_queue *queue, const struc
 void call_native(struct gpublas_context *context, struct gpublas_queue *queue, struct call *call)
 {
     const enum solver solver = call->arguments.solver;
-    struct gpublas_array info, wholes[ROLE_COUNT], arrays[ROLE_COUNT];
+    struct gpublas_array on_device, wholes[ROLE_COUNT], arrays[ROLE_COUNT];
     for (int role = 0; role < ROLE_COUNT; role++) {
         const struct array *array = &call->arrays[role];
         assert_ok(
@@ -146,23 +226,31 @@ void call_native(struct gpublas_context *context, struct gpublas_queue *queue, s
         assert_ok(gpublas_upload(queue, array_count(array), array->whole.buffer, wholes[role]));
         arrays[role] = gpublas_at(wholes[role], array->whole.offset);
     }
-    const int64_t unset = solver == GETRS || solver == POTRS || solver >= GEQRF ? 0 : INT64_MIN;
-    call->info = unset;
-    assert_ok(gpublas_buffer_new(context, GPUBLAS_I64, 2, &info));
-    info = gpublas_at(info, 1);
-    assert_ok(gpublas_upload(queue, 1, &unset, info));
+    const enum gpublas_type type =
+        solver_has(solver, "rcond") ? real_type_of(call->arguments.type) : GPUBLAS_I64;
+    union {
+        int64_t info;
+        double rcond;
+        float single_rcond;
+    } result;
+    element_set(type, &result, 0, -1);
+    assert_ok(gpublas_buffer_new(context, type, 2, &on_device));
+    on_device = gpublas_at(on_device, 1);
+    assert_ok(gpublas_upload(queue, 1, &result, on_device));
     assert_ok(enter_native(queue, call, arrays,
-                           call->min_lwork ? gpublas_to_device(info)
-                                           : gpublas_to_host(GPUBLAS_I64, &call->info)));
+                           call->min_lwork ? gpublas_to_device(on_device)
+                                           : gpublas_to_host(type, &result)));
     if (call->min_lwork)
-        assert_ok(gpublas_download(queue, 1, info, &call->info));
+        assert_ok(gpublas_download(queue, 1, on_device, &result));
     for (int role = 0; role < ROLE_COUNT; role++)
         assert_ok(gpublas_download(queue, array_count(&call->arrays[role]), wholes[role],
                                    call->arrays[role].whole.buffer));
     assert_ok(gpublas_queue_finish(queue));
+    call->info = solver_yields_info(solver) ? result.info : 0;
+    call->rcond = (double)element_get(type, &result, 0);
     for (int role = 0; role < ROLE_COUNT; role++)
         assert_ok(gpublas_buffer_free(wholes[role].buffer));
-    assert_ok(gpublas_buffer_free(info.buffer));
+    assert_ok(gpublas_buffer_free(on_device.buffer));
 }
 
 void call_host(struct call *call)

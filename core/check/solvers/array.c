@@ -1,18 +1,20 @@
 #include "check/solvers/array.h"
 
+#include "base/common.h"
+
 #include <string.h>
 
 enum { ILLEGAL_PIVOT = -7 };
 
 static char *address_of(const struct gpublas_view *view, int64_t i, int64_t j)
 {
-    return (char *)view->buffer +
-           (view->offset + i + j * view->column_stride) * gpublas_type_bytes(view->type);
+    return (char *)view->buffer + element_index(view, i, j) * gpublas_type_bytes(view->type);
 }
 
 static bool holds(const struct gpublas_view *view, int64_t i, int64_t j)
 {
-    return i < view->rows && j < view->columns && view_stores(view, i, j);
+    return i < view->rows && j < view->columns && view_stores(view, i, j) &&
+           !(i == j && view->structure & GPUBLAS_UNIT_DIAGONAL);
 }
 
 void array_guard_all_but(const struct array *array, struct gpublas_view kept)
@@ -46,6 +48,26 @@ struct array array_clone(const struct array *array)
     return clone;
 }
 
+struct array array_row_major(const struct array *array)
+{
+    struct array copy = array_clone(array);
+    copy.view.row_stride = copy.whole.row_stride = larger(array->whole.columns, 1);
+    copy.view.column_stride = copy.whole.column_stride = 1;
+    array_copy(array, &copy);
+    return copy;
+}
+
+void array_copy(const struct array *from, const struct array *to)
+{
+    const size_t bytes = gpublas_type_bytes(from->whole.type);
+    if (array_count(from) == 0)
+        return;
+    memcpy(to->whole.buffer, from->whole.buffer, from->whole.offset * bytes);
+    for (int64_t j = 0; j < from->whole.columns; j++)
+        for (int64_t i = 0; i < from->whole.rows; i++)
+            memcpy(address_of(&to->whole, i, j), address_of(&from->whole, i, j), bytes);
+}
+
 int64_t array_count(const struct array *array)
 {
     return (int64_t)(view_bytes(&array->whole) / gpublas_type_bytes(array->whole.type));
@@ -71,6 +93,15 @@ bool array_is_intact(const struct array *array, const struct array *before, bool
                 memcmp(address_of(now, i, j), address_of(then, i, j), bytes) != 0)
                 return false;
     return memcmp(now->buffer, then->buffer, now->offset * bytes) == 0;
+}
+
+bool is_all_finite(struct gpublas_view view)
+{
+    for (int64_t j = 0; j < view.columns; j++)
+        for (int64_t i = 0; i < view.rows; i++)
+            if (view_stores(&view, i, j) && !is_finite(view_get(&view, i, j)))
+                return false;
+    return true;
 }
 
 uint64_t array_digest(const struct array *array, uint64_t digest)

@@ -15,15 +15,22 @@ struct array {
 struct array array_new(enum gpublas_type type, int64_t rows, int64_t columns, int64_t gap,
                        uint64_t *state);
 struct array array_clone(const struct array *array);
+/* A clone that lies by rows, guards and all. */
+struct array array_row_major(const struct array *array);
+/* The bits, between arrays that differ only in layout. */
+void array_copy(const struct array *from, const struct array *to);
 /* Either may be all zeros, for an array that a call lacks. */
 int64_t array_count(const struct array *array);
 void array_free(const struct array *array);
 
-/* Makes guards of the elements that `kept`, which starts where the array does, does not store. */
+/* Makes guards of the elements that `kept`, which starts where the array does, does not store. A
+ * unit diagonal is not stored. */
 void array_guard_all_but(const struct array *array, struct gpublas_view kept);
 
 /* Whether the bits differ only in the array's view, or nowhere if it is not an output. */
 bool array_is_intact(const struct array *array, const struct array *before, bool is_output);
+
+bool is_all_finite(struct gpublas_view view);
 
 uint64_t array_digest(const struct array *array, uint64_t digest);
 

@@ -1,5 +1,8 @@
 #include "check/solvers/input.h"
 
+#include "base/common.h"
+#include "check/projection.h"
+
 static void scale(const struct gpublas_view *view, long double factor)
 {
     for (int64_t j = 0; j < view->columns; j++)
@@ -44,40 +47,51 @@ static void clear_column(const struct gpublas_view *a, int64_t first_row, int64_
         view_set(a, i, j, 0);
 }
 
-static void make_degenerate(const struct gpublas_view *a, enum solver factoring, int64_t first)
+static void make_degenerate(const struct gpublas_view *a, enum solver solver, int64_t first)
 {
     for (int64_t j = first; j < a->columns; j += 40)
-        if (factoring == POTRF)
+        if (a->structure)
             view_set(a, j, j, 0);
         else
             clear_column(a, 0, j);
-    for (int64_t j = 0; j < first && j < a->columns && factoring == GEQRF; j++) {
+    for (int64_t j = 0; j < first && j < a->columns && uses_reflectors(solver); j++) {
         clear_column(a, j + 1, j);
         view_set(a, j, j, creall(view_get(a, j, j)));
     }
 }
 
-/* The diagonal's imaginary parts stay, since they are to be ignored. */
-static void make_definite(struct array *matrix, char uplo)
+/* A triangle that is well conditioned, and is half of a definite matrix. The diagonal's imaginary
+ * parts stay, since Cholesky is to ignore them. */
+static void make_dominant(struct array *matrix, char uplo, char diag)
 {
     const struct gpublas_view *a = &matrix->view;
-    matrix->view = triangle(matrix->view, uplo, 0);
-    array_guard_all_but(matrix, *a);
+    const long double weight = 2 * sqrtl(a->rows) + 1;
+    matrix->view = triangle(matrix->view, uplo, diag == 'U' ? GPUBLAS_UNIT_DIAGONAL : 0);
+    if (diag == 'U')
+        scale(a, 1 / weight);
     for (int64_t i = 0; i < a->rows; i++)
-        view_set(a, i, i, view_get(a, i, i) + 2 * sqrtl(a->rows) + 1);
+        view_set(a, i, i, view_get(a, i, i) + weight);
+    array_guard_all_but(matrix, *a);
+}
+
+/* The host would not finish the factors of a matrix that is not definite. */
+static bool is_flawed_after_factoring(enum solver solver)
+{
+    return factoring_of(solver) == POTRF && takes_factors(solver);
 }
 
 static void give_content(const struct gpublas_view *a, const struct trial *trial, uint64_t *state)
 {
     const enum solver solver = trial->arguments.solver;
     const int64_t at = trial->place - 1;
-    scale_to_content(a, trial->content);
+    if (trial->arguments.diag != 'U')
+        scale_to_content(a, trial->content);
     if (trial->content == OVERFLOWING_SUMS)
         make_positive(a, format_of(a->type).largest / 2000);
     if (trial->content == TIED)
         fill_with_ties(a, state);
-    if (trial->content == DEGENERATE && solver != POTRI)
-        make_degenerate(a, factoring_of(solver), at);
+    if (trial->content == DEGENERATE && !is_flawed_after_factoring(solver))
+        make_degenerate(a, solver, at);
     if (trial->content == WITH_NAN || trial->content == WITH_INFINITY)
         view_set(a, at, at, trial->content == WITH_NAN ? NAN : -INFINITY);
     if (trial->content == SUBNORMAL) {
@@ -86,52 +100,136 @@ static void give_content(const struct gpublas_view *a, const struct trial *trial
     }
 }
 
-/* Leaves in A only what the routine may read. */
+static void guard_all_but_reflectors(const struct call *call)
+{
+    const struct arguments *given = &call->arguments;
+    const struct array *a = &call->arrays[A];
+    const struct gpublas_view all = as_for_qr(given, a->view), *t = &call->arrays[T].view;
+    struct gpublas_view vectors = triangle(leading(all, all.rows, given->k), 'L', 0);
+    vectors.above = -1;
+    array_guard_all_but(a, as_for_qr(given, vectors));
+    for (int64_t j = 0; j < t->columns; j++)
+        for (int64_t i = j % t->rows + 1; i < t->rows; i++)
+            view_set(t, i, j, NAN);
+}
+
 static void factor_on_host(struct call *call, const struct trial *trial)
 {
     const struct arguments *given = &trial->arguments;
-    const struct array *a = &call->arrays[A];
+    const struct gpublas_view *a = &call->arrays[A].view;
     struct call factoring = *call;
     factoring.arguments.solver = factoring_of(given->solver);
-    factoring.arguments.m = a->view.rows;
-    factoring.arguments.n = given->solver > GEQRF ? given->k : given->n;
+    factoring.arguments.m = a->rows;
+    factoring.arguments.n = a->columns;
+    if (takes_reflectors(given->solver))
+        *(factoring_of(given->solver) == GELQF ? &factoring.arguments.m : &factoring.arguments.n) =
+            given->k;
     call_host(&factoring);
-    if (given->solver == POTRI && trial->content == DEGENERATE)
-        make_degenerate(&a->view, POTRF, trial->place - 1);
-    if (given->solver > GEQRF) {
-        struct gpublas_view vectors = triangle(leading(a->view, a->view.rows, given->k), 'L', 0);
-        vectors.above = -1;
-        array_guard_all_but(a, vectors);
-    }
+    if (trial->content == DEGENERATE && is_flawed_after_factoring(given->solver))
+        make_degenerate(a, given->solver, trial->place - 1);
 }
 
+/* The 1-norm, of a Hermitian matrix if the view is a triangle. */
+static double largest_column_sum(struct gpublas_view a)
+{
+    long double largest = 0;
+    a.structure |= a.structure ? GPUBLAS_MIRRORED | GPUBLAS_REAL_DIAGONAL : 0;
+    for (int64_t j = 0; j < a.columns; j++) {
+        long double sum = 0;
+        for (int64_t i = 0; i < a.rows; i++)
+            sum += sqrtl(abs_squared(view_get(&a, i, j)));
+        largest = fmaxl(largest, sum);
+    }
+    return (double)rounded_to(real_type_of(a.type), largest);
+}
+
+/* As LAPACK's documentation states it, or more for the condition numbers of some types. */
+static int64_t least_work(const struct arguments *given)
+{
+    const enum solver solver = given->solver;
+    const int64_t least = smaller(given->m, given->n);
+    const bool is_by_rows =
+        solver_has(solver, "side") ? given->side == 'R' : factoring_of(solver) == GELQF;
+    if (solver == GELS)
+        return least + larger(least, given->k);
+    return solver_has(solver, "rcond") ? 4 * given->n
+                                       : (is_by_rows ? given->m : given->n) * given->nb;
+}
+
+static enum scaling scaling_of(const struct trial *trial)
+{
+    const enum content content = trial->content;
+    if (trial->arguments.solver == GELS)
+        return content == RANDOM || content == DEGENERATE ? NEVER_SCALES : MUST_SCALE;
+    if (!solver_has(trial->arguments.solver, "rcond") || content == RANDOM ||
+        trial->arguments.diag == 'U')
+        return NEVER_SCALES;
+    return content == DEGENERATE || content == VANISHING_PIVOT ? MUST_SCALE : MAY_SCALE;
+}
+
+static struct array matrix_of(const struct trial *trial, uint64_t *state)
+{
+    const struct arguments *given = &trial->arguments;
+    const enum solver solver = given->solver;
+    struct gpublas_view shape = {.rows = solver_has(solver, "m") ? given->m : given->n,
+                                 .columns = given->n};
+    if (solver_has(solver, "side"))
+        shape =
+            as_for_qr(given, leading(shape, given->side == 'R' ? given->n : given->m, given->k));
+    struct array matrix = array_new(given->type, shape.rows, shape.columns, trial->gap, state);
+    if (solver_has(solver, "uplo"))
+        make_dominant(&matrix, given->uplo, given->diag);
+    const struct gpublas_view upright = as_for_qr(given, matrix.view);
+    give_content(&upright, trial, state);
+    return matrix;
+}
+
+/* All zeros for a routine that has none. */
+static struct array right_hand_sides(const struct trial *trial, uint64_t *state)
+{
+    const struct arguments *given = &trial->arguments;
+    const int64_t m = given->m, n = given->n, gap = 2 * trial->gap;
+    const bool has_m = solver_has(given->solver, "m");
+    struct array b = {0};
+    if (solver_has(given->solver, "c"))
+        b = array_new(given->type, m, n, gap, state);
+    if (solver_has(given->solver, "b"))
+        b = array_new(given->type, has_m ? larger(m, n) : n, given->k, gap, state);
+    scale_to_content(&b.view, trial->content);
+    if (given->solver == GELS && gap > 0)
+        array_guard_all_but(&b, leading(b.view, given->trans == 'N' ? m : n, given->k));
+    return b;
+}
+
+/* With a gap, what the routine may not read is NaN. Without, LAPACKE's check lets it pass. */
 struct call input_new(const struct trial *trial, struct array *matrix)
 {
     const struct arguments *given = &trial->arguments;
-    const enum solver solver = given->solver, factoring = factoring_of(solver);
-    const int64_t m = given->m, n = given->n, k = given->k, gap = trial->gap;
-    const int64_t rows = solver == GETRF || (factoring == GEQRF && given->side != 'R') ? m : n;
-    const int64_t steps = solver > GEQRF ? k : rows < n ? rows : n;
+    const enum solver solver = given->solver;
+    const int64_t gap = trial->gap;
     uint64_t state = trial->seed;
-    struct call call = {*given, .min_lwork = gap % 2};
-
-    *matrix = array_new(given->type, rows, solver == ORMQR ? k : n, gap, &state);
-    if (factoring == POTRF)
-        make_definite(matrix, given->uplo);
-    give_content(&matrix->view, trial, &state);
+    struct call call = {*given, .min_lwork = gap % 2, .least_work = least_work(given),
+                        .scaling = scaling_of(trial)};
+    *matrix = matrix_of(trial, &state);
+    const struct gpublas_view *a = &call.arrays[A].view;
     call.arrays[A] = array_clone(matrix);
-    if (factoring == GETRF)
-        call.arrays[PIVOTS] = array_new(GPUBLAS_I64, steps, 1, gap, &state);
-    if (factoring == GEQRF)
-        call.arrays[TAU] = array_new(given->type, steps, 1, gap, &state);
-    if (takes_factors(solver))
-        factor_on_host(&call, trial);
 
-    if (solver == ORMQR)
-        call.arrays[B] = array_new(given->type, m, n, 2 * gap, &state);
-    if (solver == GETRS || solver == GESV || solver == POTRS || solver == POSV)
-        call.arrays[B] = array_new(given->type, n, k, 2 * gap, &state);
-    scale_to_content(&call.arrays[B].view, trial->content);
+    const int64_t steps = takes_reflectors(solver) ? given->k : smaller(a->rows, a->columns);
+    if (factoring_of(solver) == GETRF)
+        call.arrays[PIVOTS] = array_new(GPUBLAS_I64, steps, 1, gap, &state);
+    if (solver_has(solver, "tau"))
+        call.arrays[TAU] = array_new(given->type, steps, 1, gap, &state);
+    if (solver_has(solver, "t"))
+        call.arrays[T] = array_new(given->type, given->nb, steps, gap, &state);
+    if (solver_has(solver, "anorm"))
+        call.anorm = largest_column_sum(transposed(*a, given->norm == 'I' ? 'T' : 'N'));
+    if (takes_factors(solver) && factoring_of(solver) != NO_FACTORING)
+        factor_on_host(&call, trial);
+    if (takes_reflectors(solver) && gap > 0)
+        guard_all_but_reflectors(&call);
+    if (trial->content == VANISHING_PIVOT)
+        view_set(a, trial->place - 1, trial->place - 1, format_of(a->type).smallest_normal / 16);
+    call.arrays[B] = right_hand_sides(trial, &state);
     return call;
 }
 

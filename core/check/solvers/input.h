@@ -2,17 +2,7 @@
 #ifndef GPUBLAS_CHECK_SOLVERS_INPUT_H
 #define GPUBLAS_CHECK_SOLVERS_INPUT_H
 
-#include "check/solvers/trial.h"
-
-static inline enum solver factoring_of(enum solver solver)
-{
-    return solver >= GEQRF ? GEQRF : solver >= POTRF ? POTRF : GETRF;
-}
-
-static inline bool takes_factors(enum solver solver)
-{
-    return solver != factoring_of(solver) && solver != GESV && solver != POSV;
-}
+#include "check/solvers/checks.h"
 
 /* Returns the trial's call. *matrix is its A before any factoring, which the caller frees. */
 struct call input_new(const struct trial *trial, struct array *matrix);

@@ -28,13 +28,16 @@ void subject_open_for_solvers(const char *device)
     subject_open_with(device, "never");
 }
 
-/* Under LAPACK's names, the host decides whether to factor when there is no right-hand side. */
-static bool has_work(solver_api *api, const struct call *call)
+/* Under LAPACK's names, the host decides what to do when there is no right-hand side. gels clears B
+ * even for an empty matrix. */
+static bool has_work(bool is_native, const struct call *call)
 {
-    const struct arguments *given = &call->arguments;
+    const enum solver solver = call->arguments.solver;
     const struct gpublas_view *a = &call->arrays[A].view, *b = &call->arrays[B].view;
-    const bool needs_b = b->buffer && (takes_factors(given->solver) || api == call_fortran);
-    return a->rows > 0 && a->columns > 0 && (!needs_b || (b->rows > 0 && b->columns > 0));
+    const bool has_a = a->rows > 0 && a->columns > 0, has_b = b->rows > 0 && b->columns > 0;
+    if (solver == GELS)
+        return has_b;
+    return has_a && (has_b || !b->buffer || (is_native && solver_yields_info(solver)));
 }
 
 static bool is_for_host(enum gpublas_type type)
@@ -42,39 +45,58 @@ static bool is_for_host(enum gpublas_type type)
     return subject_is("host") || (gpublas_type_is_double(type) && !subject.device.has_f64);
 }
 
+static void call_subject(struct call *call) { call_native(subject.context, subject.queue, call); }
+
 static void with_route_checked(solver_api *api, struct call *call)
 {
     struct trace_entry entry;
     subject_read_trace(&entry);
     api(call);
-    EXPECT(subject_read_trace(&entry) == 1);
+    const int count = subject_read_trace(&entry);
+    if (count != 1)
+        fail_test("the trace has %d calls, and info is %d", count, (int)call->info);
     EXPECT(strcmp(entry.routine, routine_name(call->arguments.solver, call->arguments.type)) == 0);
-    if (subject_declined(&entry))
+    /* The rcond of an empty matrix is 1 on either route. */
+    if (subject_declined(&entry) ||
+        (solver_has(call->arguments.solver, "rcond") && call->arguments.n == 0))
         return;
-    if (strcmp(entry.route,
-               has_work(api, call) && !is_for_host(call->arguments.type) ? subject.plugin : "host") != 0)
+    const bool is_served =
+        has_work(api == call_subject, call) && !is_for_host(call->arguments.type);
+    const bool is_scaled = is_served && strstr(entry.reason, "LAPACK would scale");
+    if (strcmp(entry.route, is_served && !is_scaled ? subject.plugin : "host") != 0 ||
+        (is_served && call->scaling == (is_scaled ? NEVER_SCALES : MUST_SCALE)))
         fail_test("%s ran on %s: %s", entry.routine, entry.route, entry.reason);
 }
-
-static void call_subject(struct call *call) { call_native(subject.context, subject.queue, call); }
 
 void fortran_solver_api(struct call *call) { with_route_checked(call_fortran, call); }
 
 void native_solver_api(struct call *call) { with_route_checked(call_subject, call); }
 
+void lapacke_solver_api(struct call *call) { with_route_checked(call_lapacke, call); }
+
+void row_major_solver_api(struct call *call) { with_route_checked(call_lapacke_row_major, call); }
+
+solver_api *const solver_apis[SOLVER_API_COUNT] = {fortran_solver_api, native_solver_api,
+                                                   row_major_solver_api, lapacke_solver_api};
+
 struct trial random_trial(enum solver solver, int64_t m, int64_t n, int64_t k, uint64_t *random)
 {
-    struct trial trial = {{solver, .m = m, .n = n, .k = k}, .seed = random_next(random)};
+    struct trial trial = {.arguments.solver = solver, .seed = random_next(random)};
     struct arguments *given = &trial.arguments;
     trial.gap = random_between(random, 0, 3);
     given->side = "LR"[random_next(random) % 2];
     given->uplo = "LU"[random_next(random) % 2];
     given->trans = "NTC"[random_next(random) % 3];
-    if (solver == ORGQR)
-        given->n = smaller(m, n);
-    if (solver == ORMQR && given->side == 'R')
-        *given = (struct arguments){solver, .side = 'R', .trans = given->trans, .m = n, .n = m};
-    given->k = solver == ORGQR ? smaller(given->n, k) : solver == ORMQR ? smaller(m, k) : k;
+    given->diag = "NU"[random_next(random) % 2];
+    given->norm = "1OI"[random_next(random) % 3];
+    given->nb = random_between(random, 1, 70);
+    const bool has_side = solver_has(solver, "side");
+    if (takes_reflectors(solver) && !has_side)
+        n = smaller(m, n);
+    given->k = takes_reflectors(solver) ? smaller(has_side ? m : n, k) : k;
+    const bool is_turned = has_side ? given->side == 'R' : factoring_of(solver) == GELQF;
+    given->m = is_turned ? n : m;
+    given->n = is_turned ? m : n;
     return trial;
 }
 
@@ -83,8 +105,7 @@ static bool is_a_corner(const struct trial *trial, solver_api *api)
 {
     return trial->content == WITH_NAN || trial->content == WITH_INFINITY ||
            trial->content == SUBNORMAL ||
-           (api == fortran_solver_api && trial->arguments.solver == GESV &&
-            trial->arguments.k == 0);
+           (api != native_solver_api && trial->arguments.solver == GESV && trial->arguments.k == 0);
 }
 
 uint64_t run_on_subject(struct trial trial, solver_api *api)
@@ -105,7 +126,7 @@ void run_random_solver_cases(enum solver solver, const struct options *options)
                       n = random_between(&random, 1, largest),
                       k = random_between(&random, 1, divide_up(largest, 2));
         struct trial trial = random_trial(solver, m, n, k, &random);
-        trial.arguments.type = turn / 2 % 4;
-        run_on_subject(trial, turn % 2 ? native_solver_api : fortran_solver_api);
+        trial.arguments.type = (turn + turn / SOLVER_API_COUNT) % 4;
+        run_on_subject(trial, solver_apis[turn % SOLVER_API_COUNT]);
     }
 }

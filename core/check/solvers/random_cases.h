@@ -8,9 +8,14 @@
 /* As subject_open, but only the solvers are offloaded. */
 void subject_open_for_solvers(const char *device);
 
-solver_api fortran_solver_api, native_solver_api;
+/* The last two are LAPACKE's layouts. */
+solver_api fortran_solver_api, native_solver_api, lapacke_solver_api, row_major_solver_api;
 
-/* The routine's problem of about these sizes, with random flags and gaps. */
+enum { SOLVER_API_COUNT = 4 };
+extern solver_api *const solver_apis[SOLVER_API_COUNT];
+
+/* The routine's problem of about these sizes, with random flags and gaps. m is the length of any
+ * reflectors, but for gels. */
 struct trial random_trial(enum solver solver, int64_t m, int64_t n, int64_t k, uint64_t *random);
 
 /* As trial_run, but gives 0 for a corner case that would be the host's. */

@@ -1,7 +1,10 @@
 #include "check/solvers/residual.h"
 
+#include "base/common.h"
+
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static long double norm(operand a)
 {
@@ -67,4 +70,62 @@ long double residual_of_product(struct reflectors q, char side, char trans, oper
                     side == 'L' ? times(times_q(signs(c.rows), q, trans), c)
                                 : times_q(project(c), q, trans),
                     norm(c));
+}
+
+/* Multiplies the row by I - V T V^H for each block. */
+static struct projection times_blocks(struct projection row, operand vectors, operand t)
+{
+    for (int64_t start = 0; start < t.columns; start += t.rows) {
+        const int64_t width = smaller(t.rows, t.columns - start), height = vectors.rows - start;
+        operand v = triangle(leading(trailing(vectors, start, start), height, width), 'L',
+                             GPUBLAS_UNIT_DIAGONAL);
+        const struct projection part = signs(height);
+        memcpy(part.at, row.at + start, height * sizeof *part.at);
+        const struct projection change = times(
+            times(times(part, v), triangle(leading(trailing(t, 0, start), width, width), 'U', 0)),
+            transposed(v, 'C'));
+        for (int64_t i = 0; i < height; i++)
+            row.at[start + i].value -= change.at[i].value;
+        free(change.at);
+    }
+    return row;
+}
+
+long double residual_of_triangles(struct reflectors q, operand t)
+{
+    const int64_t order = q.vectors.rows;
+    return distance(times_blocks(signs(order), q.vectors, t), times_q(signs(order), q, 'N'),
+                    sqrtl(order));
+}
+
+long double residual_of_r(operand a, operand r)
+{
+    return distance(times(project(transposed(a, 'C')), a), times(project(transposed(r, 'C')), r),
+                    norm(a) * norm(a));
+}
+
+/* Of the adjoint of b - a x. */
+static struct projection project_misfit(operand a, operand x, operand b)
+{
+    const struct projection fit = times(project(transposed(x, 'C')), transposed(a, 'C'));
+    for (int64_t i = 0; i < fit.length; i++)
+        fit.at[i].value = -fit.at[i].value;
+    return plus(project(transposed(b, 'C')), fit);
+}
+
+/* Frees the row. */
+static long double length_of(struct projection row)
+{
+    return distance(row, resized(signs(0), row.length), 1);
+}
+
+long double residual_of_least_squares(operand a, operand x, operand b)
+{
+    return length_of(times(project_misfit(a, x, b), a)) / norm(a) / (norm(a) * norm(x) + norm(b));
+}
+
+long double residual_of_rest(operand a, operand x, operand b, operand rest)
+{
+    return fabsl(length_of(project_misfit(a, x, b)) - length_of(project(transposed(rest, 'C')))) /
+           (norm(a) * norm(x) + norm(b));
 }

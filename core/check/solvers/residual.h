@@ -15,5 +15,13 @@ long double residual_of_reflectors(struct reflectors q);
 long double residual_of_columns(struct reflectors q, operand columns);
 long double residual_of_product(struct reflectors q, char side, char trans, operand c,
                                 operand product);
+/* Of geqrt's triangles, against the reflectors that they are to stand for. */
+long double residual_of_triangles(struct reflectors q, operand t);
+
+/* Of R alone, by R^H R = A^H A. */
+long double residual_of_r(operand a, operand r);
+/* Whether b - a x is orthogonal to a's columns, and whether `rest` has its norm. */
+long double residual_of_least_squares(operand a, operand x, operand b);
+long double residual_of_rest(operand a, operand x, operand b, operand rest);
 
 #endif

@@ -10,7 +10,7 @@ enum content {
     /* Its pivots are 1 or -1, with rivals of the same size, or else 0. For getrf and gesv. */
     TIED,
     /* At `place` LU meets a zero pivot and Cholesky one that is not positive, and later another.
-     * QR needs no reflection before that place. */
+     * A triangle has a zero there. QR needs no reflection before that place. */
     DEGENERATE,
     /* At `place` on the diagonal. For routines that factor. */
     WITH_NAN,
@@ -20,10 +20,13 @@ enum content {
     /* Positive, and so large that a long column's sum overflows, but not its norm. For geqrf. */
     OVERFLOWING_SUMS,
     /* The first column is, so that its pivot has no reciprocal. For getrf and geqrf. */
-    SUBNORMAL
+    SUBNORMAL,
+    /* The factors have a subnormal pivot at `place`, so their inverse overflows. */
+    VANISHING_PIVOT
 };
 
-/* Of the arguments, those that the routine lacks are ignored. 'T' means 'C' for a complex ormqr. */
+/* Of the arguments, those that the routine lacks are ignored. 'T' means 'C' for complex reflectors,
+ * and nb is cut to their number. */
 struct trial {
     struct arguments arguments;
     enum content content;
