@@ -82,42 +82,50 @@ FUNCTION void finish_column(struct share *mine, bool is_upper, SHARED element *c
     }
 }
 
-/* Takes column k's part out of the later columns, in so many rows of patches. */
-FUNCTION void update_later_columns(struct share *mine, int k, SHARED const element *column,
-                                   int patches)
+/* Takes a finished column's part out of the columns of patches from `first` up to `end`, in so many
+ * rows of patches. */
+FUNCTION void update_patches(struct share *mine, SHARED const element *column, int first, int end,
+                             int rows)
 {
     element across[PATCHES];
 #pragma unroll
-    for (int p = 0; p < PATCHES; p++)
-        if (p < patches) {
-            const element down = column[p * PATCH + DOWN], own = column[p * PATCH + ACROSS];
-            across[p] = conjugate_if(true, own);
+    for (int p = 0; p < PATCHES; p++) {
+        if (p < first || p >= rows)
+            continue;
+        const element down = column[p * PATCH + DOWN], own = column[p * PATCH + ACROSS];
+        across[p] = conjugate_if(true, own);
+        if (p < end)
             mine->diagonal[p] =
                 real_part(unfused_update(make_element(mine->diagonal[p], 0), own, across[p]));
 #pragma unroll
-            for (int q = 0; q <= p; q++)
-                if (q > 0 || ACROSS > k)
-                    mine->x[p][q] = unfused_update(mine->x[p][q], down, across[q]);
-        }
+        for (int q = 0; q <= p; q++)
+            if (q >= first && q < end)
+                mine->x[p][q] = unfused_update(mine->x[p][q], down, across[q]);
+    }
 }
 
 KERNEL_AMONG(BLOCK_THREADS, 1) panel_cholesky(KERNEL_PARAMETERS)
 {
     /* Columns take turns between the two, which saves a barrier. */
     SHARED_ARRAY element columns[2][TRI_ORDER];
+    const bool is_upper = has(shape.c, LAYOUT_ROW_MAJOR);
     struct share mine;
     load(&mine, c, shape);
     for (int corner = 0; corner < shape.m; corner += PATCH) {
-        const int order = (int)shape.m - corner;
-        for (int k = 0; k < min(order, PATCH); k++) {
+        const int order = (int)shape.m - corner, count = min(order, PATCH);
+        /* While column k's owners take its root, the others update with the column before it. */
+        for (int k = 0; k <= count; k++) {
+            SHARED const element *previous = columns[(k + 1) % 2];
+            if (k > 0 && ACROSS >= k)
+                update_patches(&mine, previous, 0, 1, PATCHES);
             if (ACROSS == k)
-                finish_column(&mine, has(shape.c, LAYOUT_ROW_MAJOR), columns[k % 2]);
-            BLOCK_BARRIER();
+                finish_column(&mine, is_upper, columns[k % 2]);
             /* A constant count leaves no tests in the code. */
-            if (order > TRI_ORDER / 2)
-                update_later_columns(&mine, k, columns[k % 2], PATCHES);
-            else
-                update_later_columns(&mine, k, columns[k % 2], PATCHES / 2);
+            if (k > 0 && order > TRI_ORDER / 2)
+                update_patches(&mine, previous, 1, PATCHES, PATCHES);
+            else if (k > 0)
+                update_patches(&mine, previous, 1, PATCHES, PATCHES / 2);
+            BLOCK_BARRIER();
         }
         retire_patches(&mine, c, shape, corner);
     }
