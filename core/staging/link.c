@@ -216,29 +216,53 @@ static enum gpublas_status end_all(struct link *link, enum gpublas_status status
     return GPUBLAS_DEVICE_FAULT;
 }
 
+/* The columns of the chunk that follows `done` of them. A triangle's short ones go more at a time.
+ */
+static struct span next_strip(const struct gpublas_view *view, int64_t done, enum order order)
+{
+    const int64_t capacity = link_slot_elements(view->type), columns = view->columns;
+    int64_t width = larger(capacity / view->rows, 1);
+    for (int64_t wider; view->structure && done + width < columns; width = wider) {
+        wider = width + divide_up(width, 8);
+        const struct span strip = span_in_order(span_from(done, wider, columns), columns, order);
+        if (view_stored_rows(view, strip).length * strip.length > capacity)
+            break;
+    }
+    return span_in_order(span_from(done, width, columns), columns, order);
+}
+
+/* Each strip is one chunk, unless it is a column that is longer than a slot. */
+static enum gpublas_status move_strips(struct link *link, struct gpublas_view host,
+                                       struct gpublas_view device, enum order order,
+                                       enum gpublas_direction direction)
+{
+    struct transfer transfer;
+    enum gpublas_status status = GPUBLAS_OK;
+    for (int64_t done = 0; host.rows > 0 && done < host.columns && status == GPUBLAS_OK;) {
+        const struct span strip = next_strip(&host, done, order);
+        const struct span rows = view_stored_rows(&host, strip);
+        transfer = (struct transfer){view_part(host, rows, strip), view_part(device, rows, strip),
+                                     .members = 1};
+        status = begin_all(link, &transfer, direction);
+        done += strip.length;
+    }
+    return end_all(link, status);
+}
+
 enum gpublas_status link_send(struct link *link, struct gpublas_view host,
                               struct gpublas_view device)
 {
-    struct transfer transfer = {host, device, .members = 1};
-    return end_all(link, begin_all(link, &transfer, GPUBLAS_UPLOAD));
+    return move_strips(link, host, device, FROM_FIRST, GPUBLAS_UPLOAD);
 }
 
-/* Each strip is one chunk, and chunks are committed in the order in which they begin. */
+/* Chunks are committed in the order in which they begin. */
 enum gpublas_status link_fetch(struct link *link, struct gpublas_view host,
                                struct gpublas_view device, enum order order, int64_t *committed)
 {
-    const int64_t handed_before = link->down.handed, columns = host.rows > 0 ? host.columns : 0;
-    const int64_t width = link_slot_elements(host.type) / larger(host.rows, 1);
-    const struct span rows = span_of(host.rows);
-    struct transfer transfer;
-    enum gpublas_status status = GPUBLAS_OK;
-    for (int64_t done = 0; done < columns && status == GPUBLAS_OK; done += width) {
-        const struct span strip = span_in_order(span_from(done, width, columns), columns, order);
-        transfer = (struct transfer){view_part(host, rows, strip), view_part(device, rows, strip),
-                                     .members = 1};
-        status = begin_all(link, &transfer, GPUBLAS_DOWNLOAD);
-    }
-    status = end_all(link, status);
-    *committed = smaller((link->down.handed - handed_before) * width, columns);
+    const int64_t handed_before = link->down.handed;
+    const enum gpublas_status status = move_strips(link, host, device, order, GPUBLAS_DOWNLOAD);
+    *committed = 0;
+    for (int64_t chunk = handed_before; chunk < link->down.handed; chunk++)
+        *committed += next_strip(&host, *committed, order).length;
     return status;
 }
