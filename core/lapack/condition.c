@@ -13,10 +13,10 @@
 
 enum { ITERATION_LIMIT = 5 };
 
-/* b is the vector. */
+/* b has the vectors. */
 static struct shapes shapes(const struct call *call)
 {
-    return (struct shapes){.a = {call->n, call->n}, .b = {call->n, 1}, .least_work = 4 * call->n};
+    return (struct shapes){.a = {call->n, call->n}, .b = {call->n, 2}, .least_work = 4 * call->n};
 }
 
 /* Of a typical five products. */
@@ -33,8 +33,8 @@ struct estimator {
     struct emitter *emitter;
     struct factors factors;
     struct gpublas_view on_device;
-    void *x, *signs; /* on the host */
-    double norm;     /* of x, after a product */
+    void *x, *signs; /* on the host; x may have a second vector after it */
+    double norms[2]; /* of those two, after a product */
     int64_t largest; /* the place of its first largest element */
 };
 
@@ -64,21 +64,29 @@ static void set_x(const struct estimator *e, int64_t i, double _Complex value)
     element_write(e->on_device.type, e->x, i, value);
 }
 
-/* Multiplies x by the inverse, or by its adjoint. */
-static enum gpublas_status multiply(struct estimator *e, bool by_adjoint)
+/* Multiplies one vector or both by the inverse, or by its adjoint. */
+static enum gpublas_status multiply(struct estimator *e, int count, bool by_adjoint)
 {
-    const int64_t n = e->on_device.rows;
-    TRY(emitter_store(e->emitter, e->x, e->on_device));
-    TRY(solve(e->emitter, e->factors, by_adjoint, e->on_device));
-    TRY(emitter_fetch(e->emitter, e->on_device, e->x));
-    e->norm = 0;
-    e->largest = 0;
-    for (int64_t i = 0; i < n; i++) {
-        e->norm += cabs(x_at(e, i));
-        e->largest = cabs(x_at(e, i)) > cabs(x_at(e, e->largest)) ? i : e->largest;
+    const struct gpublas_view vectors = columns_of(e->on_device, span_of(count));
+    const int64_t n = vectors.rows;
+    TRY(emitter_store(e->emitter, e->x, vectors));
+    TRY(solve(e->emitter, e->factors, by_adjoint, vectors));
+    TRY(emitter_fetch(e->emitter, vectors, e->x));
+    double largest = -1;
+    for (int j = 0; j < count; j++) {
+        e->norms[j] = 0;
+        for (int64_t i = 0; i < n; i++) {
+            const double modulus = cabs(x_at(e, j * n + i));
+            e->norms[j] += modulus;
+            if (j == 0 && modulus > largest) {
+                largest = modulus;
+                e->largest = i;
+            }
+        }
+        if (!(e->norms[j] * safe_minimum(vectors.type) * 4 * (double)n < 1))
+            return NEEDS_SCALING;
     }
-    return e->norm * safe_minimum(e->on_device.type) * 4 * (double)n < 1 ? GPUBLAS_OK
-                                                                         : NEEDS_SCALING;
+    return GPUBLAS_OK;
 }
 
 /* Replaces x by its signs. Returns whether they are new, as complex ones always are. */
@@ -98,39 +106,38 @@ static bool take_signs(struct estimator *e)
     return is_new;
 }
 
+/* LAPACK ends with a vector that catches the matrices which mislead the iteration. It depends on
+ * nothing, so here it shares the first product. */
 static enum gpublas_status estimate(struct estimator *e, double *norm)
 {
     const int64_t n = e->on_device.rows;
-    for (int64_t i = 0; i < n; i++)
+    for (int64_t i = 0; i < n; i++) {
         set_x(e, i, 1 / (double)n);
-    TRY(multiply(e, false));
-    *norm = e->norm;
+        set_x(e, n + i, (i % 2 ? -1 : 1) * (1 + (double)i / (double)larger(n - 1, 1)));
+    }
+    TRY(multiply(e, 2, false));
+    *norm = e->norms[0];
     if (n == 1)
         return GPUBLAS_OK;
     take_signs(e);
-    TRY(multiply(e, true));
+    TRY(multiply(e, 1, true));
 
     for (int iteration = 2; iteration <= ITERATION_LIMIT; iteration++) {
         const int64_t column = e->largest;
         const double earlier = *norm;
         for (int64_t i = 0; i < n; i++)
             set_x(e, i, i == column);
-        TRY(multiply(e, false));
-        *norm = e->norm;
+        TRY(multiply(e, 1, false));
+        *norm = e->norms[0];
         if (!take_signs(e) || *norm <= earlier)
             break;
-        TRY(multiply(e, true));
+        TRY(multiply(e, 1, true));
         const double _Complex again = x_at(e, column);
         if ((gpublas_type_is_complex(e->on_device.type) ? cabs(again) : creal(again)) ==
             cabs(x_at(e, e->largest)))
             break;
     }
-
-    /* A vector that catches the matrices which mislead the iteration. */
-    for (int64_t i = 0; i < n; i++)
-        set_x(e, i, (i % 2 ? -1 : 1) * (1 + (double)i / (double)(n - 1)));
-    TRY(multiply(e, false));
-    *norm = fmax(*norm, 2 * e->norm / (3 * (double)n));
+    *norm = fmax(*norm, 2 * e->norms[1] / (3 * (double)n));
     return GPUBLAS_OK;
 }
 
@@ -144,11 +151,11 @@ static enum gpublas_status find_rcond(struct emitter *emitter, const struct prob
         return GPUBLAS_OK;
     if (problem->transposes)
         factors = (struct factors){adjoint(factors.second), adjoint(factors.first)};
-    char *memory = isfinite(anorm) ? calloc(2 * n, gpublas_type_bytes(problem->a.type)) : NULL;
+    char *memory = isfinite(anorm) ? calloc(3 * n, gpublas_type_bytes(problem->a.type)) : NULL;
     if (!memory)
         return NEEDS_SCALING;
     struct estimator estimator = {emitter, factors, problem->b, memory,
-                                  .signs = memory + n * gpublas_type_bytes(problem->a.type)};
+                                  .signs = memory + 2 * n * gpublas_type_bytes(problem->a.type)};
     double inverse_norm = 0;
     const enum gpublas_status status = estimate(&estimator, &inverse_norm);
     free(memory);
@@ -172,8 +179,10 @@ static struct factors factors_of(const struct problem *problem)
 
 static enum gpublas_status outline(struct emitter *emitter, const struct problem *problem)
 {
+    const struct gpublas_view x = columns_of(problem->b, span_of(1));
     TRY(solve(emitter, factors_of(problem), false, problem->b));
-    TRY(solve(emitter, factors_of(problem), true, problem->b));
+    TRY(solve(emitter, factors_of(problem), false, x));
+    TRY(solve(emitter, factors_of(problem), true, x));
     return emitter_store(emitter, NULL, problem->b);
 }
 
