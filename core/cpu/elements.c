@@ -72,11 +72,8 @@ struct nan_search {
     atomic_bool is_found;
 };
 
-static bool has_nan(const struct gpublas_view *lines, struct span rows, int64_t j)
+static bool has_nan(const void *reals, int64_t count, bool is_double)
 {
-    const void *reals = view_element(lines, rows.start, j);
-    const int64_t count = rows.length * (1 + gpublas_type_is_complex(lines->type));
-    const bool is_double = gpublas_type_is_double(lines->type);
     bool is_found = false;
     for (int64_t i = 0; is_double && i < count; i++)
         is_found |= isnan(((const double *)reals)[i]);
@@ -91,10 +88,9 @@ static void *search_lines(void *context)
     const struct gpublas_view *lines = &search->lines;
     for (int64_t j; !search->is_found && (j = search->taken++) < lines->columns;) {
         const struct span rows = view_stored_rows(lines, (struct span){j, 1});
-        const int64_t end = span_end(rows),
-                      unit = lines->structure & GPUBLAS_UNIT_DIAGONAL ? j - lines->diagonal : end;
-        if (has_nan(lines, span_overlap(rows, span_of(unit)), j) ||
-            (unit < end && has_nan(lines, span_overlap(rows, span_between(unit + 1, end)), j)))
+        if (has_nan(view_element(lines, rows.start, j),
+                    rows.length * (1 + gpublas_type_is_complex(lines->type)),
+                    gpublas_type_is_double(lines->type)))
             search->is_found = true;
     }
     return NULL;
