@@ -12,5 +12,7 @@ enum gpublas_status emit_problem(struct emitter *emitter, const void *problem)
         }
     }
     emitter->precision = placed.precision;
+    /* A driver may begin with work on scratch alone, whose kernels a dry run must build too. */
+    emitter->any_buffer = placed.a.buffer;
     return (driver->outline && !emitter->stream ? driver->outline : driver->run)(emitter, &placed);
 }
