@@ -5,7 +5,8 @@
  *   DISGUISE_MODEL   definitions with which ptx_model.h replaces inline PTX, which otherwise fails
  *                    to build
  *   DISGUISE_SHORT   so many of the first builds find no memory
- *   DISGUISE_FLAKY   so many of the first builds fail, as in a race in PoCL's cache */
+ *   DISGUISE_FLAKY   so many of the first builds fail, as in a race in PoCL's cache
+ *   DISGUISE_BROKEN  a program whose source has this text fails to build */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
@@ -28,6 +29,8 @@ static cl_uint number_in(const char *variable)
 
 static const char *model(void) { return getenv("DISGUISE_MODEL"); }
 
+static const char *broken(void) { return getenv("DISGUISE_BROKEN"); }
+
 EXPORT cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void *value,
                               size_t *size_ret)
 {
@@ -37,7 +40,7 @@ EXPORT cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t s
     else if (name == CL_DEVICE_VENDOR_ID)
         *(cl_uint *)value = number_in("DISGUISE_VENDOR");
     else if (name == CL_DRIVER_VERSION) /* which keeps each model's binaries apart in the cache */
-        snprintf(value, size, "%s", model() ? model() : "disguised");
+        snprintf(value, size, "%s", model() ? model() : broken() ? broken() : "disguised");
     else if (name == CL_DEVICE_LOCAL_MEM_SIZE)
         *(cl_ulong *)value = chip ? 48 << 10 : 32 << 10;
     else if (name == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV && chip)
@@ -71,6 +74,9 @@ EXPORT cl_int clBuildProgram(cl_program program, cl_uint num_devices,
 EXPORT cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
                                             const size_t *lengths, cl_int *errcode_ret)
 {
+    static const char *bad_source[] = {"#error planted\n"};
+    if (broken() && count == 1 && !lengths && strstr(strings[0], broken()))
+        strings = bad_source;
     if (!model() || count != 1 || lengths || !strstr(strings[0], "mma.sync"))
         return REAL(clCreateProgramWithSource)(context, count, strings, lengths, errcode_ret);
     const char *parts[] = {"#include \"ptx_model.h\"\n", strings[0]};

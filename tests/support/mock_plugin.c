@@ -17,6 +17,11 @@
  *   MOCK_LARGEST       the largest buffer that it admits to, which may be under any memory_limit
  *   MOCK_FLOPS         the speed that it claims
  *   MOCK_F32_ONLY      if set, it has no f64
+ *   MOCK_LACKS_VARIANT a variant of a primitive, by number, that it declines
+ *   MOCK_UNBUILT       a primitive, by number, that it declines once it sees a buffer, as OpenCL
+ *                      does when a kernel fails to build
+ *   MOCK_BUILD_SECONDS how long it takes to answer for the first such op that is not a gemm
+ *   MOCK_IDLE          if set, primitives take no time, and compute nothing
  *   MOCK_NARROW        if set, it has faster kernels for emulated and tf32, whose guard refuses a
  *                      NaN in a's first element
  *   MOCK_TUNABLE       if set, it lists kernels for tuning: each does as its name says, and the
@@ -30,6 +35,7 @@
 
 #include <dlfcn.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -364,6 +370,18 @@ static enum gpublas_status event_free(struct gpublas_plugin_event *event)
     return free_handle(event);
 }
 
+static bool has_kernel_for(const struct gpublas_op *op)
+{
+    static atomic_bool has_built;
+    if (op->variant == number_in("MOCK_LACKS_VARIANT", -1))
+        return false;
+    if (!op->a.buffer && !op->c.buffer)
+        return true;
+    if (op->primitive != GPUBLAS_GEMM && !atomic_exchange(&has_built, true))
+        sleep((unsigned)number_in("MOCK_BUILD_SECONDS", 0));
+    return op->primitive != number_in("MOCK_UNBUILT", -1);
+}
+
 static enum gpublas_status supports(struct gpublas_plugin_device *device,
                                     const struct gpublas_op *op, struct gpublas_offer *offer)
 {
@@ -373,7 +391,7 @@ static enum gpublas_status supports(struct gpublas_plugin_device *device,
     /* As a driver that has yet to load the kernel. */
     if (is_lost())
         return GPUBLAS_DEVICE_FAULT;
-    if (op->kernel && strncmp(op->kernel, "mock", strlen("mock")) != 0)
+    if (!has_kernel_for(op) || (op->kernel && strncmp(op->kernel, "mock", strlen("mock")) != 0))
         return GPUBLAS_UNSUPPORTED;
     const bool is_narrow = op->precision == GPUBLAS_EMULATED || op->precision == GPUBLAS_TF32;
     const double m = (double)op->c.rows, n = (double)op->c.columns, k = (double)op->a.columns;
@@ -403,6 +421,8 @@ static enum gpublas_status submit(struct gpublas_plugin_queue *queue, const stru
         return GPUBLAS_UNSUPPORTED;
     if (is_named(op, "mock_default") && variable_value("MOCK_TUNABLE"))
         usleep(20000);
+    if (variable_value("MOCK_IDLE"))
+        return GPUBLAS_OK;
     /* No tuner reads the results that it times, and they would take long here. */
     if ((is_named(op, "mock_misses_edges") && op->c.rows % 2) ||
         (is_named(op, "mock_fails_without_scratch") && op->scratch_allowance == 0) ||
