@@ -64,9 +64,9 @@ ALWAYS_INLINE const void *read_scalar(struct reader *reader, enum gpublas_type t
 ALWAYS_INLINE void read_layout(struct reader *reader, struct call *call)
 {
     if (takes_layout(call->routine.family, reader->calling.interface)) {
-        const char layout = is_lapacke(reader->calling.interface)
-                                ? letter_of((int)read_integer(reader), CBLAS_LAYOUT)
-                                : read_flag(reader, CBLAS_LAYOUT);
+        const char layout = (char)(is_lapacke(reader->calling.interface)
+                                       ? letter_of((int)read_integer(reader), CBLAS_LAYOUT)
+                                       : read_flag(reader, CBLAS_LAYOUT));
         call->row_major = layout == 'R';
         call->bad_layout = layout != 'R' && layout != 'C';
     }

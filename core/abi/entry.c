@@ -83,8 +83,10 @@ function *enter(struct binding *binding, struct frame *frame)
     if (target && has_been_routed(binding))
         return target;
     const struct conventions conventions = conventions_of_callers(binding);
-    if (conventions.is_nonstandard)
-        return binding->direct = target;
+    if (conventions.is_nonstandard) {
+        binding->direct = target;
+        return target;
+    }
 
     union result result = {.as_COMPLEX_DOUBLE = 0};
     struct call call = {routine_table[binding->symbol.routine], .result = &result};
