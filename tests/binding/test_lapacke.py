@@ -6,7 +6,7 @@ from pathlib import Path
 
 import calls
 import numpy
-from building import REFERENCE, driver, program
+from building import REFERENCE, REFERENCE_LAPACK, driver, program
 from comparing import ANY_NAME, LINK, RUN, WITHOUT, Comparison, search_path
 from harness import MOCK, SYSTEM_LIBDIR, main
 from routines import FLAGS, WORKSPACES, lapacke_symbols
@@ -14,6 +14,7 @@ from routines import FLAGS, WORKSPACES, lapacke_symbols
 LAPACKE = SYSTEM_LIBDIR / "liblapacke.so.3"
 LAPACKE_64 = SYSTEM_LIBDIR / "liblapacke64.so.3"
 ONLY_OUTPUTS = {"geqrf": "tau", "gelqf": "tau", "geqrt": "t"}
+NO_WORKSPACE_IF_EMPTY = ("getri", "gelqf", "unmlq")
 WITH_INFO = ("getrf", "gesv", "getri", "potrf", "posv", "potri", "trtrs", "trtri", "gels")
 
 
@@ -85,6 +86,14 @@ def singular(valid_calls):
         yield call.but(a=numbers, lu=numbers, diag="N")
 
 
+def empty(valid_calls):
+    """With a size of 0, and no more reflectors than that."""
+    for call in valid_calls:
+        has_reflectors = call.having({"k"}) and call.having({"tau", "t"})
+        for size in [] if is_miscopied(call) else call.having({"m", "n", "k"}):
+            yield call.but(**{size: 0}, **({"k": 0} if has_reflectors and size != "k" else {}))
+
+
 def queries(valid_calls):
     return [call.but(lwork=-1) for call in valid_calls if call.having({"lwork"})]
 
@@ -98,7 +107,8 @@ def clear_what_is_unspecified(call, values):
     for name, numbers in values.items():
         values[name] = numpy.nan_to_num(numbers, nan=-7)
     if stem_of(call) == "geqrt":
-        ldt, nb, count = call.values["ldt"], call.values["nb"], call.values["n"]
+        ldt, nb = call.values["ldt"], call.values["nb"]
+        count = min(call.values["m"], call.values["n"])
         rows, columns = (ldt, 1) if call.values["order"] == "R" else (1, ldt)
         places = [i * rows + j * columns for j in range(count) for i in range(j % max(nb, 1) + 1)]
         values["t"] = values["t"].reshape(-1, parts_of(call))[places].ravel()
@@ -157,6 +167,13 @@ class OverLibrary:
                     for name in expected.keys() - WORKSPACES:
                         self.assertEqual(got[name].tobytes(), expected[name].tobytes(), str(call))
                 self.assertEqual(self.routes(), ["host"] * len(some_calls))
+
+    def test_empty_matrices(self):
+        some_calls = list(empty(self.valid))
+        expected, theirs = self.results(WITHOUT, self.command, some_calls)
+        got, ours = self.results(RUN, self.command, some_calls, **MOCK)
+        self.assert_close(some_calls, ours, theirs)
+        self.assert_same(got, expected)
 
     def test_workspace_queries_get_the_librarys_answer(self):
         script = calls.script(queries(self.valid))
@@ -219,13 +236,13 @@ class Alone(Lapacke):
     # OpenBLAS's getrs reports a bad argument, but gives an info of 0.
     path = search_path(*REFERENCE)
 
-    def both_routes(self, choose):
+    def both_routes(self, choose, **variables):
         """Yields the calls that `choose` makes of valid ones, our values, and the library's."""
         own_symbols = lapacke_symbols(self.own_suffix, "l" if self.own_suffix else "i")
         command = [program(*driver(own_symbols), "own_xerbla.c")]
         _, theirs = self.results(WITHOUT, self.command, list(choose(self.symbols)))
         some_calls = list(choose(own_symbols))
-        for route, settings in (("host", {}), ("mock", MOCK)):
+        for route, settings in (("host", variables), ("mock", MOCK | variables)):
             yield route, some_calls, self.results(LINK, command, some_calls, **settings)[1], theirs
 
     def compare_values(self, choose):
@@ -279,6 +296,17 @@ class Alone(Lapacke):
 
     def test_nan_that_is_not_read(self):
         self.compare_values(lambda symbols: with_nan_unread(valid(symbols)))
+
+    def test_empty_matrices(self):
+        # Hosts differ on whether gesv factors without a right-hand side.
+        for _, some_calls, ours, theirs in self.both_routes(
+            lambda symbols: empty(valid(symbols)), GPUBLAS_HOST_LAPACK=REFERENCE_LAPACK
+        ):
+            for call, values in zip(some_calls, theirs):
+                # For these the reference may ask for a workspace of 0, and then refuse it.
+                if call.symbol.interface == "lapacke" and stem_of(call) in NO_WORKSPACE_IF_EMPTY:
+                    values["result"][0] = 0
+            self.assert_close(some_calls, ours, theirs)
 
     def test_nan_is_refused(self):
         self.compare_refusals(lambda symbols: with_nan(valid(symbols)))
