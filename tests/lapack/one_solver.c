@@ -1,8 +1,10 @@
 /* Calls one solver, checks its results, and prints a digest of their bits.
  *
- * Usage: one_solver ROUTINE FLAGS M N K [PLACE]. FLAGS is side, uplo, trans, and perhaps diag and
- * norm, such as LUN or LUNUI. With PLACE, the matrix is singular or indefinite there. ROUTINE is
- * such as dgetrf, or LAPACKE_dgetrf for a row-major call. */
+ * Usage: one_solver ROUTINE FLAGS M N K [PLACE | huge | tiny]
+ *
+ * ROUTINE is such as dgetrf, or LAPACKE_dgetrf for a row-major call. FLAGS is side, uplo, trans,
+ * and perhaps diag and norm, such as LUN or LUNUI. With PLACE, the matrix is singular or indefinite
+ * there. Huge and tiny data is near overflow and underflow. */
 #include "check/solvers/trial.h"
 
 #include <inttypes.h>
@@ -19,14 +21,21 @@ static bool find_routine(const char *name, struct arguments *given)
     return false;
 }
 
+static enum content content_for(const char *word)
+{
+    if (strcmp(word, "huge") == 0)
+        return NEAR_OVERFLOW;
+    return strcmp(word, "tiny") == 0 ? NEAR_UNDERFLOW : DEGENERATE;
+}
+
 int main(int argc, char **argv)
 {
-    struct trial trial = {.content = argc == 7 ? DEGENERATE : RANDOM, .seed = 1};
+    struct trial trial = {.content = argc == 7 ? content_for(argv[6]) : RANDOM, .seed = 1};
     struct arguments *given = &trial.arguments;
     const size_t prefix = argc > 1 && strncmp(argv[1], "LAPACKE_", 8) == 0 ? 8 : 0;
     if (argc < 6 || argc > 7 || !find_routine(argv[1] + prefix, given) ||
         (strlen(argv[2]) != 3 && strlen(argv[2]) != 5)) {
-        fputs("Usage: one_solver ROUTINE FLAGS M N K [PLACE]\n", stderr);
+        fputs("Usage: one_solver ROUTINE FLAGS M N K [PLACE | huge | tiny]\n", stderr);
         return 2;
     }
     given->side = argv[2][0];

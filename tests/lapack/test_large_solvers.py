@@ -16,6 +16,7 @@ TALL_PROBLEMS = ("zgetrf LLN 262200 3 0", "zungqr LLN 262200 2 2", "zunmqr RLN 2
 def each_solver(letter, n):
     """The flags change with the type, so that real and complex types each meet them all."""
     side, uplo, trans = ("L", "L", "N") if letter in "sc" else ("R", "U", "C")
+    diag = "N" if letter in "sz" else "U"
     rows, columns = (n, 30) if side == "L" else (30, n)
     forms = (
         *(f"{stem} LLN {n + 9} {n} 0" for stem in ("getrf", "geqrf")),
@@ -23,13 +24,20 @@ def each_solver(letter, n):
         *(f"{stem} L{uplo}N 0 {n} 0" for stem in ("getri", "potrf", "potri")),
         f"orgqr LLN {n + 9} {n} {n - 20}",
         f"ormqr {side}L{trans} {rows} {columns} {n - 20}",
+        f"trtrs L{uplo}{trans}{diag}1 0 {n} 3",
+        *(f"{stem} L{uplo}N{diag}1 0 {n} 0" for stem in ("trtri", "lauum")),
+        f"gelqf LLN {n} {n + 9} 0",
+        f"orglq LLN {n} {n + 9} {n - 20}",
+        f"geqrt LLN {n + 9} {n} 0",
+        *(f"{stem} {side}L{trans} {rows} {columns} {n - 20}" for stem in ("ormlq", "gemqrt")),
+        *(f"gels LL{trans} {shape} 3" for shape in (f"{n + 9} {n}", f"{n} {n + 9}")),
     )
     return [letter + (f"un{x[2:]}" if letter in "cz" and x[:2] == "or" else x) for x in forms]
 
 
 def small_limit(problem):
     """Room for three blocks of 128 x 128, and not for a matrix of order 230."""
-    return 50000 * ELEMENT_BYTES[problem[0]]
+    return 50000 * ELEMENT_BYTES[problem.removeprefix("LAPACKE_")[0]]
 
 
 class PastTheLimit(SolverCase):
@@ -43,6 +51,24 @@ class PastTheLimit(SolverCase):
         for letter in "sdcz":
             self.solve_by_halves(*each_solver(letter, 230))
 
+    def test_each_solver_by_rows(self):
+        for letter in "sz":
+            self.solve_by_halves(*(f"LAPACKE_{problem}" for problem in each_solver(letter, 230)))
+
+    def test_a_condition_number_needs_the_whole_matrix(self):
+        for problem in ("dgecon LLN 0 230 0", "cpocon LUN 0 230 0", "strcon LLN 0 230 0"):
+            run = self.solve(problem, MOCK_LARGEST=small_limit(problem))
+            self.assertEqual((run.call["route"], run.warnings), ("host", ""))
+            self.assertIn("memory_limit", run.call["reason"])
+
+    def test_lapack_has_all_of_a_least_squares_problem_that_it_would_scale(self):
+        for problem in ("sgels LLN 240 230 2 huge", "zgels LLC 230 240 2 tiny"):
+            with self.subTest(problem):
+                run = self.solve(problem, MOCK_LARGEST=small_limit(problem))
+                self.assertIn("would scale", run.call["reason"])
+                self.assertEqual((run.call["route"], run.warnings), ("host", ""))
+                self.assertEqual(run.digest, self.solve(problem, offload="never").digest)
+
     def test_other_shapes(self):
         self.solve_by_halves(
             "dgetrf LLN 40 1500 0",
@@ -52,6 +78,11 @@ class PastTheLimit(SolverCase):
             "dorgqr LLN 240 230 20",
             "zunmqr LLC 40 1500 30",
             "dormqr RLN 300 240 100",
+            "zgelqf LLN 1500 40 0",
+            "cgeqrt LLN 40 1500 0",
+            "dgels LLN 12 8 7000",
+            "zgels LLC 12 8 7000",
+            "dtrtrs LUT 0 8 7000",
         )
 
     def test_at_the_least_memory_limit(self):
@@ -67,6 +98,7 @@ class PastTheLimit(SolverCase):
                 *(f"{routine} LUN 0 230 2 {place}" for routine in ("spotrf", "cposv", "spotri")),
                 f"dpotrf LLN 0 230 0 {place}",
                 f"sgeqrf LLN 230 230 0 {place}",
+                *(f"{routine} LUN 240 230 2 {place}" for routine in ("strtrs", "ctrtri", "dgels")),
             )
 
     def test_where_few_columns_fit_only_lu_has_work_for_the_device(self):
@@ -97,6 +129,16 @@ class Faults(SolverCase):
             ("cgeqrf LLN 64 24 0", 12000),
             ("dorgqr LLN 40 16 16", 12000),
             ("cunmqr RLC 8 40 16", 12000),
+            ("dtrtrs LUT 0 8 200", 12000),
+            ("ztrtri LLN 0 16 0", 8192),
+            ("zlauum LUN 0 16 0", 8192),
+            ("cgelqf LLN 24 64 0", 12000),
+            ("dorglq LLN 16 40 16", 12000),
+            ("cunmlq RLC 8 40 16", 12000),
+            ("dgeqrt LLN 36 16 0", 12000),
+            ("cgemqrt LLC 40 8 16", 12000),
+            ("dgels LLN 64 16 2", 12000),
+            ("cgels LLN 16 64 2", 12000),
         ):
             whole = self.solve_on_device(problem).counters
             self.assertGreater(whole["device_bytes"], limit)
@@ -105,7 +147,13 @@ class Faults(SolverCase):
             self.assertEqual(self.fail_each_operation(problem, **lost), 0)
 
     def test_amid_the_blocks_of_an_inverse(self):
-        for problem in ("sgetri LLN 0 230 0", "cpotri LUN 0 230 0", "spotri LLN 0 230 0"):
+        for problem in (
+            "sgetri LLN 0 230 0",
+            "cpotri LUN 0 230 0",
+            "spotri LLN 0 230 0",
+            "strtri LLN 0 230 0",
+            "clauum LUN 0 230 0",
+        ):
             limit = {"MOCK_LARGEST": small_limit(problem)}
             for download in range(2, self.solve_on_device(problem, **limit).counters["downloads"]):
                 with self.subTest(problem, download=download):

@@ -70,6 +70,16 @@ TEST(illegal_arguments_are_named)
     assert_refused(gpublas_ormqr(q, 'L', 'T', 1, 1, 1, as(GPUBLAS_C32, a), 1, as(GPUBLAS_C32, tau),
                                  as(GPUBLAS_C32, b), 1),
                    ": trans");
+    assert_refused(gpublas_trtrs(q, 'U', 'N', 'X', 2, 1, a, 2, b, 2, to_info()), ": diag has");
+    assert_refused(gpublas_trtri(q, 'U', 'N', 2, a, 1, to_info()), ": lda has");
+    assert_refused(gpublas_lauum(q, 'X', 2, a, 2), ": uplo has");
+    assert_refused(gpublas_orglq(q, 2, 1, 1, a, 2, tau), ": n has");
+    assert_refused(gpublas_ormlq(q, 'L', 'N', 2, 1, 2, a, 1, tau, b, 2), ": lda has");
+    assert_refused(gpublas_geqrt(q, 2, 2, 3, a, 2, b, 3), ": nb has");
+    assert_refused(gpublas_gemqrt(q, 'L', 'N', 2, 1, 2, 2, a, 2, a, 1, b, 2), ": ldt has");
+    assert_refused(gpublas_gels(q, 'N', 1, 2, 1, a, 1, b, 1, to_info()), ": ldb has");
+    assert_refused(gpublas_gecon(q, 'F', 2, a, 2, 1, gpublas_to_device(tau)), ": norm has");
+    assert_refused(gpublas_pocon(q, 'L', 2, a, 2, -1, gpublas_to_device(tau)), ": anorm has");
 }
 
 TEST(types_must_agree)
@@ -82,6 +92,8 @@ TEST(types_must_agree)
     assert_refused(gpublas_potrs(q, 'U', 2, 1, a, 2, as(GPUBLAS_C32, b), 2), "b has the type c32");
     assert_refused(gpublas_potrf(q, 'L', 2, a, 2, gpublas_to_host(GPUBLAS_I32, &info)),
                    "info has the type i32");
+    assert_refused(gpublas_geqrt(q, 2, 2, 1, a, 2, as(GPUBLAS_F32, b), 1), "t has the type f32");
+    assert_refused(gpublas_trcon(q, '1', 'U', 'N', 2, a, 2, to_info()), "rcond has the type i64");
 }
 
 TEST(no_array_may_reach_outside_its_buffer)
@@ -95,6 +107,10 @@ TEST(no_array_may_reach_outside_its_buffer)
     assert_refused(gpublas_posv(q, 'L', 2, 1, a, 2, last, 2, to_info()), "b needs 2");
     assert_refused(gpublas_geqrf(q, 2, 2, a, 2, last), "tau needs 2");
     assert_refused(gpublas_ormqr(q, 'R', 'N', 1, 2, 2, a, 2, tau, b, 4), "c needs 5");
+    assert_refused(gpublas_geqrt(q, 2, 2, 2, a, 2, tau, 2), "t needs 4");
+    assert_refused(gpublas_gels(q, 'N', 1, 2, 1, a, 1, last, 2, to_info()), "b needs 2");
+    assert_refused(gpublas_gecon(q, 'I', 2, a, 2, 1, gpublas_to_device(gpublas_at(a, 8))),
+                   "rcond needs 1");
     assert_refused(gpublas_potrf(q, 'L', 0, a, 1, gpublas_to_device(gpublas_at(pivots, 3))),
                    "info needs 1");
     assert_refused(gpublas_potrf(q, 'L', 2, a, 2, gpublas_to_host(GPUBLAS_I64, NULL)),
@@ -108,6 +124,13 @@ TEST(a_system_is_solved_within_two_buffers)
     assert_ok(gpublas_getrs(subject.queue, 'n', 2, 1, a, 2, pivots, b, 2));
     assert_holds(pivots, 3, (int64_t[]){2, 2, 0});
     assert_holds(a, 8, (double[]){4, 0, 1, 2, 2, 3, 0, 0});
+}
+
+/* The unit upper triangle has rows (1, 2) and (0, 1), so it and its inverse have the norm 3. */
+TEST(rcond_goes_to_its_place_in_a_buffer)
+{
+    assert_ok(gpublas_trcon(subject.queue, 'i', 'u', 'u', 2, a, 2, gpublas_to_device(tau)));
+    assert_holds(a, 8, (double[]){0, 4, 2, 1, 6, 11, 1.0 / 3 / 3, 0});
 }
 
 TEST(real_reflectors_take_the_complex_flag)
@@ -141,6 +164,7 @@ int main(int argc, char **argv)
         ON_ARRAYS(types_must_agree),
         ON_ARRAYS(no_array_may_reach_outside_its_buffer),
         ON_ARRAYS(a_system_is_solved_within_two_buffers),
+        ON_ARRAYS(rcond_goes_to_its_place_in_a_buffer),
         ON_ARRAYS(real_reflectors_take_the_complex_flag),
         ON_ARRAYS(wild_pivots_reach_nothing),
     };

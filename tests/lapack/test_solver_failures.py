@@ -3,8 +3,10 @@
 from harness import main
 from solver_harness import SolverCase
 
+TRIANGULAR = ("potrf", "potri", "trtri")
 
-class SolverFailures(SolverCase):
+
+class FailureCase(SolverCase):
     def fail_between_chunks(self, *problems, chunks=2):
         """The mock rounds otherwise than the host, so results that are partly each one's have bits
         of their own."""
@@ -19,8 +21,15 @@ class SolverFailures(SolverCase):
                 }
                 self.assertEqual(len(digests - pure), chunks - 1)
 
+    def fail_each_operation_of(self, *problems):
+        for problem in problems:
+            with self.subTest(problem):
+                self.assertLessEqual(self.fail_each_operation(problem), 3)
+
+
+class Everyday(FailureCase):
     def test_each_operation_in_turn(self):
-        for problem in (
+        self.fail_each_operation_of(
             "dgetrf LLN 40 35 0",
             "zgetrs LLC 0 4 2",
             "cgesv LLN 0 4 2",
@@ -33,8 +42,19 @@ class SolverFailures(SolverCase):
             "zgeqrf LLN 5 4 0",
             "dorgqr LLN 5 4 3",
             "zunmqr RLC 5 4 3",
-        ):
-            self.assertLessEqual(self.fail_each_operation(problem), 3)
+            "ztrtrs LUC 0 4 2",
+            "dtrtri LLN 0 4 0",
+            "clauum LUN 0 4 0",
+            "zgelqf LLN 4 5 0",
+            "cunglq LLN 4 5 3",
+            "dormlq LLT 5 4 3",
+            "zgeqrt LLN 5 4 0",
+            "dgemqrt RLN 5 4 3",
+            "dgels LLN 5 2 1",
+            "dgecon LLN 0 4 0",
+            "cpocon LUN 0 4 0",
+            "ztrcon LLNUI 0 4 0",
+        )
 
     def test_midway_on_either_queue(self):
         for problem in ("sgetrf LLN 1030 1030 0", "dpotrf LUN 0 1030 0"):
@@ -90,6 +110,98 @@ class SolverFailures(SolverCase):
                 run = self.solve_with_failure(problem, MOCK_MEMORY=1e5)
                 self.assertEqual(run.digest, expected)
                 self.assertIn("memory", run.call["reason"])
+
+
+class OtherCases(FailureCase):
+    def test_each_operation_of_the_other_cases(self):
+        self.fail_each_operation_of(
+            "zgels LLC 5 3 2",
+            "cgels LLN 3 5 2",
+            "sgels LLT 3 5 2",
+            "dgels LLN 5 3 2 2",
+            "dtrtrs LLNU1 0 4 2",
+            "strtrs LUN 0 4 2 3",
+            "ztrtri LUNU1 0 4 0",
+            "dtrtri LUN 0 4 0 3",
+            "dlauum LLN 0 4 0",
+            "sgeqrt LLN 45 40 0",
+            "zgemqrt LLC 45 3 40",
+        )
+
+    def test_triangles_between_chunks(self):
+        for uplo in "LU":
+            self.fail_between_chunks(f"ztrtri L{uplo}N 0 590 0", f"dtrtri L{uplo}NU1 0 771 0")
+        self.fail_between_chunks("dtrtrs LLN 0 8 70000", "ztrtrs LUCU1 0 8 35000")
+
+    def test_lauum_changes_nothing_before_its_last_chunk(self):
+        for problem in ("zlauum LLN 0 591 0", "dlauum LUN 0 770 0", "LAPACKE_zlauum LUN 0 590 0"):
+            with self.subTest(problem):
+                last = self.solve_on_device(problem).counters["downloads"]
+                self.assertGreater(last, 1)
+                run = self.solve_with_failure(problem, MOCK_FAIL_DOWN=last)
+                self.assertEqual(run.digest, self.solve(problem, offload="never").digest)
+
+    def test_lq_between_chunks(self):
+        self.fail_between_chunks(
+            "zgelqf LLN 80 4000 0",
+            "zgelqf LLN 7000 40 0",
+            "zunglq LLN 90 4000 20",
+            "dormlq LLT 8 70000 5",
+            "dormlq RLN 70000 8 5",
+            "zunmlq LLN 8 35000 5",
+            "zunmlq RLC 35000 8 5",
+        )
+
+    def test_compact_wy_between_chunks(self):
+        self.fail_between_chunks(
+            "zgeqrt LLN 4000 80 0",
+            "zgeqrt LLN 40 7000 0",
+            "dgemqrt LLT 8 70000 5",
+            "zgemqrt RLN 35000 8 5",
+        )
+
+    def test_least_squares_between_chunks(self):
+        for trans in "NC":
+            self.fail_between_chunks(
+                f"zgels LL{trans} 4000 80 2", f"zgels LL{trans} 80 4000 2", chunks=3
+            )
+            self.fail_between_chunks(f"zgels LL{trans} 8 5 35000", f"dgels LL{trans} 5 8 70000")
+        self.fail_between_chunks("zgels LLN 4000 80 2 10", "zgels LLN 80 4000 2 75")
+
+
+class RowMajor(FailureCase):
+    def test_each_operation_in_turn(self):
+        problems = (
+            "dgetrf LLN 40 35 0",
+            "cgesv LLN 0 4 2",
+            "zpotrf LUN 0 4 0",
+            "dposv LLN 0 4 2 3",
+            "zgeqrf LLN 5 4 0",
+            "dorgqr LLN 5 4 3",
+            "zunmqr RLC 5 4 3",
+            "zgels LLN 5 3 2",
+            "dtrcon LUNNI 0 4 0",
+        )
+        self.fail_each_operation_of(*(f"LAPACKE_{problem}" for problem in problems))
+
+    def test_between_chunks(self):
+        problems = (
+            "zgetrf LLN 540 560 0",
+            "zgetrf LLN 4000 90 0 80",
+            "zgetri LLN 0 590 0",
+            *(f"z{stem} L{uplo}N 0 590 0" for stem in TRIANGULAR for uplo in "LU"),
+            "zpotrf LUN 0 600 0 580",
+            "zpotrf LLN 0 600 0 580",
+            "zgeqrf LLN 4000 80 0",
+            "zgelqf LLN 80 4000 0",
+            "zgeqrt LLN 4000 81 0",
+            "zungqr LLN 4000 90 20",
+            "zunmqr LLC 8 35000 5",
+            "dgesv LLN 0 8 70000",
+            "zpotrs LUN 0 8 35000",
+            "zgels LLN 8 5 35000",
+        )
+        self.fail_between_chunks(*(f"LAPACKE_{problem}" for problem in problems))
 
 
 if __name__ == "__main__":

@@ -149,8 +149,9 @@ TEST(small_least_squares_of_each_kind)
             if (*m == 1)
                 continue;
             run_everywhere(holding(trial, DEGENERATE, 17));
-            EACH (enum content, content, NEAR_OVERFLOW, NEAR_UNDERFLOW)
+            EACH (enum content, content, NEAR_OVERFLOW, NEAR_UNDERFLOW, WITH_HUGE_B)
                 run_everywhere(holding(trial, *content, 0));
+            run_everywhere(holding(trial, WITH_NAN, 17));
         }
 }
 

@@ -195,7 +195,7 @@ static struct array right_hand_sides(const struct trial *trial, uint64_t *state)
         b = array_new(given->type, m, n, gap, state);
     if (solver_has(given->solver, "b"))
         b = array_new(given->type, has_m ? larger(m, n) : n, given->k, gap, state);
-    scale_to_content(&b.view, trial->content);
+    scale_to_content(&b.view, trial->content == WITH_HUGE_B ? NEAR_OVERFLOW : trial->content);
     if (given->solver == GELS && gap > 0)
         array_guard_all_but(&b, leading(b.view, given->trans == 'N' ? m : n, given->k));
     return b;

@@ -17,6 +17,8 @@ enum content {
     WITH_INFINITY,
     NEAR_OVERFLOW,
     NEAR_UNDERFLOW,
+    /* The matrix is random, and only B is near overflow. For gels. */
+    WITH_HUGE_B,
     /* Positive, and so large that a long column's sum overflows, but not its norm. For geqrf. */
     OVERFLOWING_SUMS,
     /* The first column is, so that its pivot has no reciprocal. For getrf and geqrf. */
