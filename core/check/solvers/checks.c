@@ -212,7 +212,7 @@ static void check_minimum_norm(const struct outcome *o, operand a)
 {
     struct call host = call_clone(&o->before);
     const char adjoint = gpublas_type_is_complex(a.type) ? 'C' : 'T';
-    host.arguments.trans = host.arguments.trans == 'N' ? adjoint : 'N';
+    host.arguments.trans = (char)(host.arguments.trans == 'N' ? adjoint : 'N');
     array_copy(&o->after.arrays[B], &host.arrays[B]);
     call_host(&host);
     operand x = result(o, B), y = leading(host.arrays[B].view, a.rows, x.columns);
