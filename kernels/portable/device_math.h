@@ -58,6 +58,12 @@ FUNCTION float nextafter_f32(float x, float to)
     return F32_OF_BITS(nextafter_bits(BITS_OF_F32(x), BITS_OF_F32(to), F32_FORMAT));
 }
 
+#ifdef __NVCC__
+FUNCTION unsigned ordinary_root_bits_f32(unsigned x)
+{
+    return BITS_OF_F32(__fsqrt_rn(F32_OF_BITS(x)));
+}
+#else
 /* OpenCL lets its own f32 root be three units off, so this finds one binary digit at a time. */
 FUNCTION unsigned ordinary_root_bits_f32(unsigned x)
 {
@@ -76,6 +82,7 @@ FUNCTION unsigned ordinary_root_bits_f32(unsigned x)
             root += digit;
     return (unsigned)(biased_twice / 2 - 1) * leading_one + (unsigned)((root + 1) / 2);
 }
+#endif
 
 FUNCTION float sqrt_f32(float x)
 {
