@@ -45,8 +45,8 @@ target_link_libraries(core PUBLIC PkgConfig::inih Threads::Threads ${CMAKE_DL_LI
 set_source_files_properties(cpu/chain_tile_f32.c cpu/chain_tile_f64.c PROPERTIES
     COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-fast-math;-ffp-contract=off")
 
-add_executable(list_exports binding/list_exports.c base/text.c op/routines.c op/spelling.c)
-target_include_directories(list_exports PRIVATE . include)
+add_executable(list_exports binding/list_exports.c)
+target_link_libraries(list_exports PRIVATE core)
 add_custom_command(OUTPUT exports.inc stand_in_exports.inc DEPENDS list_exports
                    COMMAND list_exports exports.inc stand_in_exports.inc)
 add_custom_target(export_lists DEPENDS exports.inc stand_in_exports.inc)

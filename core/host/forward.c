@@ -153,7 +153,7 @@ static void forward_driver(function *entry, struct calling calling, const struct
     struct call twin = *call;
     twin.wide_pivots = calling.wide_integers;
     twin.lwork = calling.wide_integers ? call->lwork : smaller(call->lwork, INT32_MAX);
-    if (!(call->pivots || call->extra_work) || call->wide_pivots == twin.wide_pivots ||
+    if (!(pivots ? call->pivots : call->extra_work) || call->wide_pivots == twin.wide_pivots ||
         is_workspace_query(call)) {
         write_and_forward(entry, calling, &twin);
         return;

@@ -173,8 +173,8 @@ static bool fits(const struct problem *problem, int64_t budget)
 TEST(scratch_counts_towards_fitting_the_device)
 {
     const struct problem qr = problem_at(ROUTINE_dgeqrf, 0, 2048),
-                        lu = problem_at(ROUTINE_dgetrf, 0, 2048),
-                        inverse = problem_at(ROUTINE_dgetri, 0, 2048);
+                         lu = problem_at(ROUTINE_dgetrf, 0, 2048),
+                         inverse = problem_at(ROUTINE_dgetri, 0, 2048);
     for (int64_t mebibytes = 32; mebibytes <= 72; mebibytes += 4) {
         const int64_t budget = mebibytes * (int64_t)MIB;
         assert_int_equal(fits(&lu, budget), mebibytes > 32);

@@ -1,5 +1,6 @@
 """What the binaries export, and which way the source's dependencies point."""
 
+import graphlib
 import re
 import subprocess
 
@@ -60,6 +61,21 @@ def included_folders(path):
     return set(re.findall(r'#include "(\w+)/', path.read_text()))
 
 
+def includes_in_the_core():
+    """Maps each file to those that it includes, where a .c and its .h are one."""
+    core, graph = SOURCE / "core", {}
+    for path in sorted(core.rglob("*.[chS]")):
+        names = re.findall(r'#\s*include [<"](.*?)[>"]', path.read_text())
+        places = [folder / x for x in names for folder in (path.parent, core, core / "include")]
+        own, *others = (
+            str(x.resolve().relative_to(core).with_suffix(""))
+            for x in (path, *places)
+            if x.is_file()
+        )
+        graph.setdefault(own, set()).update(set(others) - {own})
+    return graph
+
+
 class Structure(Case):
     def test_both_libraries_export_all_of_blas_unversioned_and_little_else(self):
         self.assertEqual(len(BLAS), 324)
@@ -101,6 +117,14 @@ class Structure(Case):
             own = path.parent.name
             shared = {"cuda_hip"} if own in ("cuda", "hip") else set()
             self.assertLessEqual(included_folders(path), {"common", "portable", own} | shared, path)
+
+    def test_no_files_of_the_core_include_each_other_in_a_circle(self):
+        graph = includes_in_the_core()
+        self.assertIn("op/routines", graph["op/call"])
+        try:
+            graphlib.TopologicalSorter(graph).prepare()
+        except graphlib.CycleError as error:
+            self.fail(" includes ".join(reversed(error.args[1])))
 
 
 if __name__ == "__main__":

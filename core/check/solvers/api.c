@@ -264,3 +264,17 @@ void call_host(struct call *call)
     assert_ok(gpublas_queue_free(queue));
     assert_ok(gpublas_context_free(context));
 }
+
+struct call call_clone(const struct call *call)
+{
+    struct call clone = *call;
+    for (int role = 0; role < ROLE_COUNT; role++)
+        clone.arrays[role] = array_clone(&call->arrays[role]);
+    return clone;
+}
+
+void call_free(const struct call *call)
+{
+    for (int role = 0; role < ROLE_COUNT; role++)
+        array_free(&call->arrays[role]);
+}

@@ -30,6 +30,9 @@ struct call {
     int64_t info;
 };
 
+struct call call_clone(const struct call *call);
+void call_free(const struct call *call);
+
 /* Returns when the results are in the call's arrays. */
 typedef void solver_api(struct call *call);
 

@@ -1,7 +1,6 @@
 #include "check/solvers/checks.h"
 
 #include "check/progress.h"
-#include "check/solvers/input.h"
 #include "check/solvers/residual.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef GPUBLAS_CHECK_SOLVERS_CHECKS_H
 #define GPUBLAS_CHECK_SOLVERS_CHECKS_H
 
-#include "check/solvers/trial.h"
+#include "check/solvers/case.h"
 
 struct outcome {
     struct trial trial;

@@ -232,17 +232,3 @@ struct call input_new(const struct trial *trial, struct array *matrix)
     call.arrays[B] = right_hand_sides(trial, &state);
     return call;
 }
-
-struct call call_clone(const struct call *call)
-{
-    struct call clone = *call;
-    for (int role = 0; role < ROLE_COUNT; role++)
-        clone.arrays[role] = array_clone(&call->arrays[role]);
-    return clone;
-}
-
-void call_free(const struct call *call)
-{
-    for (int role = 0; role < ROLE_COUNT; role++)
-        array_free(&call->arrays[role]);
-}

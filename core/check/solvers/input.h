@@ -7,7 +7,4 @@
 /* Returns the trial's call. *matrix is its A before any factoring, which the caller frees. */
 struct call input_new(const struct trial *trial, struct array *matrix);
 
-struct call call_clone(const struct call *call);
-void call_free(const struct call *call);
-
 #endif
