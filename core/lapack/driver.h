@@ -44,8 +44,8 @@ struct problem {
     struct gpublas_view info; /* one i64, where the driver yields it */
     /* Whether b meets the transpose, and the conjugate, of the matrix that a's factors make. */
     bool transposes, conjugates;
-    double anorm, *rcond; /* on the host */
     enum gpublas_precision precision;
+    double anorm, *rcond; /* on the host */
 };
 
 /* How far a failed download got. Columns go in the driver's order; see there. */

@@ -28,6 +28,6 @@ struct session {
 void session_run(struct session *session, const struct gpublas_op *op);
 
 /* The same, without the device. */
-void session_run_on_host(const struct session *session, const struct gpublas_op *op);
+void session_run_on_host(const struct session *session, const struct gpublas_op *part);
 
 #endif
