@@ -98,11 +98,7 @@ static void *search_lines(void *context)
 
 bool elements_have_nan(struct gpublas_view view)
 {
-    if (view.structure & GPUBLAS_UNIT_DIAGONAL) { /* which is not stored */
-        view.below = view.below > 0 ? view.below : -1;
-        view.above = view.above > 0 ? view.above : -1;
-    }
-    struct nan_search search = {.lines = view_by_lines(view)};
+    struct nan_search search = {.lines = view_by_lines(view_without_unit_diagonal(view))};
     threads_share(
         threads_for_bytes(view.rows * view.columns * (int64_t)gpublas_type_bytes(view.type)),
         search_lines, &search);

@@ -1,5 +1,6 @@
 #include "lapack/adapt.h"
 
+#include "blas/operands.h"
 #include "lapack/calls.h"
 
 #include <stdlib.h>
@@ -30,7 +31,9 @@ static void call_with_workspace(struct host_runner host, struct call call)
 
 static void call_on_transposes(struct host_runner host, struct call call)
 {
-    const struct problem given = problem_as_given(&call);
+    struct problem given = problem_as_given(&call);
+    if (call.uplo)
+        given.a = view_without_unit_diagonal(operand_triangle(&call, given.a, 0));
     struct gpublas_view copies[OPERAND_T + 1] = {0};
     bool has_memory = true;
     call.row_major = false;
@@ -40,13 +43,11 @@ static void call_on_transposes(struct host_runner host, struct call call)
         if (!array)
             continue;
         const int64_t rows = larger(view->rows, 1), columns = call.lwork < 0 ? 0 : view->columns;
-        copies[i] =
-            (struct gpublas_view){calloc(rows * columns + 1, gpublas_type_bytes(view->type)),
-                                  .rows = view->rows,
-                                  .columns = columns,
-                                  .row_stride = 1,
-                                  .column_stride = rows,
-                                  .type = view->type};
+        copies[i] = *view;
+        copies[i].buffer = calloc(rows * columns + 1, gpublas_type_bytes(view->type));
+        copies[i].columns = columns;
+        copies[i].row_stride = 1;
+        copies[i].column_stride = rows;
         has_memory &= copies[i].buffer != NULL;
         if (has_memory && columns > 0)
             view_copy_stored(*view, copies[i]);

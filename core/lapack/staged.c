@@ -164,8 +164,8 @@ static enum gpublas_status commit_a(struct link *link, const struct problem *hos
     /* Past a pivot that is not positive, Cholesky's columns mean nothing. */
     if (driver->panel == GPUBLAS_PANEL_CHOLESKY && committed->info > 0)
         to.rows = to.columns = from.rows = from.columns = committed->info;
-    return commit(link, driver, to, from, by_rows ? FROM_FIRST : driver->commit_order,
-                  &committed->of_a);
+    return commit(link, driver, view_without_unit_diagonal(to), view_without_unit_diagonal(from),
+                  by_rows ? FROM_FIRST : driver->commit_order, &committed->of_a);
 }
 
 /* Factors are a result whatever info is. `resume` needs tau even where it is workspace. */

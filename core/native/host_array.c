@@ -83,7 +83,7 @@ enum gpublas_status host_array_give_back(struct gpublas_queue *queue,
                                          const struct host_array *operand,
                                          const struct gpublas_op *op)
 {
-    struct gpublas_view view = *operand->view;
+    struct gpublas_view view = view_without_unit_diagonal(*operand->view);
     if (view_is_row_major(&view))
         view = view_transposed(view);
     for (int64_t member = 0; member < op->batch && (operand->is_copy || operand->widened); member++)

@@ -60,6 +60,16 @@ struct gpublas_view view_conjugated_if(bool wanted, struct gpublas_view view)
     return view;
 }
 
+struct gpublas_view view_without_unit_diagonal(struct gpublas_view view)
+{
+    if (view.structure & GPUBLAS_UNIT_DIAGONAL) {
+        view.structure &= ~GPUBLAS_UNIT_DIAGONAL;
+        view.below = view.below > 0 ? view.below : -1;
+        view.above = view.above > 0 ? view.above : -1;
+    }
+    return view;
+}
+
 struct gpublas_view view_from_member(struct gpublas_view view, int64_t member)
 {
     if (view.batch_stride != BATCH_BY_LIST)

@@ -126,6 +126,10 @@ struct gpublas_view view_by_lines(struct gpublas_view view);
 
 struct gpublas_view view_conjugated_if(bool wanted, struct gpublas_view view);
 
+/* A triangle without its unit diagonal, whose memory may be another matrix's; any other view as
+ * it is. */
+struct gpublas_view view_without_unit_diagonal(struct gpublas_view view);
+
 /* The view of a batch from this member on. */
 struct gpublas_view view_from_member(struct gpublas_view view, int64_t member);
 
