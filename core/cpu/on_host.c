@@ -105,15 +105,19 @@ static struct call gemmtr_call(const struct gpublas_op *op)
     return call;
 }
 
-/* With a row-major output, it is the transposed equation, and so from the right. */
+/* With a row-major output, it is the transposed equation, and so from the right. An output whose
+ * strides are both 1 may be taken either way, so it takes the one that needs no flag R. */
 static struct call sided_call(const struct gpublas_op *op)
 {
     static const enum routine hermitian[] = {ROUTINE_ssymm, ROUTINE_dsymm, ROUTINE_chemm,
                                              ROUTINE_zhemm};
-    const bool is_left = view_is_column_major(&op->c), is_tri = op->primitive == GPUBLAS_TRI;
+    const bool is_left =
+        view_is_column_major(&op->c) && !(op->c.column_stride == 1 && trans_of(&op->a) == 'R');
+    const bool is_tri = op->primitive == GPUBLAS_TRI;
     const enum routine tri = op->variant == GPUBLAS_TRI_SOLVE ? ROUTINE_strsm : ROUTINE_strmm;
     const struct gpublas_view a = is_left ? op->a : view_transposed(op->a),
-                              c = view_by_lines(op->c), b = is_tri ? c : view_by_lines(op->b);
+                              c = is_left ? op->c : view_transposed(op->c),
+                              b = is_tri ? c : view_by_lines(op->b);
     return (struct call){routine_table[is_tri ? tri + c.type : hermitian[c.type]],
                          .side = is_left ? 'L' : 'R',
                          .uplo = uplo_of(a),
