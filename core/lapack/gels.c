@@ -18,7 +18,8 @@ static struct shapes shapes(const struct call *call)
                            .least_work = least + larger(least, call->k)};
 }
 
-/* Without right-hand sides, LAPACK does not factor. */
+/* Without right-hand sides, LAPACK does not factor. Without a matrix it clears b, which is the
+ * solution of an underdetermined system with no equations. */
 static void describe(const struct call *call, struct problem *problem)
 {
     if (call->m < call->n) {
@@ -27,6 +28,7 @@ static void describe(const struct call *call, struct problem *problem)
     }
     if (call->k == 0)
         problem->a.columns = 0;
+    problem->transposes |= problem->a.columns == 0;
 }
 
 static int64_t multiply_adds(const struct call *call)
