@@ -6,6 +6,10 @@ endforeach()
 gpublas_test_program(look_ahead test_resident)
 gpublas_test(look_ahead test_look_ahead)
 
+add_executable(corner_cases corner_cases.c)
+target_link_libraries(corner_cases PRIVATE gpublas)
+gpublas_python_test(solvers.mock.corner_cases test_corner_cases.py)
+
 gpublas_test(solvers.host test_solvers host small*)
 gpublas_test(solvers.mock.f32_only test_solvers mock small* dz ENVIRONMENT MOCK_F32_ONLY=1)
 foreach(plugin IN ITEMS host ${plugins})
