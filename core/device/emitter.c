@@ -138,7 +138,7 @@ enum gpublas_status emitter_queue(struct stream *stream, emit_function *emit_all
     struct emitter emitter = {stream->device, stream, &(struct dry_run){.seconds = 0},
                               .scratch = stream->scratch.buffer, .scratch_limit = scratch_limit};
     const enum gpublas_status status = emit_all(&emitter, subject);
-    return status == GPUBLAS_OK || status == EMITTER_GIVES_UP ? status : GPUBLAS_DEVICE_FAULT;
+    return status == GPUBLAS_OK || emitter.has_given_up ? status : GPUBLAS_DEVICE_FAULT;
 }
 
 /* The subject is then no lone primitive. */

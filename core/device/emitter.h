@@ -15,15 +15,21 @@ struct emitter {
     int64_t scratch_limit;
     double scratch_used;    /* restoring this gives scratch back */
     double scratch_reached; /* by the primitives since the last fork */
-    bool is_aside;
+    bool is_aside, has_given_up;
     void *any_buffer;                 /* that a dry run has met */
     enum gpublas_precision precision; /* of a driver's operations */
     /* Set on host memory, where there is no device or stream, and operations are not lowered. */
     void (*run_op)(struct emitter *emitter, const struct gpublas_op *op);
 };
 
-/* What an emit_function may return, having seen its data and changed none of it. */
-#define EMITTER_GIVES_UP GPUBLAS_UNAVAILABLE
+/* What an emit_function may return if it has changed none of its data, and has no work under way.
+ * Any other failure of a real run is a fault. */
+static inline enum gpublas_status emitter_give_up(struct emitter *emitter,
+                                                  enum gpublas_status reason)
+{
+    emitter->has_given_up = true;
+    return reason;
+}
 
 /* Emits the primitives of `subject`. */
 typedef enum gpublas_status emit_function(struct emitter *emitter, const void *subject);
@@ -34,7 +40,7 @@ enum gpublas_status emitter_dry_run(struct device *device, emit_function *emit_a
                                     struct dry_run *dry_run);
 
 /* Makes a dry run, finds its scratch memory, and queues it. Any failure but
- * GPUBLAS_DEVICE_FAULT comes before anything is queued. */
+ * GPUBLAS_DEVICE_FAULT comes before anything has changed. */
 enum gpublas_status emitter_run(struct stream *stream, emit_function *emit_all, const void *subject,
                                 struct dry_run *dry_run);
 

@@ -84,7 +84,7 @@ static enum gpublas_status multiply(struct estimator *e, int count, bool by_adjo
             }
         }
         if (!(e->norms[j] * safe_minimum(vectors.type) * 4 * (double)n < 1))
-            return NEEDS_SCALING;
+            return emitter_give_up(e->emitter, NEEDS_SCALING);
     }
     return GPUBLAS_OK;
 }
@@ -151,9 +151,11 @@ static enum gpublas_status find_rcond(struct emitter *emitter, const struct prob
         return GPUBLAS_OK;
     if (problem->transposes)
         factors = (struct factors){adjoint(factors.second), adjoint(factors.first)};
-    char *memory = isfinite(anorm) ? calloc(3 * n, gpublas_type_bytes(problem->a.type)) : NULL;
+    if (!isfinite(anorm))
+        return emitter_give_up(emitter, NEEDS_SCALING);
+    char *memory = calloc(3 * n, gpublas_type_bytes(problem->a.type));
     if (!memory)
-        return NEEDS_SCALING;
+        return emitter_give_up(emitter, GPUBLAS_OUT_OF_MEMORY);
     struct estimator estimator = {emitter, factors, problem->b, memory,
                                   .signs = memory + 2 * n * gpublas_type_bytes(problem->a.type)};
     double inverse_norm = 0;
@@ -235,7 +237,8 @@ static enum gpublas_status triangle_norm(struct emitter *emitter, const struct p
     const int64_t n = lines.rows, bytes = (int64_t)gpublas_type_bytes(lines.type);
     const int64_t width = smaller(STREAM_TRANSFER_BYTES / bytes / larger(n, 1), n);
     double *sums = calloc(n * (sizeof *sums + width * bytes) + 1, 1);
-    enum gpublas_status status = sums ? GPUBLAS_OK : NEEDS_SCALING;
+    enum gpublas_status status =
+        sums ? GPUBLAS_OK : emitter_give_up(emitter, GPUBLAS_OUT_OF_MEMORY);
     for (int64_t left = 0; status == GPUBLAS_OK && left < n; left += width) {
         const struct span columns = span_from(left, width, n),
                           rows = view_stored_rows(&lines, columns);

@@ -53,8 +53,8 @@ struct committed {
     int64_t info, of_a, of_b;
 };
 
-/* From `run`, before it has changed anything: LAPACK would scale this data, so it must have it. */
-#define NEEDS_SCALING EMITTER_GIVES_UP
+/* A reason for `run` to give up: LAPACK would scale this data, so it must have it. */
+#define NEEDS_SCALING GPUBLAS_UNAVAILABLE
 
 /* In place of info: nothing that the call reads has changed, so the host can make it as it is. */
 enum { NOT_STARTED = -1 };
@@ -94,7 +94,8 @@ struct driver {
     /* ---- On host memory
      *
      * By default the operands are uploaded whole, and the result replaces the caller's array only
-     * once it is all back. All of these may be NULL. */
+     * once it is all back. All of these may be NULL, but for `resume` if both a and b are outputs.
+     */
     host_algorithm *on_host_memory; /* instead of that */
     /* For a problem that does not fit the device. */
     host_algorithm *by_parts;

@@ -165,7 +165,7 @@ static enum gpublas_status gels(struct emitter *emitter, const struct problem *p
     TRY(frobenius_norm(emitter, problem->a, &a_norm));
     TRY(frobenius_norm(emitter, right_hand_sides(problem), &b_norm));
     if (emitter->stream && needs_scaling(problem, a_norm, b_norm))
-        return NEEDS_SCALING;
+        return emitter_give_up(emitter, NEEDS_SCALING);
     TRY(factor(emitter, problem, &householder));
     return unless_singular(emitter, problem, GPUBLAS_REDUCE_FIRST_ZERO, use_factors);
 }

@@ -3,6 +3,8 @@ foreach(program IN ITEMS one_solver test_native_solvers test_singular test_solve
     target_link_libraries(${program} PRIVATE test_subject)
 endforeach()
 
+gpublas_test_program(drivers test_resident)
+gpublas_test(drivers test_drivers)
 gpublas_test_program(look_ahead test_resident)
 gpublas_test(look_ahead test_look_ahead)
 
