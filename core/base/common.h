@@ -8,7 +8,6 @@
 #include <time.h>
 
 #define EXPORT __attribute__((visibility("default")))
-#define COLD __attribute__((cold))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 
 /* For the path of a small call, where constant arguments fold all but a few instructions away. */
