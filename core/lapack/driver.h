@@ -94,8 +94,8 @@ struct driver {
     /* ---- On host memory
      *
      * By default the operands are uploaded whole, and the result replaces the caller's array only
-     * once it is all back. All of these may be NULL, but for `resume` if both a and b are outputs.
-     */
+     * once it is all back. All of these may be NULL, except that a driver which writes both a and b
+     * needs `resume`. */
     host_algorithm *on_host_memory; /* instead of that */
     /* For a problem that does not fit the device. */
     host_algorithm *by_parts;
