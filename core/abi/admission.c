@@ -1,6 +1,9 @@
 #include "abi/admission.h"
 
 #include "dispatch/any_call.h"
+#include "dispatch/policy.h"
+#include "dispatch/runtime.h"
+#include "host/forward.h"
 #include "host/probe.h"
 
 struct conventions conventions_of_callers(const struct binding *binding)
@@ -10,11 +13,24 @@ struct conventions conventions_of_callers(const struct binding *binding)
                             : (struct conventions){.wide_integers = is_wide};
 }
 
+static bool may_gain(enum family family) { return is_level_3(family) || is_driver(family); }
+
+int64_t unrouted_volume(const struct routine_traits *routine)
+{
+    const enum offload offload = runtime_offload(routine->id);
+    if (offload == OFFLOAD_ALWAYS ||
+        on_host_is_chained(routine->family, runtime_precision(routine->id)))
+        return 0;
+    return may_gain(routine->family) && offload == OFFLOAD_AUTO ? policy_small_volume(routine->type)
+                                                                : INT64_MAX;
+}
+
+/* A host's own calls are never recorded. */
 bool passes_unseen(const struct binding *binding, const struct call *call)
 {
-    const enum family family = call->routine.family;
-    const bool may_gain = is_level_3(family) || is_driver(family);
-    return (may_gain ? call_volume(call) : 0) < binding->small_volume;
+    const int64_t limit =
+        forward_nesting() == NESTING_NONE ? binding->small_volume : unrouted_volume(&call->routine);
+    return (may_gain(call->routine.family) ? call_volume(call) : 0) < limit;
 }
 
 bool accept_call(const struct binding *binding, struct call *call)

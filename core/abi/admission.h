@@ -7,6 +7,9 @@
 /* How the binding's callers pass their arguments. It may probe their library. */
 struct conventions conventions_of_callers(const struct binding *binding);
 
+/* Below this volume, the settings leave a call to the host's own routine. */
+int64_t unrouted_volume(const struct routine_traits *routine);
+
 /* Whether the settings and its size let this valid call go to the host unseen. */
 bool passes_unseen(const struct binding *binding, const struct call *call);
 

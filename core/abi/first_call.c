@@ -8,8 +8,6 @@
 #include "binding/stray.h"
 #include "dispatch/hosts.h"
 #include "dispatch/observer.h"
-#include "dispatch/policy.h"
-#include "dispatch/runtime.h"
 #include "host/forward.h"
 #include "host/probe.h"
 
@@ -48,20 +46,11 @@ static struct host *host_for(const struct binding *binding)
     return conventions.wide_integers || conventions.is_nonstandard ? binding->library : named;
 }
 
-static int64_t small_volume_of(const struct routine_traits *routine)
-{
-    const enum offload offload = runtime_offload(routine->id);
-    if (observer_is_active() || offload == OFFLOAD_ALWAYS ||
-        on_host_is_chained(routine->family, runtime_precision(routine->id)))
-        return 0;
-    const bool may_gain = is_level_3(routine->family) || is_driver(routine->family);
-    return may_gain && offload == OFFLOAD_AUTO ? policy_small_volume(routine->type) : INT64_MAX;
-}
-
 static void settle(void *context)
 {
     struct binding *binding = context;
-    const int64_t small_volume = small_volume_of(&routine_table[binding->symbol.routine]);
+    const int64_t small_volume =
+        observer_is_active() ? 0 : unrouted_volume(&routine_table[binding->symbol.routine]);
     struct host *host = host_for(binding);
     hosts_announce(host, binding->symbol.routine);
     binding->host = host;
