@@ -11,6 +11,13 @@
 #define PATCH 16
 #define PATCHES (TRI_ORDER / PATCH)
 
+/* In c64 on AMD chips, a loop without tests would spill. */
+#if defined(__HIP__) && IS_COMPLEX && REAL_BITS == 64
+#define HAS_REGISTERS_TO_SPECIALISE 0
+#else
+#define HAS_REGISTERS_TO_SPECIALISE 1
+#endif
+
 #define DOWN (THREAD_INDEX % PATCH)
 #define ACROSS (THREAD_INDEX / PATCH)
 
@@ -71,7 +78,9 @@ FUNCTION void finish_column(struct share *mine, int k, SHARED const element *col
     const real pivot = real_part(column[k]), root = ROOT(pivot), reciprocal = 1 / root;
     element across[PATCHES];
 #pragma unroll
-    for (int p = 0; p < rows; p++) {
+    for (int p = 0; p < PATCHES; p++) {
+        if (p >= rows)
+            continue;
         const element down = scaled(column[p * PATCH + DOWN], root, reciprocal, is_upper);
         across[p] =
             conjugate_if(true, scaled(column[p * PATCH + ACROSS], root, reciprocal, is_upper));
@@ -92,8 +101,8 @@ FUNCTION void finish_columns(struct share *mine, int order, SHARED element (*col
     for (int k = 0; k < min(order, PATCH); k++) {
         SHARED element *column = columns[k % 2];
 #pragma unroll
-        for (int p = 0; p < rows; p++)
-            if (ACROSS == k)
+        for (int p = 0; p < PATCHES; p++)
+            if (p < rows && ACROSS == k)
                 column[p * PATCH + DOWN] = mine->x[p][0];
         BLOCK_BARRIER();
         finish_column(mine, k, column, is_upper, rows);
@@ -120,7 +129,10 @@ KERNEL_AMONG(BLOCK_THREADS, 1) panel_cholesky(KERNEL_PARAMETERS)
     struct share mine;
     load(&mine, c, shape);
     for (int corner = 0; corner < shape.m; corner += PATCH) {
-        if (has(shape.c, LAYOUT_ROW_MAJOR))
+        if (!HAS_REGISTERS_TO_SPECIALISE)
+            finish_columns(&mine, (int)shape.m - corner, columns, has(shape.c, LAYOUT_ROW_MAJOR),
+                           ((int)shape.m - corner + PATCH - 1) / PATCH);
+        else if (has(shape.c, LAYOUT_ROW_MAJOR))
             finish_patches(&mine, (int)shape.m - corner, columns, true);
         else
             finish_patches(&mine, (int)shape.m - corner, columns, false);
