@@ -44,7 +44,8 @@ static void call_on_transposes(struct host_runner host, struct call call)
             continue;
         const int64_t rows = larger(view->rows, 1), columns = call.lwork < 0 ? 0 : view->columns;
         copies[i] = *view;
-        copies[i].buffer = calloc(rows * columns + 1, gpublas_type_bytes(view->type));
+        /* OpenBLAS's complex gemv reads one element past the end of a row. */
+        copies[i].buffer = calloc(rows * (columns + 1) + 1, gpublas_type_bytes(view->type));
         copies[i].columns = columns;
         copies[i].row_stride = 1;
         copies[i].column_stride = rows;

@@ -50,7 +50,11 @@ enum gpublas_status host_array_fetch(struct gpublas_queue *queue, struct host_ar
     if (queue->context->is_host) {
         operand->stored = (char *)array->buffer->memory.buffer + array->offset * element;
     } else {
-        if (!(operand->stored = malloc(operand->extent * element)))
+        /* OpenBLAS's complex gemv reads one element past the end of a row or a vector. */
+        const struct gpublas_view *view = operand->view;
+        const int64_t step = larger(view->rows > 1 ? llabs(view->row_stride) : 0,
+                                    view->columns > 1 ? llabs(view->column_stride) : 0);
+        if (!(operand->stored = malloc((operand->extent + step + 1) * element)))
             return OUT_OF_HOST_MEMORY();
         operand->is_copy = true;
         TRY(array_copy(queue, GPUBLAS_DOWNLOAD, operand->stored, *array, operand->extent, 1));
