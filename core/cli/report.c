@@ -14,11 +14,14 @@ enum { LINE_LIMIT = 1 << 16, COMPLAINT_LIMIT = 5 };
 static double flops_from_sizes(const json_t *line, const char *name)
 {
     const struct routine_traits *routine = routine_named(name);
-    return routine ? call_flops(&(struct call){.routine = *routine,
-                                               .m = json_integer_value(json_object_get(line, "m")),
-                                               .n = json_integer_value(json_object_get(line, "n")),
-                                               .k = json_integer_value(json_object_get(line, "k"))})
-                   : 0;
+    if (!routine)
+        return 0;
+    const struct call call = {*routine, .m = json_integer_value(json_object_get(line, "m")),
+                              .n = json_integer_value(json_object_get(line, "n")),
+                              .k = json_integer_value(json_object_get(line, "k"))};
+    /* Drivers count in integers, which sizes from a file could overflow. */
+    return !is_driver(routine->family) || call_is_within(&call, INT32_MAX / 2) ? call_flops(&call)
+                                                                               : 0;
 }
 
 /* Returns whether the line was a record. If not, *error says why. */

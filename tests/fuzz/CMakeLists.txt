@@ -22,7 +22,7 @@ target_compile_definitions(fuzzed PRIVATE $<TARGET_PROPERTY:core,COMPILE_DEFINIT
 add_custom_target(fuzzers)
 foreach(reader IN LISTS readers)
     add_executable(fuzz_${reader} ${reader}.c)
-    target_link_libraries(fuzz_${reader} PRIVATE fuzzed -fsanitize=fuzzer)
+    target_link_libraries(fuzz_${reader} PRIVATE fuzzed core -fsanitize=fuzzer)
     add_dependencies(fuzzers fuzz_${reader})
     # Given as files rather than a folder, so that nothing is added and each run is the same.
     file(GLOB seeds seeds/${reader}/*)
