@@ -49,8 +49,9 @@ static struct host *host_for(const struct binding *binding)
 static void settle(void *context)
 {
     struct binding *binding = context;
-    const int64_t small_volume =
-        observer_is_active() ? 0 : unrouted_volume(&routine_table[binding->symbol.routine]);
+    /* This reads the settings, which start the observer. */
+    const int64_t unrouted = unrouted_volume(&routine_table[binding->symbol.routine]);
+    const int64_t small_volume = observer_is_active() ? 0 : unrouted;
     struct host *host = host_for(binding);
     hosts_announce(host, binding->symbol.routine);
     binding->host = host;
