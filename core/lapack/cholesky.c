@@ -163,13 +163,29 @@ static enum gpublas_status lauum(struct emitter *emitter, const struct problem *
     return lauum_lower(emitter, problem->a);
 }
 
+/* No row or column of the product needs an earlier one of the factor. */
+static int64_t resume_lauum(struct session *session, const struct problem *problem,
+                            struct committed committed)
+{
+    struct host_emitter host = host_emitter_of(session);
+    const struct span left = span_between(committed.of_a, problem->a.rows);
+    struct problem tail = *problem;
+    tail.a = view_part(problem->a, left, left);
+    if (commits_rows(problem))
+        emit(&host.emitter,
+             multiplying(1, adjoint(tail.a), view_part(problem->a, left, span_of(left.start))));
+    return solve_part(session, &tail);
+}
+
 const struct driver lauum_driver = {FAMILY_LAUUM,
                                     shapes,
                                     .describe = describe,
                                     .multiply_adds = potrf_multiply_adds,
                                     .column_seconds = 5e-7,
                                     .run = lauum,
-                                    .by_parts = run_on_host_memory};
+                                    .by_parts = run_on_host_memory,
+                                    .resume = resume_lauum,
+                                    .may_commit_rows = true};
 
 /* ---- potri */
 

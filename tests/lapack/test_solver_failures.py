@@ -3,7 +3,7 @@
 from harness import main
 from solver_harness import SolverCase
 
-TRIANGULAR = ("potrf", "potri", "trtri")
+TRIANGULAR = ("potrf", "potri", "trtri", "lauum")
 
 
 class FailureCase(SolverCase):
@@ -133,13 +133,8 @@ class OtherCases(FailureCase):
             self.fail_between_chunks(f"ztrtri L{uplo}N 0 590 0", f"dtrtri L{uplo}NU1 0 771 0")
         self.fail_between_chunks("dtrtrs LLN 0 8 70000", "ztrtrs LUCU1 0 8 35000")
 
-    def test_lauum_changes_nothing_before_its_last_chunk(self):
-        for problem in ("zlauum LLN 0 591 0", "dlauum LUN 0 770 0", "LAPACKE_zlauum LUN 0 590 0"):
-            with self.subTest(problem):
-                last = self.solve_on_device(problem).counters["downloads"]
-                self.assertGreater(last, 1)
-                run = self.solve_with_failure(problem, MOCK_FAIL_DOWN=last)
-                self.assertEqual(run.digest, self.solve(problem, offload="never").digest)
+    def test_lauum_between_chunks(self):
+        self.fail_between_chunks("zlauum LLN 0 591 0", "zlauum LUN 0 591 0", "dlauum LUN 0 770 0")
 
     def test_lq_between_chunks(self):
         self.fail_between_chunks(
