@@ -87,7 +87,7 @@ static void watch_loader_call(const struct scan *scan, const struct reference *r
         reference_redirect(scan->object, reference, (void *)binding_thunk(binding));
 }
 
-/* Where gpublas came by dlopen, only the objects that came with it can find our names. */
+/* Where the program opened gpublas itself, only the objects that came with it can find our names. */
 static bool is_watched(const struct scan *scan)
 {
     return is_watching || scope_depends_on(scan->objects, scope_root(scan->objects, scan->object),
@@ -124,13 +124,15 @@ static void rebind_reference(const struct reference *reference, void *context)
 
 /* ---- All that are new */
 
+/* A module that links gpublas may be opened with RTLD_GLOBAL, and so show our names to all. */
 static void find_our_place(struct objects *objects, struct object *self)
 {
-    if (scope_is_loaded_with_program(objects, self)) {
+    const bool is_root = scope_root(objects, self) == self;
+    const bool came_with_program = scope_is_loaded_with_program(objects, self);
+    if (came_with_program || !is_root)
         is_watching = true;
-        if (scope_root(objects, self) == self)
-            resolve_attach();
-    }
+    if (came_with_program && is_root)
+        resolve_attach();
 }
 
 /* New objects are at the end of the list. It does no harm to take too many, if some have already

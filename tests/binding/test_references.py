@@ -68,6 +68,16 @@ class References(Comparison):
         self.compare_program("-DBY_DLSYM=RTLD_DEFAULT")
         self.compare_module("-DBY_DLSYM=RTLD_DEFAULT")
 
+    def test_modules_beside_a_global_one_that_links_gpublas(self):
+        wide = ("product.c", "-DSOLVE", "-DWIDE")
+        linked = module(*wide, OPENBLAS_64)
+        for flag in ("-DBY_DLSYM=RTLD_DEFAULT", "-Wl,-z,lazy"):
+            other = module(*wide, flag, OPENBLAS_64).path()
+            for first in (["lazy", other], []):
+                with self.subTest(flag=flag, is_first=bool(first)):
+                    steps = [*first, "global", linked, *calling(other, linked, mode="lazy")]
+                    self.compare_products(loading(*steps), [LINK], offloading=[])
+
     def test_dlsym_of_the_next_definition(self):
         self.compare_program("-DBY_DLSYM=RTLD_NEXT")
         self.compare_module("-DBY_DLSYM=RTLD_NEXT", offloading=[])
