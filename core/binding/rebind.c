@@ -87,7 +87,7 @@ static void watch_loader_call(const struct scan *scan, const struct reference *r
         reference_redirect(scan->object, reference, (void *)binding_thunk(binding));
 }
 
-/* Where the program opened gpublas itself, only the objects that came with it can find our names. */
+/* Where the program opened gpublas itself, only the objects that came with it find our names. */
 static bool is_watched(const struct scan *scan)
 {
     return is_watching || scope_depends_on(scan->objects, scope_root(scan->objects, scan->object),
