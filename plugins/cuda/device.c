@@ -1,15 +1,30 @@
 #include "cuda/device.h"
 
 #include "common/host_memory.h"
+#include "cuda/guise.h"
 #include "cuda_hip/modules.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { OLDEST_ARCHITECTURE = 75 };
 
 #define ATTRIBUTE(to, name, ordinal)                                                               \
     CU(cuDeviceGetAttribute, to, CU_DEVICE_ATTRIBUTE_##name, ordinal)
+
+static bool is_set_to_1(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && strcmp(value, "1") == 0;
+}
+
+/* Hopper's own kernels have no PTX, so they do not load where the driver is told to take only that.
+ */
+static bool forces_ptx(void)
+{
+    return is_set_to_1("CUDA_FORCE_PTX_JIT") || is_set_to_1("CUDA_FORCE_JIT");
+}
 
 static enum gpublas_status read_identity(int index, struct gpublas_plugin_device *device)
 {
@@ -18,6 +33,12 @@ static enum gpublas_status read_identity(int index, struct gpublas_plugin_device
     TRY(ATTRIBUTE(&major, COMPUTE_CAPABILITY_MAJOR, device->ordinal));
     TRY(ATTRIBUTE(&minor, COMPUTE_CAPABILITY_MINOR, device->ordinal));
     device->architecture = 10 * major + minor;
+    TRY(guise_choose(device));
+    device->stands_in = device->guise != NULL;
+    if (device->architecture == HOPPER && forces_ptx()) {
+        device->architecture = AMPERE;
+        device->stands_in = true;
+    }
     return ATTRIBUTE(&device->is_integrated, INTEGRATED, device->ordinal);
 }
 
@@ -33,8 +54,24 @@ static enum gpublas_status read_properties(int index, struct gpublas_plugin_devi
     device->bytes_per_second = memory_bandwidth(memory_kilohertz, bus_bits);
     TRY(ATTRIBUTE(&device->largest_pitch, MAX_PITCH, device->ordinal));
     TRY(ATTRIBUTE(&device->has_cooperative_launch, COOPERATIVE_LAUNCH, device->ordinal));
-    return ATTRIBUTE(&device->f32_to_f64_speed, SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,
-                     device->ordinal);
+    TRY(ATTRIBUTE(&device->f32_to_f64_speed, SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,
+                  device->ordinal));
+    TRY(ATTRIBUTE(&device->shared_bytes_per_block, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+                  device->ordinal));
+    if (device->guise)
+        guise_replace_properties(device);
+    return GPUBLAS_OK;
+}
+
+/* Tuning and self-checks are kept under the name, so a chip with another's kernels has another. */
+static enum gpublas_status read_name(const struct gpublas_plugin_device *device, char *name,
+                                     int size)
+{
+    TRY(CU(cuDeviceGetName, name, size, device->ordinal));
+    const size_t length = strlen(name);
+    if (device->stands_in)
+        snprintf(name + length, size - length, " as sm_%d", device->architecture);
+    return GPUBLAS_OK;
 }
 
 enum gpublas_status device_enumerate(int index, struct gpublas_device_info *info)
@@ -47,7 +84,7 @@ enum gpublas_status device_enumerate(int index, struct gpublas_device_info *info
     if (index >= count)
         return fail(GPUBLAS_UNAVAILABLE, "the driver lists no GPU. Check CUDA_VISIBLE_DEVICES");
     TRY(read_identity(index, &device));
-    TRY(CU(cuDeviceGetName, info->name, sizeof info->name, device.ordinal));
+    TRY(read_name(&device, info->name, sizeof info->name));
     TRY(CU(cuDeviceTotalMem, &memory, device.ordinal));
     TRY(CU(cuDriverGetVersion, &version));
     TRY(ATTRIBUTE(&has_watchdog, KERNEL_EXEC_TIMEOUT, device.ordinal));
@@ -89,7 +126,8 @@ static enum gpublas_status start(int index, struct gpublas_plugin_device *device
         return fail(GPUBLAS_UNSUPPORTED,
                     "the CUDA plugin needs sm_%d or later. Use the OpenCL plugin",
                     OLDEST_ARCHITECTURE);
-    if (device->architecture >= BLACKWELL && blackwell_image_count > 0) {
+    /* Blackwell's images have no code for Hopper, and the others hold the same kernels. */
+    if (device->architecture >= BLACKWELL && !device->guise && blackwell_image_count > 0) {
         device->modules.images = blackwell_images;
         device->modules.count = blackwell_image_count;
     }
@@ -143,10 +181,11 @@ enum gpublas_status device_describe_check(const struct gpublas_plugin_device *de
                                           struct self_check *check)
 {
     char name[128];
-    TRY(CU(cuDeviceGetName, name, sizeof name, device->ordinal));
+    TRY(read_name(device, name, sizeof name));
     snprintf(check->chip, sizeof check->chip, "%s (sm_%d)", name, device->architecture);
-    /* Hopper's estimates are fitted to measurements. */
-    check->timed_units = device->architecture == HOPPER ? 0 : device->multiprocessors;
+    /* Hopper's estimates are fitted to measurements, and a guise keeps its chip's rates. */
+    check->timed_units =
+        device->architecture == HOPPER || device->guise ? 0 : device->multiprocessors;
     check->toggle_capture_mode = toggle_capture_mode;
     return GPUBLAS_OK;
 }

@@ -10,18 +10,21 @@
 extern const struct image images[], blackwell_images[];
 extern const int image_count, blackwell_image_count;
 
-enum { HOPPER = 90, BLACKWELL = 100 };
+enum { AMPERE = 80, HOPPER = 90, BLACKWELL = 100 };
 
 struct gpublas_plugin_device {
     CUdevice ordinal;
     CUcontext context;
     unsigned long long context_id;
     bool holds_primary_context;
-    int architecture; /* 90 for sm_90 */
+    int architecture;          /* whose kernels it gets: 90 for sm_90 */
+    bool stands_in;            /* it is a Hopper, and `architecture` is not */
+    const struct guise *guise; /* NULL except in tests */
     int multiprocessors;
     int clock_kilohertz;
     double bytes_per_second; /* of its memory */
     int f32_to_f64_speed;
+    int shared_bytes_per_block; /* the most that a kernel may ask for */
     int largest_pitch;
     int has_cooperative_launch;
     int is_integrated;

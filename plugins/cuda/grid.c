@@ -1,5 +1,6 @@
 #include "cuda/grid.h"
 
+#include "cuda/guise.h"
 #include "cuda_hip/modules.h"
 
 enum gpublas_status grid_launch(struct gpublas_plugin_queue *queue, const char *arithmetic,
@@ -10,6 +11,8 @@ enum gpublas_status grid_launch(struct gpublas_plugin_queue *queue, const char *
     if (grid.blocks == 0)
         return GPUBLAS_OK;
     TRY(image_entry(queue->device, arithmetic, kernel, name, &entry));
+    if (queue->device->guise)
+        TRY(guise_limit_launch(queue->device, entry->function, grid));
     if (entry->shared_bytes < grid.shared_bytes) {
         TRY(CU(cuFuncSetAttribute, entry->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                grid.shared_bytes));

@@ -1,6 +1,7 @@
 /* Checks and launches the CUDA plugin's kernels. */
 #include "common/offer.h"
 #include "cuda/dmma.h"
+#include "cuda/guise.h"
 #include "cuda/tensor_launch.h"
 #include "cuda_hip/portable.h"
 
@@ -102,9 +103,11 @@ static enum gpublas_status launch_portable(struct gpublas_plugin_queue *queue,
                                            const struct gpublas_op *op, const struct recipe *recipe,
                                            const struct launch *launch)
 {
+    struct gpublas_plugin_device *device = queue->device;
     struct kernel_call call;
-    TRY(kernel_call_for(queue->device, op, recipe, launch, &call));
-    if (launch_rounds(launch) > 1 && queue->device->has_cooperative_launch) {
+    TRY(kernel_call_for(device, op, recipe, launch, &call));
+    if (launch_rounds(launch) > 1 && device->has_cooperative_launch &&
+        (!device->guise || call.blocks <= guise_resident_blocks(device, call.threads))) {
         const CUresult result = driver.cuLaunchCooperativeKernel(
             call.function, call.blocks, 1, 1, call.threads, 1, 1, 0, queue->stream, call.arguments);
         if (result != CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE)

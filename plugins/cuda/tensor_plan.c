@@ -9,7 +9,6 @@
 #include <string.h>
 
 enum {
-    AMPERE = 80,
     /* Of each dimension, so that coordinates and counts of blocks fit the kernels' integers. */
     EXTENT_LIMIT = 1 << 24,
 };

@@ -8,6 +8,7 @@ static const struct gpublas_plugin_device h100 = {.architecture = HOPPER,
                                                   .multiprocessors = 132,
                                                   .clock_kilohertz = 1980000,
                                                   .bytes_per_second = 3.35e12,
-                                                  .f32_to_f64_speed = 2};
+                                                  .f32_to_f64_speed = 2,
+                                                  .shared_bytes_per_block = 227 * 1024};
 
 #endif
