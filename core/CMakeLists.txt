@@ -30,7 +30,7 @@ add_library(core STATIC
     lapack/overlap.c lapack/staged.c
     lapack/cholesky.c lapack/compact_wy.c lapack/condition.c lapack/gels.c lapack/lu.c lapack/qr.c
     lapack/triangular.c
-    verify/projection.c verify/verified.c verify/verify.c
+    verify/compensated.c verify/projection.c verify/threaded.c verify/verified.c verify/verify.c
     dispatch/advice.c dispatch/callers.c dispatch/candidates.c dispatch/costs.c dispatch/dispatch.c
     dispatch/example_call.c dispatch/final_summary.c dispatch/history.c dispatch/hosts.c
     dispatch/no_device.c dispatch/observer.c dispatch/offload.c dispatch/policy.c dispatch/rivals.c dispatch/router.c
@@ -44,8 +44,8 @@ target_compile_definitions(core
             GPUBLAS_BINDIR="${CMAKE_INSTALL_BINDIR}" GPUBLAS_SYSCONFDIR="${CMAKE_INSTALL_SYSCONFDIR}")
 target_link_libraries(core PUBLIC PkgConfig::inih Threads::Threads ${CMAKE_DL_LIBS} m)
 # Vectorised in every kind of build, with no arithmetic but what is written.
-set_source_files_properties(cpu/chain_tile_f32.c cpu/chain_tile_f64.c PROPERTIES
-    COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-fast-math;-ffp-contract=off")
+set_source_files_properties(cpu/chain_tile_f32.c cpu/chain_tile_f64.c verify/compensated.c
+    PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-fast-math;-ffp-contract=off")
 
 add_executable(list_exports binding/list_exports.c)
 target_link_libraries(list_exports PRIVATE core)

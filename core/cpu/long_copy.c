@@ -168,7 +168,7 @@ static void fault_in_ahead(void *argument)
 
 extern int omp_in_parallel(void) __attribute__((weak));
 
-static int threads_allowed(const struct host *host)
+int threads_allowed(const struct host *host)
 {
     const int wanted = host && host->threads ? host->threads() : POOL_THREADS;
     if (wanted <= 1 || (omp_in_parallel && omp_in_parallel()))

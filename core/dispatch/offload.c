@@ -3,6 +3,7 @@
 #include "base/exit.h"
 #include "base/log.h"
 #include "base/pool.h"
+#include "cpu/long_copy.h"
 #include "dispatch/hosts.h"
 #include "dispatch/policy.h"
 #include "dispatch/router.h"
@@ -20,13 +21,14 @@ struct attempt {
     const struct route *route;
     struct session session;
     enum finding finding;
+    int verifying_threads; /* 0 without precision.verify */
     double seconds;
 };
 
 static void run_operation(struct attempt *attempt, const struct gpublas_op *op)
 {
-    if (op->primitive == GPUBLAS_GEMM && runtime_settings()->general[SETTING_VERIFY].number)
-        verified_run(&attempt->session, &attempt->finding, op);
+    if (op->primitive == GPUBLAS_GEMM && attempt->verifying_threads)
+        verified_run(&attempt->session, &attempt->finding, op, attempt->verifying_threads);
     else
         session_run(&attempt->session, op);
 }
@@ -103,13 +105,16 @@ static void conclude(const struct attempt *attempts, const struct call *call, st
 bool offload_run(const struct call *call, struct host *host, struct route *route)
 {
     struct attempt attempts[SHARE_LIMIT];
+    const int verifying_threads =
+        runtime_settings()->general[SETTING_VERIFY].number ? threads_allowed(host) : 0;
     for (int i = 0; i < route->shares.count; i++) {
         struct device *device = route->shares.list[i].device;
         attempts[i] =
             (struct attempt){route,
                              {device, hosts_runner(host), route->is_driver ? NULL : call,
                               route->method, route->precision, .budget = device->memory_budget},
-                             .finding = FOUND_RIGHT};
+                             .finding = FOUND_RIGHT,
+                             verifying_threads};
     }
     exit_watch_thread();
     route_begin(route);

@@ -86,6 +86,26 @@ def limited(machine: Machine, chosen: list[str]) -> Iterator[Row]:
         yield from compare("limited", times)
 
 
+def verified(machine: Machine, chosen: list[str]) -> Iterator[Row]:
+    """The peer is gpublas without precision.verify. Each has a process of its own."""
+    for case in chosen:
+        times: list[Time] = []
+        for name, verifies in (("gpublas", "true"), ("unverified", "false")):
+            with tempfile.NamedTemporaryFile() as trace:
+                times += machine.run(
+                    "bench_whole_call",
+                    5,
+                    f"{name}={machine.library}",
+                    case,
+                    GPUBLAS_DISPATCH_OFFLOAD="always",
+                    GPUBLAS_PRECISION_VERIFY=verifies,
+                    GPUBLAS_LOG_TRACE=trace.name,
+                )
+                if any("host" in route for route in routes_in(Path(trace.name)).values()):
+                    sys.exit("A call ran on the host, so the cost of verification is unknown.")
+        yield from compare("verify", times)
+
+
 def transfers(machine: Machine, chosen: list[str]) -> Iterator[Row]:
     """The peer is a bound: the longer of the call's time on device-resident data, and that of
     moving each operand once at the rates of pinned memory."""

@@ -11,7 +11,7 @@ from first_calls import first_calls
 from languages import NUMPY, OCTAVE, SCIPY, R, in_language, only_call
 from machine import Machine, routine_of, size_of
 from on_device import over_clblast, pointers, resident
-from on_host_memory import limited, overhead, transfers, whole, whole_solvers
+from on_host_memory import limited, overhead, transfers, verified, whole, whole_solvers
 from rows import Row
 from sweep import SWEEP
 from whole_programs import JOBS, programs
@@ -96,6 +96,7 @@ PARTS = {
     ),
     "transfers": Part(transfers, cases("dgemm dgetrf", 4096, 8192, 16384), [], []),
     "limited": Part(limited, cases("dgemm", 32768), [], []),
+    "verify": Part(verified, cases("dgemm", 8192), [], []),
     "resident": Part(partial(resident, "resident", 12), RESIDENT, RESIDENT, []),
     "pointers": Part(pointers, cases("dgemm", 8192, 16384), [], []),
     "sweep": Part(partial(resident, "sweep", 6), SWEEP, SWEEP, []),

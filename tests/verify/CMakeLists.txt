@@ -1,3 +1,5 @@
 gpublas_test_program(verify test_precision)
 gpublas_test(verify.threshold test_verify)
+gpublas_test_program(projection test_precision)
+gpublas_test(verify.projection test_projection)
 gpublas_python_test(verify.faults test_verify.py)

@@ -75,7 +75,8 @@ static void free_product(const struct product *product)
 
 static enum finding verify(const struct product *product)
 {
-    return verify_product(&product->gemm, &product->gemm.c, product->precision);
+    const struct gpublas_view *c = &product->gemm.c;
+    return verify_product(&product->gemm, c, (struct check){product->precision, c->columns, 2});
 }
 
 static void check_every_kind(enum gpublas_type type, enum gpublas_precision precision)
@@ -174,6 +175,48 @@ TEST(the_smallest_error_caught_is_as_documented)
         }
 }
 
+TEST(a_wrong_element_is_caught_in_any_strip)
+{
+    const struct product product =
+        chain_product(input_kind_named("uniform"), GPUBLAS_F64, GPUBLAS_IEEE, 43, 128);
+    const struct gpublas_view *c = &product.gemm.c;
+    const struct check check = {GPUBLAS_IEEE, .strip_columns = 10, .threads = 2};
+    assert_int_equal(verify_product(&product.gemm, c, check), FOUND_RIGHT);
+    for (int64_t j = 0; j < c->columns; j++) {
+        const int64_t i = 7 * j % c->rows;
+        const wide right = view_get(c, i, j);
+        view_set(c, i, j, right + 6e-13);
+        assert_int_equal(verify_product(&product.gemm, c, check), FOUND_WRONG);
+        view_set(c, i, j, right);
+    }
+    free_product(&product);
+}
+
+static void scale(const struct gpublas_view *matrix, int exponent)
+{
+    double *elements = matrix->buffer;
+    for (int64_t at = 0; at < matrix->rows * matrix->columns; at++)
+        elements[at] = ldexp(elements[at], exponent);
+}
+
+/* Powers of two change no rounding, so the same error shows at every scale. */
+TEST(the_threshold_is_the_same_throughout_the_range)
+{
+    static const int exponents[][2] = {{0, 0},       {500, 500},  {-480, -480}, {1000, -950},
+                                       {-950, 1000}, {1010, -20}, {-20, 1010},  {-950, 0}};
+    for (int e = 0; e < COUNT_OF(exponents); e++) {
+        const struct product product =
+            chain_product(input_kind_named("uniform"), GPUBLAS_F64, GPUBLAS_IEEE, 24, 128);
+        const int of_a = exponents[e][0], of_b = exponents[e][1];
+        scale(&product.gemm.a, of_a);
+        scale(&product.gemm.b, of_b);
+        scale(&product.gemm.c, of_a + of_b);
+        assert_int_equal(verify(&product), FOUND_RIGHT);
+        assert_true(is_caught_everywhere(&product, ldexp(4.7e-13, of_a + of_b)));
+        free_product(&product);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +225,8 @@ int main(void)
         cmocka_unit_test(overflow_on_the_way_to_a_finite_sum_is_not_reported),
         cmocka_unit_test(zeros_are_caught_at_the_largest_k),
         cmocka_unit_test(the_smallest_error_caught_is_as_documented),
+        cmocka_unit_test(a_wrong_element_is_caught_in_any_strip),
+        cmocka_unit_test(the_threshold_is_the_same_throughout_the_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

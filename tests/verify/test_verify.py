@@ -60,6 +60,15 @@ class Verify(Case):
         for operation in range(1, 40):
             self.run_traced(*command, MOCK_FAIL_AT=operation, **VERIFIED)
 
+    def test_a_product_in_place_is_computed_again_whichever_block_fails(self):
+        command = (RANDOM_PRODUCT, "dgemm", 17000, 9, 2, 0)
+        self.assert_passes(RIGHT, *command)
+        for primitive in (1, 2):
+            self.assert_caught(RIGHT, *command, MOCK_WRONG_AT=primitive)
+        for operation in range(1, 20):
+            result = self.run_traced(*command, MOCK_FAIL_AT=operation, **VERIFIED)
+            self.assertEqual(result.stdout, RIGHT)
+
     def test_inf_and_nan_are_recomputed_without_a_report(self):
         for value in ("inf", "nan"):
             result = self.run_traced(RANDOM_PRODUCT, "sgemm", 9, 8, 7, 2, value, **VERIFIED)
