@@ -22,10 +22,20 @@ target_link_libraries(bench_resident PUBLIC bench gpublas)
 add_executable(bench_alone rig_alone.c)
 target_link_libraries(bench_alone PRIVATE bench_resident)
 
+add_library(bench_sweeper OBJECT sweeper/agreement.c sweeper/data.c sweeper/main.c sweeper/native.c
+                                 sweeper/trial.c)
+target_link_libraries(bench_sweeper PUBLIC bench gpublas)
+
+add_executable(bench_sweep_host rig_alone.c sweeper/peers_host.c)
+target_link_libraries(bench_sweep_host PRIVATE bench_sweeper)
+
 if(TARGET cuda_plugin AND TARGET CUDA::cublas AND TARGET CUDA::cusolver)
     add_executable(bench_on_device cusolver.c rig_cublas.c)
     target_link_libraries(bench_on_device PRIVATE bench_resident CUDA::cublas CUDA::cusolver
                                                   CUDA::cudart)
+    add_executable(bench_sweep cusolver.c rig_cublas.c sweeper/peers_cusolver.c
+                               sweeper/peers_nvidia.c)
+    target_link_libraries(bench_sweep PRIVATE bench_sweeper CUDA::cublas CUDA::cusolver CUDA::cudart)
 endif()
 
 if(TARGET cuda_plugin AND TARGET CUDA::cudart)
@@ -61,6 +71,8 @@ gpublas_test(bench.parts "${GPUBLAS_TEST_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/b
 gpublas_test(bench.first_calls "${GPUBLAS_TEST_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/bench.py"
              --build "${PROJECT_BINARY_DIR}" --output first_calls first_calls:37x112x1
              ENVIRONMENT GPUBLAS_PLUGINS_PRIORITY=mock)
+gpublas_test(bench.sweep "${GPUBLAS_TEST_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/test_sweep.py"
+             "${PROJECT_BINARY_DIR}" ENVIRONMENT GPUBLAS_PLUGINS_PRIORITY=mock)
 gpublas_test(bench.plots "${GPUBLAS_TEST_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/test_plots.py")
 gpublas_test(bench.programs "${GPUBLAS_TEST_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/test_programs.py"
              "${PROJECT_BINARY_DIR}" ENVIRONMENT GPUBLAS_PLUGINS_PRIORITY=mock)

@@ -7,12 +7,12 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 from first_calls import summarize_first_calls
 from machine import Machine, examine, routine_of
-from parts import PARTS
+from parts import PARTS, sweep_part
 from rows import Row, rate_of
 from sweep import summarize_sweep, swept
 from whole_programs import summarize_programs
@@ -39,6 +39,12 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def with_types(word: str, routines: Container[str]) -> list[str]:
+    """A routine's name without its letter stands for each type that it has."""
+    typed = [letter + word for letter in "sdcz" if routine_of(letter + word) in routines]
+    return typed if typed and routine_of(word) not in routines else [word]
+
+
 def parse_options() -> argparse.Namespace:
     routines = dict.fromkeys(
         routine_of(case) for part in PARTS.values() for case in part.standard + part.on_request
@@ -59,6 +65,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--threads", type=positive, metavar="N", help="in programs, allow N threads, not all cores"
     )
+    parser.add_argument("--seed", type=int, help="in sweep, draw other sizes")
     parser.add_argument(
         "--redraw",
         type=Path,
@@ -70,9 +77,11 @@ def parse_options() -> argparse.Namespace:
         "wanted",
         metavar="CASE",
         nargs="*",
-        help="run only these routines or jobs, such as dtrsm, or cases, such as dgemm:4096x4096x64",
+        help="run only these routines or jobs, such as dtrsm, or trsm for all types; "
+        "or cases, such as dgemm:4096x4096x64",
     )
     options = parser.parse_args()
+    options.wanted = [name for word in options.wanted for name in with_types(word, routines)]
     for name in options.wanted:
         if routine_of(name) not in routines:
             parser.error(f"no routine is called {routine_of(name)}; see --help")
@@ -111,8 +120,8 @@ def write(rows: list[Row], folder: Path) -> None:
     print(f"Wrote {path}")
     for line in (*summarize_programs(rows), *summarize_first_calls(rows)):
         print(line)
-    if swept(rows):
-        print(summarize_sweep(swept(rows)))
+    for line in summarize_sweep(swept(rows)):
+        print(line)
     try:
         from plot import save_plots
     except ImportError as error:
@@ -124,6 +133,8 @@ def write(rows: list[Row], folder: Path) -> None:
 
 def main() -> None:
     options = parse_options()
+    if options.seed is not None:
+        PARTS["sweep"] = sweep_part(options.seed)
     output = options.output or options.build / "bench"
     output.mkdir(parents=True, exist_ok=True)
     if options.redraw:

@@ -13,7 +13,8 @@ from machine import Machine, routine_of, size_of
 from on_device import over_clblast, pointers, resident
 from on_host_memory import limited, overhead, transfers, verified, whole, whole_solvers
 from rows import Row
-from sweep import SWEEP
+from sweep import sweep
+from sweep_cases import SEED, sweep_cases
 from whole_programs import JOBS, programs
 
 
@@ -82,6 +83,10 @@ def shrunk(standard: list[str]) -> list[str]:
     return [f"{routine_of(case)}:{max(size_of(case) // 8, 8)}" for case in standard]
 
 
+def sweep_part(seed: int) -> Part:
+    return Part(sweep, sweep_cases(seed), sweep_cases(seed), [])
+
+
 ALL_SOLVERS = in_all_types("getrf gesv potrf potrf_u geqrf")
 PARTS = {
     "programs": Part(programs, list(JOBS), [], list(JOBS)),
@@ -99,7 +104,7 @@ PARTS = {
     "verify": Part(verified, cases("dgemm", 8192), [], []),
     "resident": Part(partial(resident, "resident", 12), RESIDENT, RESIDENT, []),
     "pointers": Part(pointers, cases("dgemm", 8192, 16384), [], []),
-    "sweep": Part(partial(resident, "sweep", 6), SWEEP, SWEEP, []),
+    "sweep": sweep_part(SEED),
     "resident-solvers": Part(
         partial(resident, "resident", 5),
         RESIDENT_SOLVERS,

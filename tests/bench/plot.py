@@ -15,7 +15,7 @@ from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 from rows import Row, rate_of
-from sweep import by_type, mean_of, place_of, swept
+from sweep import by_type, gemms, mean_of, place_of, swept
 from whole_programs import on_all_cores
 
 SOLVER_STEMS = ("getrf", "gesv", "potrf", "geqrf", "trtrs", "trtri", "gels")
@@ -193,7 +193,7 @@ def save_plots(rows: list[Row], folder: Path) -> Iterator[Path]:
             "bench.svg": draw_rates(rows),
             "headline.svg": draw_programs(on_all_cores(rows)),
             "precision.svg": draw_precision(rows),
-            "sweep.svg": draw_sweep(swept(rows)),
+            "sweep.svg": draw_sweep(gemms(swept(rows))),
         }.items():
             if figure:
                 figure.suptitle(title, weight="bold")

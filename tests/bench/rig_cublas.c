@@ -31,6 +31,8 @@ struct gpublas_queue *rig_open(void)
     return queue;
 }
 
+cublasHandle_t rig_cublas_handle(void) { return handle; }
+
 void rig_finish(void) { cuda_must(cudaStreamSynchronize(stream)); }
 
 struct placed rig_allocate(enum gpublas_type type, int64_t count)
