@@ -288,6 +288,8 @@ function *enter(struct binding *binding, struct frame *frame)
     if (call.routine.family == FAMILY_GEMM_BATCH)
         return enter_groups(binding, &reader);
     void *place = read_call(&reader, &call);
+    if (!binding->arrays)
+        binding->arrays = reader.arrays;
     const struct bad_argument bad = check_call(binding, &call);
     if (!bad.name && run_if_resident(&call, reader.calling)) {
         deliver(&reader, &call, place);

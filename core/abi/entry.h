@@ -14,7 +14,7 @@ int64_t unrouted_volume(const struct routine_traits *routine);
  * target, which may accept it, or else is reported. */
 binding_handler enter;
 
-/* In screen.c. The handler for a binding that has a target; NULL if the routine has none. */
+/* In screen.c. The handler for a binding that has a target, and lets small calls pass. */
 binding_handler *screen_for(struct symbol symbol);
 
 #endif

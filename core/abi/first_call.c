@@ -4,6 +4,7 @@
 #include "base/caller_state.h"
 #include "binding/late.h"
 #include "binding/rebind.h"
+#include "device/pointers.h"
 #include "dispatch/hosts.h"
 #include "dispatch/observer.h"
 #include "host/forward.h"
@@ -57,17 +58,20 @@ static void settle(void *context)
     if (host && host != binding->library && !is_judged_by_us(binding))
         binding->target = compatible_entry(host, binding);
     binding->small_volume = small_volume;
-    binding_handler *screen = screen_for(binding->symbol);
-    binding->handler = binding->target && screen && small_volume > 0 ? screen : enter;
-    /* Whatever the settings say, a level-3 call or a driver may have arrays on a GPU. */
-    if (small_volume == INT64_MAX && !may_gain(routine_table[binding->symbol.routine].family))
+    const enum family family = routine_table[binding->symbol.routine].family;
+    const bool is_screened = binding->target && small_volume > 0;
+    binding->handler = is_screened ? screen_for(binding->symbol) : enter;
+    if (small_volume == INT64_MAX && !may_gain(family))
         binding->direct = binding->target;
     /* A short copy takes less time than a screen does. */
-    if (binding->handler == screen && routine_table[binding->symbol.routine].family == FAMILY_COPY)
+    if (is_screened && family == FAMILY_COPY)
         binding->length_form =
             spelling_table[binding->symbol.spelling].interface == INTERFACE_FORTRAN
                 ? LENGTH_BY_ADDRESS
                 : LENGTH_BY_VALUE;
+    /* This comes last, since another thread may be loading the driver. */
+    if (program_has_gpu_driver)
+        binding_end_shortcuts(binding);
 }
 
 function *binding_settle_and_call(struct binding *binding, struct frame *frame)
@@ -77,7 +81,8 @@ function *binding_settle_and_call(struct binding *binding, struct frame *frame)
         return binding->target;
     stack_aside(settle, binding);
     binding_handler *handler = binding->handler;
-    return binding->direct ? binding->direct : handler(binding, frame);
+    function *direct = binding->direct;
+    return direct ? direct : handler(binding, frame);
 }
 
 function *binding_first_call(struct binding *binding, struct frame *frame)

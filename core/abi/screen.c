@@ -1,5 +1,5 @@
-/* Passes a small level-3 call, solver or copy to its target, having read nothing but its sizes;
- * and its arrays' addresses, if the program has a GPU driver. */
+/* Passes a call that cannot gain to its target, having read nothing but its sizes; and its arrays'
+ * addresses, if the program has a GPU driver. */
 #include "abi/arguments.h"
 #include "abi/entry.h"
 #include "device/pointers.h"
@@ -8,6 +8,14 @@ __attribute__((noinline)) static function *screen_arrays(struct binding *binding
                                                          struct frame *frame, uint32_t arrays)
 {
     return any_is_on_gpu(frame->words, arrays) ? enter(binding, frame) : binding->target;
+}
+
+/* Levels 1 and 2 come here only if the program has a GPU driver. Where their arrays are depends on
+ * how the caller takes a result, so the first call is read in full. */
+static function *screen_any_size(struct binding *binding, struct frame *frame)
+{
+    const uint32_t arrays = atomic_load_explicit(&binding->arrays, memory_order_relaxed);
+    return arrays ? screen_arrays(binding, frame, arrays) : enter(binding, frame);
 }
 
 /* The low half of a size serves for both widths of integer, so the library needs no probe. */
@@ -24,8 +32,7 @@ __attribute__((noinline)) static function *screen_arrays(struct binding *binding
         if (!LIKELY((uint64_t)call_enclosing_volume(call) <                                        \
                     (uint64_t)atomic_load_explicit(&binding->small_volume, memory_order_relaxed))) \
             return enter(binding, frame);                                                          \
-        return LIKELY(FAMILY_##its_family == FAMILY_COPY ||                                        \
-                      !atomic_load_explicit(&program_has_gpu_driver, memory_order_relaxed))        \
+        return LIKELY(!atomic_load_explicit(&program_has_gpu_driver, memory_order_relaxed))        \
                    ? atomic_load_explicit(&binding->target, memory_order_relaxed)                  \
                    : screen_arrays(binding, frame, reader->arrays);                                \
     }
@@ -51,6 +58,8 @@ binding_handler *screen_for(struct symbol symbol)
 {
     static binding_handler *const screens[FAMILY_COUNT][2] = {SCREENED_FAMILIES(BOTH)
                                                                   DRIVER_FAMILIES(BOTH)};
-    return screens[routine_table[symbol.routine].family]
-                  [spelling_table[symbol.spelling].interface == INTERFACE_FORTRAN];
+    const enum family family = routine_table[symbol.routine].family;
+    binding_handler *screen =
+        screens[family][spelling_table[symbol.spelling].interface == INTERFACE_FORTRAN];
+    return screen ? screen : may_gain(family) ? enter : screen_any_size;
 }

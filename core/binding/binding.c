@@ -1,5 +1,6 @@
 #include "binding/binding.h"
 
+#include "device/pointers.h"
 #include "loader/scope.h"
 
 #include <stdlib.h>
@@ -19,6 +20,21 @@ int binding_index_of(const void *thunk)
 {
     const uintptr_t offset = (uintptr_t)thunk - (uintptr_t)binding_thunks;
     return offset < sizeof binding_thunks ? (int)(offset / THUNK_BYTES) : -1;
+}
+
+void binding_end_shortcuts(struct binding *binding)
+{
+    binding->direct = NULL;
+    binding->length_form = 0;
+}
+
+void bindings_note_library(const char *name)
+{
+    if (!pointers_note_library(name))
+        return;
+    for (struct binding *binding = bindings; binding < bindings_end; binding++)
+        if (binding->handler && symbol_index(binding->symbol) < SYMBOL_COUNT)
+            binding_end_shortcuts(binding);
 }
 
 /* A thread that arrives through a rewritten slot takes no lock. It reads `target` first, so that

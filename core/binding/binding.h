@@ -43,6 +43,7 @@ struct binding {
     /* Settled by the first call: its callers link gpublas by name, and would reach no other. */
     atomic_bool is_ours;
     _Atomic uint8_t length_form; /* 0, or as layout.h says */
+    _Atomic uint32_t arrays;     /* a bit for each word that is one, once a call has been read */
 };
 
 _Static_assert(offsetof(struct binding, target) == BINDING_TARGET &&
@@ -68,6 +69,11 @@ function *binding_thunk(const struct binding *binding);
 
 /* The index of the binding whose thunk this is; -1 if it is none. */
 int binding_index_of(const void *thunk);
+
+/* Has the gate bring every call of a routine to its handler, which looks at the arrays. The first
+ * is for one binding. The second takes a library's path or soname, and acts on a GPU driver's. */
+void binding_end_shortcuts(struct binding *binding);
+void bindings_note_library(const char *name);
 
 /* The rest are for use in a visit to the objects. Those that make a binding return NULL if the
  * table is full. */

@@ -18,7 +18,7 @@ static _Thread_local enum scope_order expected_order;
 static function *on_dlopen(struct binding *binding, struct frame *frame)
 {
     const int flags = (int)frame->words[1];
-    pointers_note_library((const char *)frame->words[0]);
+    bindings_note_library((const char *)frame->words[0]);
     if (flags & RTLD_GLOBAL)
         lazy_expect_global();
     if (frame->words[0] && !(flags & RTLD_NOLOAD))
@@ -188,9 +188,9 @@ static void find_our_place(struct objects *objects, struct object *self)
 static void note_gpu_drivers(const struct object *object)
 {
     const char *name = object->soname;
-    pointers_note_library(name);
+    bindings_note_library(name);
     for (int i = 0; (name = object_needed(object, i)); i++)
-        pointers_note_library(name);
+        bindings_note_library(name);
 }
 
 /* New objects are at the end of the list. It does no harm to take too many, if some have already

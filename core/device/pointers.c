@@ -46,7 +46,7 @@ static struct gpu_driver {
 
 static atomic_uint notes, notes_followed;
 
-void pointers_note_library(const char *name)
+bool pointers_note_library(const char *name)
 {
     EACH_DRIVER (driver)
         if (name && strstr(name, driver->sonames[0]) && !driver->get_attributes &&
@@ -54,7 +54,9 @@ void pointers_note_library(const char *name)
             driver->is_wanted = true;
             notes++;
             program_has_gpu_driver = true;
+            return true;
         }
+    return false;
 }
 
 /* The handle is never closed, so the driver stays loaded. */

@@ -10,8 +10,9 @@
 /* Until this is set, every pointer is to host memory. */
 extern __attribute__((visibility("hidden"))) atomic_bool program_has_gpu_driver;
 
-/* Says that a library is being loaded or linked, by its path or soname, which may be NULL. */
-void pointers_note_library(const char *name);
+/* Says that a library is being loaded or linked, by its path or soname, which may be NULL.
+ * Returns whether it is a GPU driver that is new to us. */
+bool pointers_note_library(const char *name);
 
 /* Says where the program's static data lies. */
 void pointers_note_program(uintptr_t start, uintptr_t end);

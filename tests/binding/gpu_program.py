@@ -345,6 +345,27 @@ def refusals():
     assert (x.take() == 1).all()
 
 
+def vectors():
+    """The bindings of the first two have settled before the program opens the driver."""
+    host, length, one = np.ones(4), byref(c_int(4)), byref(c_int(1))
+
+    def scale_and_copy(x):
+        blas.cblas_dscal(4, c_double(2), x, 1)
+        blas.dcopy_(length, host.ctypes, one, x, one)
+
+    scale_and_copy(np.ones(4).ctypes)
+    gpu = Driver().start()
+    x = Array(np.full(4, 3.0), "device", gpu)
+    for _ in range(2):
+        scale_and_copy(x.pointer)
+        blas.cblas_dgemv(
+            102, 111, 2, 2, c_double(1), x.pointer, 2, x.pointer, 1, c_double(0), host.ctypes, 1
+        )
+        blas.cblas_dscal(4, c_double(2), host.ctypes, 1)
+    assert (x.take() == 3).all()
+    assert (host == 4).all()
+
+
 def two_gpus():
     gpu, a = Driver().start(), square(4)
     first = Array(a, "device", gpu)

@@ -83,6 +83,12 @@ class Pointers(Case):
         self.assertRegex(errors, "dscal .* changed nothing: levels 1 and 2")
         self.assertRegex(errors, "dgemm .* changed nothing: .* last byte")
 
+    def test_levels_1_and_2_are_refused_though_nothing_observes_them(self):
+        for way in ({}, preloading(LIBRARY)):
+            errors = self.scenario("vectors", GPUBLAS_LOG_TRACE="", **way)
+            for routine in ("dscal", "dcopy", "dgemv"):
+                self.assertRegex(errors, f"{routine} .* changed nothing: levels 1 and 2")
+
     def test_the_gpu_that_has_the_data_works_and_two_are_refused(self):
         self.need_stand_in()
         if PLUGIN == "cuda":
