@@ -6,7 +6,7 @@ add_library(cuda_plans STATIC dmma_plan.c emulation_plan.c tensor_layout.c tenso
 target_include_directories(cuda_plans SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(cuda_plans PUBLIC plugin_common)
 
-add_library(cuda_plugin MODULE device.c dmma.c driver.c grid.c guise.c launch.c
+add_library(cuda_plugin MODULE device.c dmma.c driver.c grid.c guise.c launch.c pinned.c
                                tensor_launch.c tensor_map.c)
 add_library(cuda_images STATIC)
 target_link_libraries(cuda_images PUBLIC cuda_plans)

@@ -52,6 +52,8 @@ static enum gpublas_status read_properties(int index, struct gpublas_plugin_devi
     TRY(ATTRIBUTE(&memory_kilohertz, MEMORY_CLOCK_RATE, device->ordinal));
     TRY(ATTRIBUTE(&bus_bits, GLOBAL_MEMORY_BUS_WIDTH, device->ordinal));
     device->bytes_per_second = memory_bandwidth(memory_kilohertz, bus_bits);
+    TRY(ATTRIBUTE(&device->reaches_registered_memory, CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM,
+                  device->ordinal));
     TRY(ATTRIBUTE(&device->largest_pitch, MAX_PITCH, device->ordinal));
     TRY(ATTRIBUTE(&device->has_cooperative_launch, COOPERATIVE_LAUNCH, device->ordinal));
     TRY(ATTRIBUTE(&device->f32_to_f64_speed, SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,

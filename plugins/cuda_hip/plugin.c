@@ -51,7 +51,7 @@ static enum gpublas_status memory_alloc(struct gpublas_plugin_device *device,
 {
     *memory = (struct gpublas_memory){0};
     if (kind == GPUBLAS_MEMORY_PINNED) {
-        TRY(IN_CONTEXT(device, CU(cuMemHostAlloc, &memory->host, bytes, 0)));
+        TRY(IN_CONTEXT(device, pinned_alloc(device, bytes, &memory->host)));
         memory->buffer = memory->host;
         return GPUBLAS_OK;
     }
@@ -64,7 +64,7 @@ static enum gpublas_status memory_alloc(struct gpublas_plugin_device *device,
 static enum gpublas_status memory_free(struct gpublas_plugin_device *device,
                                        struct gpublas_memory memory)
 {
-    return IN_CONTEXT(device, memory.host ? CU(cuMemFreeHost, memory.host)
+    return IN_CONTEXT(device, memory.host ? pinned_free(device, memory.host)
                                           : device_free((CUdeviceptr)memory.buffer));
 }
 

@@ -66,6 +66,10 @@ enum gpublas_status context_leave(enum gpublas_status status);
 /* For these the device's context is current. */
 
 enum gpublas_status device_free(CUdeviceptr address);
+/* Host memory that kernels reach at the same address. */
+enum gpublas_status pinned_alloc(const struct gpublas_plugin_device *device, size_t bytes,
+                                 void **host);
+enum gpublas_status pinned_free(const struct gpublas_plugin_device *device, void *host);
 /* Whether its kernels can use the program's memory at that address. */
 bool device_reaches(const struct gpublas_plugin_device *device, CUdeviceptr address);
 /* GPUBLAS_BAD_ARGUMENT unless the program's stream is of the device. */

@@ -142,6 +142,19 @@ bool device_reaches(const struct gpublas_plugin_device *device, hipDeviceptr_t a
 
 enum gpublas_status device_free(CUdeviceptr address) { return HIP(hipFree, address); }
 
+enum gpublas_status pinned_alloc(const struct gpublas_plugin_device *device, size_t bytes,
+                                 void **host)
+{
+    (void)device;
+    return HIP(hipHostMalloc, host, bytes, 0);
+}
+
+enum gpublas_status pinned_free(const struct gpublas_plugin_device *device, void *host)
+{
+    (void)device;
+    return HIP(hipHostFree, host);
+}
+
 enum gpublas_status device_check_stream(const struct gpublas_plugin_device *device,
                                         hipStream_t stream)
 {

@@ -22,8 +22,6 @@ typedef hipFunction_t CUfunction;
 #define cuPointerGetAttribute hipPointerGetAttribute
 #define cuMemGetInfo hipMemGetInfo
 #define cuMemAlloc hipMalloc
-#define cuMemHostAlloc hipHostMalloc
-#define cuMemFreeHost hipHostFree
 #define cuMemcpyHtoDAsync hipMemcpyHtoDAsync
 #define cuMemcpyDtoHAsync hipMemcpyDtoHAsync
 #define cuStreamCreate hipStreamCreateWithFlags

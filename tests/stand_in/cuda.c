@@ -94,6 +94,7 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
         [CU_DEVICE_ATTRIBUTE_CLOCK_RATE] = (int)setting("STAND_IN_KILOHERTZ", 1590000),
         [CU_DEVICE_ATTRIBUTE_INTEGRATED] = (int)setting("STAND_IN_INTEGRATED", 0),
         [CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT] = (int)setting("STAND_IN_WATCHDOG", 0),
+        [CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM] = 1,
         [CU_DEVICE_ATTRIBUTE_MAX_PITCH] = LARGEST_PITCH,
         [CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO] = 32,
         [CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID] = 0xfffe,
@@ -241,6 +242,14 @@ CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned Flags)
 }
 
 CUresult cuMemFreeHost(void *p) { return result_of(memory_free(CHIP, p, true)); }
+
+CUresult cuMemHostRegister(void *p, size_t bytesize, unsigned Flags)
+{
+    return result_of(Flags & ~CU_MEMHOSTREGISTER_DEVICEMAP ? INVALID_VALUE
+                                                           : memory_register(CHIP, p, bytesize));
+}
+
+CUresult cuMemHostUnregister(void *p) { return result_of(memory_unregister(CHIP, p)); }
 
 CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr)
 {

@@ -43,7 +43,7 @@ struct object {
         struct {
             char *start;
             size_t bytes;
-            bool is_mapped, is_managed;
+            bool is_mapped, is_managed, is_registered;
         };
         struct {
             struct work *first, *last;
@@ -269,12 +269,33 @@ enum outcome memory_free(const struct chip *chip, void *memory, bool is_pinned)
     ENTER(chip);
     struct object *object =
         memory_around(chip, is_pinned ? PINNED_MEMORY : DEVICE_MEMORY, memory, 1);
-    REQUIRE(object && object->start == memory, INVALID_VALUE);
+    REQUIRE(object && object->start == memory && !object->is_registered, INVALID_VALUE);
     finish_everything();
     if (object->is_mapped)
         munmap(memory, object->bytes);
     else
         free(memory);
+    object_free(object);
+    return SUCCEEDED;
+}
+
+enum outcome memory_register(const struct chip *chip, void *memory, size_t bytes)
+{
+    ENTER(chip);
+    REQUIRE(bytes > 0 && !is_reachable(chip, memory, 1), INVALID_VALUE);
+    REQUIRE(bytes <= MACHINE_MEMORY_BYTES, OUT_OF_MEMORY);
+    struct object *object = object_new(chip, PINNED_MEMORY);
+    object->start = memory;
+    object->bytes = bytes;
+    object->is_registered = true;
+    return SUCCEEDED;
+}
+
+enum outcome memory_unregister(const struct chip *chip, void *memory)
+{
+    ENTER(chip);
+    struct object *object = memory_around(chip, PINNED_MEMORY, memory, 1);
+    REQUIRE(object && object->start == memory && object->is_registered, INVALID_VALUE);
     object_free(object);
     return SUCCEEDED;
 }

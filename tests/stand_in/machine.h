@@ -57,6 +57,8 @@ __attribute__((visibility("default"))) int stand_in_calls(void);
 enum outcome memory_new(const struct chip *chip, void **memory, size_t bytes, bool is_pinned);
 enum outcome memory_new_managed(const struct chip *chip, void **memory, size_t bytes);
 enum outcome memory_free(const struct chip *chip, void *memory, bool is_pinned);
+enum outcome memory_register(const struct chip *chip, void *memory, size_t bytes);
+enum outcome memory_unregister(const struct chip *chip, void *memory);
 
 struct allocation {
     const struct chip *owner;
