@@ -1,5 +1,5 @@
-/* Pinned host memory. The driver's own has small pages, which take twice as long to pin, and to
- * free at exit. So we map huge ones and register them, on a device that can use their address. */
+/* Pinned host memory. The driver's own has small pages, which take twice as long to pin. So
+ * we map huge ones and register them, on a device that can use their address. */
 #include "cuda/device.h"
 
 #include <sys/mman.h>
@@ -36,6 +36,7 @@ enum gpublas_status pinned_free(const struct gpublas_plugin_device *device, void
     if (!registers_memory(device))
         return CU(cuMemFreeHost, host);
 
+    /* Unregistering waits for queued copies, as freeing does. */
     size_t bytes;
     TRY(CU(cuPointerGetAttribute, &bytes, CU_POINTER_ATTRIBUTE_RANGE_SIZE, (CUdeviceptr)host));
     TRY(CU(cuMemHostUnregister, host));

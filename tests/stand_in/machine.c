@@ -296,6 +296,7 @@ enum outcome memory_unregister(const struct chip *chip, void *memory)
     ENTER(chip);
     struct object *object = memory_around(chip, PINNED_MEMORY, memory, 1);
     REQUIRE(object && object->start == memory && object->is_registered, INVALID_VALUE);
+    finish_everything();
     object_free(object);
     return SUCCEEDED;
 }
