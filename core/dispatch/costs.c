@@ -125,10 +125,10 @@ int host_threads(struct host *host)
     return (int)larger(smaller(wanted, model->most_threads), 1);
 }
 
-bool host_has_every_cpu(struct host *host, const struct workload *work, double seconds)
+bool host_has_every_cpu(struct host *host, const struct workload *work)
 {
-    return host_threads(host) >= model_of(host)->cpus &&
-           work->on_host.bytes / CORE_MEMORY_BYTES < seconds / 2;
+    const int cpus = model_of(host)->cpus;
+    return host_threads(host) >= cpus && (work->most_cores == 0 || work->most_cores >= cpus);
 }
 
 /* Level-3 work and memory traffic divide among the cores. A driver's products are thin, and its

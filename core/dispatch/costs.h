@@ -17,8 +17,8 @@ bool host_as_device(const struct host *host, struct gpublas_device_info *info);
 /* That the library will use now. Here and below, a NULL host is our own. */
 int host_threads(struct host *host);
 
-/* Whether its threads leave no CPU free, for most of work that is modelled to take so long. */
-bool host_has_every_cpu(struct host *host, const struct workload *work, double seconds);
+/* Whether its threads leave no CPU free. */
+bool host_has_every_cpu(struct host *host, const struct workload *work);
 
 /* Runs the call that many times. */
 double host_best_seconds(struct host *host, const struct call *call, int tries);

@@ -26,8 +26,7 @@ struct route {
     bool is_trial; /* of the route that is the slower by estimate */
     /* What the call would take if one more device had started; 0 if none is to be had or wanted. */
     double seconds_with_next_device;
-    int open_devices;    /* that come before that one */
-    int rival_processes; /* that want to start one too */
+    int open_devices; /* that come before that one */
     bool starts_device_soon;
 };
 

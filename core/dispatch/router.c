@@ -20,6 +20,9 @@ static _Atomic double seconds_lost;
 /* Looking for rivals takes some microseconds. */
 #define LEAST_ANNOUNCED_SECONDS 2e-3
 
+/* Of a host call that has every CPU. Its threads wait for the one that shares with the start. */
+#define SLOWDOWN_BESIDE_START 3
+
 static const char *screen(const struct call *call, enum offload offload, bool has_work)
 {
     return policy_screen(call, &(struct circumstances){
@@ -49,30 +52,30 @@ static const char *await_start(double at_stake, double since)
     return REASON_STARTING;
 }
 
-/* What a device would save this call, for each start that it would cost the machine. */
+/* What the next device would save this call, for each start that it would cost the machine. */
 static double gain_of(const struct route *route, double without)
 {
-    return policy_gain(without, route->seconds_with_next_device, 1 + route->work.other_callers) /
-           (1 + route->rival_processes);
+    const double gain =
+        policy_gain(without, route->seconds_with_next_device, 1 + route->work.other_callers);
+    return gain > LEAST_ANNOUNCED_SECONDS
+               ? gain / (1 + rivals_announce(without + DEVICE_START_SECONDS))
+               : gain;
 }
 
-/* The same as await_start, but first asks whether to start the next device, and whether to wait. A
- * host call that has every CPU takes twice as long beside a start. */
+/* The same as await_start, but first asks whether to start the next device, and whether to wait. */
 static const char *start_next_device(const struct call *call, struct host *host,
                                      struct route *route, double without, double since)
 {
     const double so_far = start_seconds_so_far();
     if (so_far == 0) {
-        if (gain_of(route, without) > LEAST_ANNOUNCED_SECONDS)
-            route->rival_processes = rivals_announce(without + DEVICE_START_SECONDS);
         const enum start_time when = policy_start(seconds_lost, gain_of(route, without));
         route->starts_device_soon = when == START_SOON;
         if (when != START_NOW)
             return REASON_NOT_WORTH_STARTING;
     }
-    const bool competes =
-        route->on_host.history && host_has_every_cpu(host, &route->work, route->on_host.modelled);
-    const double at_stake = (competes ? 2 : 1) * without - route->seconds_with_next_device;
+    const bool competes = route->on_host.history && host_has_every_cpu(host, &route->work);
+    const double at_stake =
+        (competes ? SLOWDOWN_BESIDE_START : 1) * without - route->seconds_with_next_device;
     const char *reason = policy_wait(so_far, at_stake);
     if (!reason && !start_can_proceed(at_stake))
         reason = REASON_INSIDE_LOADER;
@@ -229,12 +232,22 @@ static void review(const struct estimate *estimate, bool was_taken, double secon
         (was_taken ? estimate_learn : estimate_pass_over)(estimate, seconds);
 }
 
+/* Rivals are counted again, since the first workers of a pool began their calls alone. */
+static void review_start(const struct route *route, const struct call *call, double seconds)
+{
+    if (route->seconds_with_next_device == 0 || start_seconds_so_far() > 0)
+        return;
+    seconds_lost = seconds_lost + fmax(gain_of(route, seconds), 0);
+    if (route->starts_device_soon &&
+        policy_start(0, gain_of(route, fmax(route->on_host.seconds, seconds))) != START_NOT_YET)
+        start_soon(call->routine.id, route->open_devices);
+}
+
 void route_end(const struct route *route, const struct call *call, double seconds)
 {
     if (route->offloads)
         candidates_end(&route->shares);
-    if (route->starts_device_soon)
-        start_soon(call->routine.id, route->open_devices);
+    review_start(route, call, seconds);
     /* A driver that met a bad pivot may have stopped at any point. */
     if (route->is_driver && call->result->as_INDEX != 0)
         return;
@@ -244,6 +257,4 @@ void route_end(const struct route *route, const struct call *call, double second
         const bool was_taken = route->offloads && i < route->shares.count;
         review(&share->estimate, was_taken, was_taken ? share->seconds : seconds);
     }
-    if (route->seconds_with_next_device > 0 && start_seconds_so_far() == 0)
-        seconds_lost = seconds_lost + fmax(gain_of(route, seconds), 0);
 }
