@@ -12,7 +12,7 @@ from rows import Row
 from sweep_cases import FIXED_SHAPES, GEMM_TYPES
 
 # The threads that compare results must not spin beside one that launches kernels.
-QUIET_THREADS = {"OMP_WAIT_POLICY": "passive"}
+SETTINGS = {"OMP_WAIT_POLICY": "passive", "BENCH_CASE_SECONDS": "30"}
 
 FACTORIZATIONS = ("getrf", "potrf", "geqrf")
 OTHER_SOLVERS = [
@@ -33,7 +33,7 @@ def time_cases(machine: Machine, program: str, chosen: list[str]) -> Iterator[Ti
     """In one process, unless a case ends it. Then another goes on from the next."""
     while chosen:
         begun = 0
-        for line in machine.run(program, *chosen, **QUIET_THREADS):
+        for line in machine.run(program, *chosen, **SETTINGS):
             begun = line.get("begun", begun)
             if "case" in line:
                 yield line

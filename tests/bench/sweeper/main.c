@@ -2,7 +2,8 @@
  * Usage: bench_sweep CASE..., or bench_sweep_host likewise. See trial.h.
  *
  * A peer that fails, or whose result is not ours, gets no row. Each case first prints a line of its
- * own, so that sweep.py can go on with the next if this one ends the program. */
+ * own, so that sweep.py can go on with the next if this one ends the program, as it does by
+ * taking longer than any BENCH_CASE_SECONDS. */
 #include "bench/sweeper/agreement.h"
 #include "bench/sweeper/data.h"
 
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_ROUNDS = 6, CALL_LIMIT = 32, HUNG_SECONDS = 30 };
+enum { MOST_ROUNDS = 6, CALL_LIMIT = 32 };
 
 /* In a sample this long, the first launch and the final wait count for little. */
 static const double sample_seconds = 1e-3;
@@ -92,12 +93,13 @@ int main(int argc, char **argv)
 {
     if (argc < 2)
         give_up("usage: %s CASE..., where a case is such as dtrsm:4096x48:LLNN", argv[0]);
+    const char *time_limit = getenv("BENCH_CASE_SECONDS");
     struct gpublas_queue *queue = rig_open();
     bool all_right = true;
     for (int i = 1; i < argc; i++) {
         printf("{\"begun\": %d}\n", i);
         fflush(stdout);
-        alarm(HUNG_SECONDS);
+        alarm(time_limit ? (unsigned)strtoul(time_limit, NULL, 10) : 0);
         struct trial trial = trial_named(argv[i]);
         trial.queue = queue;
         data_make(&trial);
