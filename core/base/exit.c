@@ -17,7 +17,7 @@ extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *);
 extern void *__dso_handle;
 
 /* The wait has an end, since this thread may hold the loader's lock that the others need. */
-static void mark_process_exiting(void)
+void exit_notice(void)
 {
     if (atomic_exchange(&process_exiting, true))
         return;
@@ -34,7 +34,7 @@ static void mark_thread_exiting(void *unused)
     (void)unused;
     thread_exiting = true;
     if (gettid() == getpid())
-        mark_process_exiting();
+        exit_notice();
 }
 
 void exit_watch_thread(void)
@@ -50,7 +50,7 @@ static void reset_in_child(void) { postponements = 0; }
 __attribute__((constructor)) static void watch_process(void)
 {
     exit_watch_thread();
-    atexit(mark_process_exiting);
+    atexit(exit_notice);
     pthread_atfork(NULL, NULL, reset_in_child);
 }
 
@@ -59,7 +59,7 @@ bool exit_has_begun(void) { return process_exiting; }
 bool exit_of_thread_has_begun(void) { return thread_exiting; }
 
 /* A handler that a library registers as the program starts runs only among the destructors. */
-void exit_watch_program(void) { atexit(mark_process_exiting); }
+void exit_watch_program(void) { atexit(exit_notice); }
 
 void exit_call_first(void (*function)(void)) { first_function = function; }
 

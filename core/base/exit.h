@@ -4,9 +4,13 @@
 
 #include <stdbool.h>
 
-/* An exit from the main thread is noticed before any handler runs. One from another thread is
- * noticed before the libraries' destructors, if exit_watch_program has been called. */
+/* An exit from the main thread is noticed before any handler runs, and so is one that is announced
+ * by exit_notice. Any other is noticed before the libraries' destructors, if exit_watch_program has
+ * been called. */
 bool exit_has_begun(void);
+
+/* For a thread that is about to call exit. */
+void exit_notice(void);
 
 /* Has an exit noticed before the handlers that have been registered so far. For when the program's
  * own initialisation begins, and after a GPU driver's. */

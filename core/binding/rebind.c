@@ -1,5 +1,6 @@
 #include "binding/rebind.h"
 
+#include "base/exit.h"
 #include "binding/binding.h"
 #include "binding/late.h"
 #include "device/pointers.h"
@@ -12,7 +13,7 @@ static atomic_bool is_watching;
 static _Atomic uint64_t loads_seen, unloads_seen;
 static _Thread_local enum scope_order expected_order;
 
-/* ---- The program's calls of dlopen and dlsym, which go through the gate too */
+/* ---- The program's calls of dlopen, dlsym and exit, which go through the gate too */
 
 /* The loader does not say afterwards in which order an object's lazy references will search. */
 static function *on_dlopen(struct binding *binding, struct frame *frame)
@@ -100,13 +101,22 @@ static function *on_dlsym(struct binding *binding, struct frame *frame)
     return NULL;
 }
 
-/* NULL for any other name. */
-static binding_handler *loader_call_handler(const char *name)
+/* A GPU driver that is starting registers handlers, which must not run until it has finished. */
+static function *on_exit_call(struct binding *binding, struct frame *frame)
 {
-    return name[0] != 'd'                ? NULL
-           : strcmp(name, "dlsym") == 0  ? on_dlsym
-           : strcmp(name, "dlopen") == 0 ? on_dlopen
-                                         : NULL;
+    (void)frame;
+    exit_notice();
+    return binding->target;
+}
+
+/* NULL for any other name. */
+static binding_handler *libc_call_handler(const char *name)
+{
+    return name[0] != 'd' && name[0] != 'e' ? NULL
+           : strcmp(name, "dlsym") == 0     ? on_dlsym
+           : strcmp(name, "dlopen") == 0    ? on_dlopen
+           : strcmp(name, "exit") == 0      ? on_exit_call
+                                            : NULL;
 }
 
 /* ---- One reference */
@@ -127,8 +137,8 @@ static void copy_again(struct objects *objects, const struct reference *referenc
                      reference->symbol->st_size);
 }
 
-static void watch_loader_call(struct objects *objects, const struct reference *reference,
-                              binding_handler *handler)
+static void watch_libc_call(struct objects *objects, const struct reference *reference,
+                            binding_handler *handler)
 {
     const struct lookup lookup = {reference->name, .version = reference_version(reference)};
     void *target = reference_target(reference);
@@ -144,9 +154,9 @@ static void watch_loader_call(struct objects *objects, const struct reference *r
 static void rebind_reference(struct objects *objects, const struct reference *reference,
                              enum scope_order order)
 {
-    binding_handler *handler = loader_call_handler(reference->name);
+    binding_handler *handler = libc_call_handler(reference->name);
     if (handler)
-        watch_loader_call(objects, reference, handler);
+        watch_libc_call(objects, reference, handler);
     /* A LAPACK's calls to itself need no timing. */
     if (!is_displacing_name(reference->name) &&
         !(reference->symbol->st_shndx == SHN_UNDEF && is_timed_name(reference->name)))

@@ -91,6 +91,15 @@ class Start(Case):
         result = self.client(REPAYS_START, "await=starting", MOCK_START_SECONDS=2)
         self.assertIn("started mock:0", result.stderr)
 
+    def test_so_does_that_of_any_thread_by_every_way_in(self):
+        actions = REPAYS_START, "await=starting", "thread-exit"
+        for program, way in (CLIENT, preloading(LIBRARY)), (PROGRAMS / "linked_client", {}):
+            (self.home / "starting").unlink(missing_ok=True)
+            result = self.execute(program, *actions, **self.settings | way)
+            self.assertIn("started mock:0", result.stderr)
+        (self.home / "starting").unlink()
+        self.assertIn("started mock:0", self.client(*actions).stderr)
+
     def test_so_does_fork_and_the_child_keeps_to_the_host(self):
         actions = REPAYS_START, "await=starting", f"fork={MIDDLE}", "settle", MIDDLE
         self.client(*actions, MOCK_START_SECONDS=0.1)

@@ -7,6 +7,7 @@
  *   bad         two calls with illegal arguments
  *   at-exit     a product from an exit handler
  *   until-alarm small calls, until a signal handler calls exit
+ *   thread-exit call exit from another thread
  *   locale      take up the environment's locale
  *   sleep=MS    wait so many milliseconds
  *   await=FILE  wait until it exists
@@ -20,6 +21,7 @@
 #include <fcntl.h>
 #include <gpublas/cblas.h>
 #include <locale.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -129,6 +131,21 @@ static bool call_until_alarm(void)
     return false;
 }
 
+static void *exit_now(void *unused)
+{
+    (void)unused;
+    exit(EXIT_SUCCESS);
+}
+
+/* Returns only if it fails. */
+static bool exit_from_thread(void)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, exit_now, NULL) == 0)
+        pthread_join(thread, NULL);
+    return false;
+}
+
 static bool act(char *action);
 
 static bool act_in_child(char *action)
@@ -162,6 +179,8 @@ static bool act(char *action)
         return atexit(multiply_at_exit) == 0;
     if (strcmp(action, "until-alarm") == 0)
         return call_until_alarm();
+    if (strcmp(action, "thread-exit") == 0)
+        return exit_from_thread();
     if (strcmp(action, "locale") == 0)
         return setlocale(LC_ALL, "") && *localeconv()->decimal_point == ',';
     if (strcmp(action, "state") == 0)
