@@ -85,14 +85,14 @@ static void watch_fork_and_exit(void)
 
 /* ---- The thread */
 
-/* Packs start_begin's arguments into a thread's one. */
-static void *request_of(enum routine routine, int open_devices)
-{
-    return (void *)((intptr_t)open_devices * ROUTINE_COUNT + routine);
-}
+/* start_begin's arguments, for the start that is under way and for one that is due soon. */
+static _Atomic struct request {
+    enum routine routine;
+    int open_devices;
+} current, postponed;
 
 /* NULL if there is none, another thread has opened it, or exit has begun. */
-static struct device *device_after(intptr_t open_devices)
+static struct device *device_after(int open_devices)
 {
     for (int place = 0; step_begin(); place++) {
         const struct plugin *plugin = plugin_at(runtime_settings(), place);
@@ -140,17 +140,18 @@ static bool warm_up(struct device *device, enum routine routine)
            device_building_seconds() - before < WARM_UP_SECONDS;
 }
 
-static void *start_device(void *request)
+static void *start_device(void *unused)
 {
+    (void)unused;
+    const struct request request = current;
     pthread_setname_np(pthread_self(), "gpublas-start");
     is_start_thread = true;
     /* A start may have begun inside a dlopen, whose constructors may want the device themselves. */
     loader_lock_await();
     threads_at_work++;
-    struct device *device = device_after((intptr_t)request / ROUTINE_COUNT);
+    struct device *device = device_after(request.open_devices);
     starting = device;
-    bool is_quick =
-        device && open_device(device) && warm_up(device, (intptr_t)request % ROUTINE_COUNT);
+    bool is_quick = device && open_device(device) && warm_up(device, request.routine);
     starting = NULL;
     begun_at = 0;
     for (enum routine routine = 0; is_quick && routine < ROUTINE_COUNT; routine++)
@@ -163,7 +164,7 @@ static void *start_device(void *request)
     return NULL;
 }
 
-static bool begin(void *request)
+bool start_begin(enum routine routine, int open_devices)
 {
     if (exit_has_begun())
         return false;
@@ -171,30 +172,28 @@ static bool begin(void *request)
     is_due_soon = false;
     if (!atomic_compare_exchange_strong(&begun_at, &(double){0}, seconds_now()))
         return true;
-    if (threads_start_detached(start_device, request))
+    current = (struct request){routine, open_devices};
+    if (threads_start_detached(start_device, NULL))
         return true;
     begun_at = 0;
     return false;
 }
 
-bool start_begin(enum routine routine, int open_devices)
+static void *start_after_a_moment(void *unused)
 {
-    return begin(request_of(routine, open_devices));
-}
-
-static void *start_after_a_moment(void *request)
-{
+    (void)unused;
+    const struct request request = postponed;
     sleep_for(0.5);
     if (is_due_soon)
-        begin(request);
+        start_begin(request.routine, request.open_devices);
     return NULL;
 }
 
 void start_soon(enum routine routine, int open_devices)
 {
     pthread_once(&watches_once, watch_fork_and_exit);
-    if (!atomic_exchange(&is_due_soon, true) &&
-        !threads_start_detached(start_after_a_moment, request_of(routine, open_devices)))
+    postponed = (struct request){routine, open_devices};
+    if (!atomic_exchange(&is_due_soon, true) && !threads_start_detached(start_after_a_moment, NULL))
         is_due_soon = false;
 }
 
