@@ -43,6 +43,12 @@ if(TARGET cuda_plugin AND TARGET CUDA::cudart)
     target_link_libraries(bench_pinned PRIVATE bench CUDA::cudart)
 endif()
 
+if(TARGET cuda_plugin AND TARGET CUDA::cudart_static)
+    add_executable(bench_at_peak at_peak.c)
+    gpublas_add_cuda_object(bench_at_peak peak peak.cu "-I${PROJECT_SOURCE_DIR}/core/include")
+    target_link_libraries(bench_at_peak PRIVATE bench)
+endif()
+
 find_package(OpenCL QUIET)
 find_library(GPUBLAS_CLBLAST_LIBRARY clblast)
 find_path(GPUBLAS_CLBLAST_HEADERS clblast_c.h)

@@ -118,6 +118,6 @@ def compare(part: str, times: Iterable[Time]) -> Iterator[Row]:
                 flops=ours["flops"],
                 bytes=ours["bytes"],
             )
-            if "error" in ours:
+            if "error" in ours and "error" in theirs:
                 row["error"], row["peer_error"] = ours["error"], theirs["error"]
             yield row

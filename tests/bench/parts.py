@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from any_size import any_size
 from first_calls import first_calls
+from guises import guises
 from languages import NUMPY, OCTAVE, SCIPY, R, in_language, only_call
 from machine import Machine, routine_of, size_of
 from on_device import over_clblast, pointers, resident
@@ -104,6 +105,7 @@ PARTS = {
     "verify": Part(verified, cases("dgemm", 8192), [], []),
     "resident": Part(partial(resident, "resident", 12), RESIDENT, RESIDENT, []),
     "pointers": Part(pointers, cases("dgemm", 8192, 16384), [], []),
+    "guises": Part(guises, cases("dgemm", 8192, 16384), [], []),
     "sweep": sweep_part(SEED),
     "resident-solvers": Part(
         partial(resident, "resident", 5),
