@@ -83,7 +83,15 @@ FUNCTION void store_sums(GLOBAL stored *c, struct shape shape, struct tile_origi
         store_column(c, shape, tile, rows, owned_column(j), sums[j], alpha, beta);
 }
 
-KERNEL(THREADS) gemm(KERNEL_PARAMETERS)
+/* Left alone, sm_80's largest f32 tile takes 130 registers, and so has a multiprocessor to itself,
+ * which idles at its barriers. It fits in 128 if it finds its place again after the loop. */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 800 && REAL_BITS == 32 && WORK_M * WORK_N == 64
+#define IS_TIGHT true
+#else
+#define IS_TIGHT false
+#endif
+
+KERNEL_AMONG(THREADS, IS_TIGHT ? 2 : 0) gemm(KERNEL_PARAMETERS)
 {
     SHARED_ARRAY element a_panel[TILE_K * PITCH(TILE_M)];
     SHARED_ARRAY element b_panel[TILE_K * PITCH(TILE_N)];
@@ -110,5 +118,6 @@ KERNEL(THREADS) gemm(KERNEL_PARAMETERS)
         multiply_panels(sums, a_panel, b_panel);
         BLOCK_BARRIER();
     }
-    store_sums(c, shape, tile, sums, element_of(alpha_parts), element_of(beta_parts));
+    store_sums(c, shape, IS_TIGHT ? locate_tile(BLOCK_INDEX, shape) : tile, sums,
+               element_of(alpha_parts), element_of(beta_parts));
 }
