@@ -1,6 +1,6 @@
 /* Counts the cycles that each of a block's warps spends on one mma in f64. Some cards have the
  * instruction only for compatibility, and neither their name nor their architecture says so. */
-#include "ptx.h"
+#include "../nvidia/ptx.h"
 
 #define CHAINS 8
 #define STEPS 16

@@ -1,8 +1,8 @@
 include(../cuda_hip/images.cmake)
 
 # Plans and images are libraries of their own, so that they can be tested without a device.
-add_library(cuda_plans STATIC dmma_plan.c emulation_plan.c tensor_layout.c tensor_plan.c
-                              tensor_schedule.c)
+add_library(cuda_plans STATIC dmma_ampere_plan.c dmma_plan.c emulation_plan.c tensor_layout.c
+                              tensor_plan.c tensor_schedule.c)
 target_include_directories(cuda_plans SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(cuda_plans PUBLIC plugin_common)
 
@@ -36,6 +36,10 @@ list(FILTER for_blackwell INCLUDE REGEX "sm_1")
 list(TRANSFORM for_blackwell REPLACE "sm_(.+)" "-gencode=arch=compute_\\1,code=sm_\\1")
 if(for_blackwell)
     list(APPEND for_blackwell ${ptx} -Xfatbin=-compress-all)
+endif()
+
+if(sm_100 IN_LIST cuda_targets)
+    set(for_b200 -gencode=arch=compute_100,code=sm_100 ${ptx} -Xfatbin=-compress-all)
 endif()
 
 # The tensor cores' formats.
@@ -79,6 +83,17 @@ embed_dmma(f64 128x128x32 128x64x32 64x64x64 32x64x64 32x32x64)
 embed_dmma(c32 64x128x32 64x64x32 32x64x32 32x32x32 16x64x32)
 embed_dmma(c64 64x128x16 64x64x16 32x64x32 32x32x32 16x64x32)
 
+# The same for dmma_ampere_plan.c.
+macro(embed_ampere_dmma chips real_types complex_types)
+    foreach(tile IN ITEMS 128x64x8 64x64x8 128x32x8 64x32x16 32x64x16 32x32x16)
+        embed_kernel(cuda/gemm_dmma_ampere.cu ${chips} dmma_${tile}_16x8 ${real_types})
+    endforeach()
+    foreach(tile IN ITEMS 64x64x8 32x32x8)
+        embed_kernel(cuda/gemm_dmma_ampere.cu ${chips} dmma_${tile}_16x8 ${complex_types})
+    endforeach()
+endmacro()
+embed_ampere_dmma(from_ampere "f32;f64" "c32;c64")
+
 # The same for tensor_plan.c.
 foreach(rows_in_tile IN ITEMS 256 224 192 160 128 96 64)
     embed_kernel(cuda/gemm_wgmma.cu for_hopper wgmma_${rows_in_tile}x128x64 ${halves})
@@ -108,6 +123,7 @@ set(earlier_rows "${rows}")
 set(rows "")
 set(prefix blackwell_)
 embed_mma(for_blackwell)
+embed_ampere_dmma(for_b200 f64 c64)
 embed_portable(for_blackwell)
 
 # A table may have no images, and C has no empty arrays.

@@ -33,6 +33,13 @@ struct gpublas_plugin_device {
     struct self_check self_check;
 };
 
+/* Other chips have the FP64 tensor instruction only for compatibility. */
+static inline bool has_f64_tensor_cores(const struct gpublas_plugin_device *device)
+{
+    return device->architecture == AMPERE || device->architecture == HOPPER ||
+           device->architecture == BLACKWELL;
+}
+
 static inline double hertz_of(const struct gpublas_plugin_device *device)
 {
     return 1e3 * device->clock_kilohertz;

@@ -1,5 +1,7 @@
 #include "cuda/dmma.h"
 
+#include "common/arithmetic.h"
+#include "cuda/gemm_dmma_ampere.h"
 #include "cuda/grid.h"
 #include "cuda/tensor_map.h"
 #include "cuda_hip/modules.h"
@@ -21,8 +23,8 @@ enum gpublas_status dmma_load(struct gpublas_plugin_device *device, const struct
                               const struct dmma_plan *plan)
 {
     struct entry *entry;
-    return image_entry(device, gpublas_type_name(op->c.type), plan->kernel->name, entry_for(op),
-                       &entry);
+    return image_entry(device, gpublas_type_name(op->c.type), plan->kernel->name,
+                       device->architecture == HOPPER ? entry_for(op) : "gemm", &entry);
 }
 
 static enum gpublas_status map_operand(CUtensorMap *map, const struct gpublas_op *op,
@@ -49,23 +51,22 @@ static enum gpublas_status gather(struct gpublas_plugin_queue *queue, const stru
                        has_few ? "gather_few" : "gather_many", grid, arguments);
 }
 
-enum gpublas_status dmma_launch(struct gpublas_plugin_queue *queue, const struct gpublas_op *op,
-                                const uint32_t *gate)
+static union scalar_parts scalar_for(const struct gpublas_op *op, struct gpublas_scalar scalar)
 {
-    struct dmma_plan plan;
-    TRY(dmma_plan_for(queue->device, op, &plan));
+    return scalar_parts_of(scalar, gpublas_type_is_double(op->c.type) ? 64 : 32);
+}
+
+static enum gpublas_status launch_on_hopper(struct gpublas_plugin_queue *queue,
+                                            const struct gpublas_op *op, struct dmma_plan plan,
+                                            struct shape shape)
+{
     const struct tiling *tile = &plan.kernel->tile;
     _Alignas(128) CUtensorMap a_map = {0}, b_map = {0};
     TRY(map_operand(&a_map, op, &plan.a, a_lies_along_k(op) ? tile->m : tile->k));
     TRY(map_operand(&b_map, op, &plan.b, b_lies_along_k(op) ? tile->n : tile->k));
 
-    struct shape shape = shape_of(op);
-    shape.tiles = tiling_tile_count(tile, &op->c);
-    shape.gate = (long)gate;
     plan.schedule.partials = op->scratch ? (char *)op->scratch + op->scratch_offset : NULL;
-    const int real_bits = gpublas_type_is_double(op->c.type) ? 64 : 32;
-    union scalar_parts alpha = scalar_parts_of(op->alpha, real_bits),
-                       beta = scalar_parts_of(op->beta, real_bits);
+    union scalar_parts alpha = scalar_for(op, op->alpha), beta = scalar_for(op, op->beta);
     void *c = op->c.buffer;
     void *arguments[] = {&c,      &shape,  &plan.schedule, &alpha, &beta,
                          &plan.a, &plan.b, &a_map,         &b_map};
@@ -75,4 +76,58 @@ enum gpublas_status dmma_launch(struct gpublas_plugin_queue *queue, const struct
     TRY(grid_launch(queue, gpublas_type_name(op->c.type), plan.kernel->name, entry_for(op), grid,
                     arguments));
     return gather(queue, &plan, arguments);
+}
+
+/* Takes only the op's type, buffers and scalars. */
+static enum gpublas_status run_on_ampere(struct gpublas_plugin_queue *queue, struct gpublas_op op,
+                                         const struct dmma_plan *plan, const char *entry,
+                                         struct grid grid, struct shape shape)
+{
+    union scalar_parts alpha = scalar_for(&op, op.alpha), beta = scalar_for(&op, op.beta);
+    return grid_launch(
+        queue, gpublas_type_name(op.c.type), plan->kernel->name, entry, grid,
+        (void *[]){&op.a.buffer, &op.b.buffer, &op.c.buffer, &op.scratch, &shape, &alpha, &beta});
+}
+
+/* The pieces of a split k are a batch of products, which a second launch adds up. */
+static enum gpublas_status launch_on_ampere(struct gpublas_plugin_queue *queue,
+                                            const struct gpublas_op *op,
+                                            const struct dmma_plan *plan, struct shape shape)
+{
+    const struct tiling *tile = &plan->kernel->tile;
+    const struct grid grid = {plan->blocks, 1, .threads = tile->threads_m * tile->threads_n};
+    shape.splits = plan->schedule.pieces;
+    if (!shape.splits)
+        return run_on_ampere(queue, *op, plan, "gemm", grid, shape);
+
+    struct shape pieces = shape;
+    pieces.batch = shape.splits;
+    pieces.span = (long)plan->schedule.short_stages * tile->k;
+    pieces.a.batch_stride = pieces.span * shape.a.column_stride;
+    pieces.b.batch_stride = pieces.span * shape.b.row_stride;
+    pieces.c = (struct matrix_layout){.row_stride = 1,
+                                      .column_stride = shape.m,
+                                      .batch_stride = shape.m * shape.n,
+                                      .lowest = shape.c.lowest,
+                                      .highest = shape.c.highest};
+    struct gpublas_op product = *op, sum = *op;
+    product.alpha = (struct gpublas_scalar){1, 0};
+    product.beta = (struct gpublas_scalar){0, 0};
+    sum.a.buffer = product.c.buffer = (char *)op->scratch + op->scratch_offset;
+    TRY(run_on_ampere(queue, product, plan, "gemm", grid, pieces));
+    const struct grid outputs = {divide_up(shape.m * shape.n, AMPERE_GATHER_THREADS), 1,
+                                 .threads = AMPERE_GATHER_THREADS};
+    return run_on_ampere(queue, sum, plan, "gather", outputs, shape);
+}
+
+enum gpublas_status dmma_launch(struct gpublas_plugin_queue *queue, const struct gpublas_op *op,
+                                const uint32_t *gate)
+{
+    struct dmma_plan plan;
+    TRY(dmma_plan_for(queue->device, op, &plan));
+    struct shape shape = shape_of(op);
+    shape.tiles = tiling_tile_count(&plan.kernel->tile, &op->c);
+    shape.gate = (long)gate;
+    return queue->device->architecture == HOPPER ? launch_on_hopper(queue, op, plan, shape)
+                                                 : launch_on_ampere(queue, op, &plan, shape);
 }

@@ -1,4 +1,4 @@
-/* Launches the gemm kernels for Hopper's FP64 tensor cores. The device's context is current. */
+/* Launches the gemm kernels for the FP64 tensor cores. The device's context is current. */
 #ifndef GPUBLAS_CUDA_DMMA_H
 #define GPUBLAS_CUDA_DMMA_H
 

@@ -2,15 +2,15 @@
 
 #include "common/arithmetic.h"
 #include "common/offer.h"
+#include "cuda/dmma_ampere_plan.h"
 #include "cuda/tensor_map.h"
 
 #include <math.h>
 #include <string.h>
 
 /* clang-format off */
-#define NAMES(name) name, {name "_split1", name "_split8", name "_split64"}
 #define KERNEL(type, rows, columns, depth, ...) \
-    {NAMES("dmma_" #rows "x" #columns "x" #depth), GPUBLAS_##type, \
+    {DMMA_NAMES("dmma_" #rows "x" #columns "x" #depth), GPUBLAS_##type, \
      {.m = (rows), .n = (columns), .k = (depth)}, __VA_ARGS__}
 /* clang-format on */
 
@@ -72,16 +72,37 @@ bool dmma_serves(const struct gpublas_op *op)
            strncmp(op->kernel, family, sizeof family - 1) == 0;
 }
 
-const char *dmma_variant(const struct gpublas_op *op, int *index)
+/* The chip's kernel at that place among those for the type, or NULL. A B200's f32 units have twice
+ * the rate of its FP64 tensor cores, and the portable kernel reaches over half of that. */
+static const struct dmma_kernel *kernel_at(const struct gpublas_plugin_device *device,
+                                           enum gpublas_type type, int place)
 {
-    if (op->primitive != GPUBLAS_GEMM)
+    if (!has_f64_tensor_cores(device) ||
+        (device->architecture == BLACKWELL && !gpublas_type_is_double(type)))
+        return NULL;
+    const bool is_hopper = device->architecture == HOPPER;
+    const struct dmma_kernel *all = is_hopper ? kernels : ampere_kernels;
+    for (int i = 0; i < (is_hopper ? KERNEL_COUNT : ampere_kernel_count); i++)
+        if (all[i].type == type && place-- == 0)
+            return &all[i];
+    return NULL;
+}
+
+const char *dmma_candidate(const struct gpublas_plugin_device *device, const struct gpublas_op *op,
+                           int *index)
+{
+    if (op->primitive != GPUBLAS_GEMM || !kernel_at(device, op->a.type, 0))
         return NULL;
     if ((*index)-- == 0)
         return family;
-    for (const struct dmma_kernel *kernel = kernels; kernel < kernels + KERNEL_COUNT; kernel++)
+    const struct dmma_kernel *kernel;
+    for (int place = 0; (kernel = kernel_at(device, op->a.type, place)); place++) {
+        if ((*index)-- == 0)
+            return kernel->name;
         for (size_t i = 0; i < sizeof kernel->split_names / sizeof *kernel->split_names; i++)
-            if (kernel->type == op->a.type && (*index)-- == 0)
+            if ((*index)-- == 0)
                 return kernel->split_names[i];
+    }
     return NULL;
 }
 
@@ -120,14 +141,16 @@ static bool lies_in_lines(const struct gpublas_view *view)
 static enum gpublas_status check(const struct gpublas_plugin_device *device,
                                  const struct gpublas_op *op)
 {
-    if (device->architecture != HOPPER)
-        return fail(GPUBLAS_UNSUPPORTED, "it needs sm_%d", HOPPER);
+    if (!has_f64_tensor_cores(device))
+        return fail(GPUBLAS_UNSUPPORTED,
+                    "it needs the FP64 tensor cores of sm_80, sm_90 or sm_100");
     if (op->precision == GPUBLAS_EMULATED || op->precision == GPUBLAS_TF32)
         return fail(GPUBLAS_UNSUPPORTED, "no kernel for this precision");
     /* f32 is summed in f64, and complex products in another order. */
     if (op->precision == GPUBLAS_REPRODUCIBLE && op->c.type != GPUBLAS_F64)
         return fail(GPUBLAS_UNSUPPORTED, "it is reproducible only in f64");
-    if (device->f32_to_f64_speed > 2 && !gpublas_type_is_double(op->c.type))
+    if (device->f32_to_f64_speed > 2 &&
+        (device->architecture != HOPPER || !gpublas_type_is_double(op->c.type)))
         return fail(GPUBLAS_UNSUPPORTED, "this chip's f64 units are slow");
     if (!op->c.rows || !op->c.columns || !op->a.columns || gpublas_scalar_is_zero(op->alpha))
         return fail(GPUBLAS_UNSUPPORTED, "it needs a product to compute");
@@ -304,7 +327,6 @@ static void try_kernel(const struct gpublas_plugin_device *device, const struct 
 
     const int slots = tail.best.pieces * tail.best.split_tiles;
     plan->kernel = kernel;
-    plan->name = pieces ? op->kernel : kernel->name;
     plan->schedule = tail.best;
     plan->schedule.whole_tiles = whole_tiles;
     plan->schedule.buffers_c = wave.is_buffered;
@@ -338,15 +360,16 @@ enum gpublas_status dmma_plan_for(const struct gpublas_plugin_device *device,
     TRY(check(device, op));
     *plan = (struct dmma_plan){
         .a = lines_of(op, &op->a), .b = lines_of(op, &op->b), .seconds = INFINITY};
-    for (const struct dmma_kernel *kernel = kernels; kernel < kernels + KERNEL_COUNT; kernel++) {
-        int pieces;
-        if (kernel->type == op->a.type && allows(op->kernel, kernel, &pieces))
-            try_kernel(device, op, kernel, pieces, plan);
-    }
+    const bool is_hopper = device->architecture == HOPPER;
+    const struct dmma_kernel *kernel;
+    for (int pieces, place = 0; (kernel = kernel_at(device, op->a.type, place)); place++)
+        if (allows(op->kernel, kernel, &pieces))
+            (is_hopper ? try_kernel : try_ampere_kernel)(device, op, kernel, pieces, plan);
     if (!plan->kernel)
         return fail(GPUBLAS_UNSUPPORTED, "the plugin has no such kernel for this type and size");
+    plan->name = strcmp(op->kernel, family) == 0 ? plan->kernel->name : op->kernel;
 
-    if (gpublas_type_is_double(op->c.type))
+    if (is_hopper && gpublas_type_is_double(op->c.type))
         plan->seconds += fmax(plan->seconds - SPRINT_SECONDS, 0) * (THROTTLING_FACTOR - 1);
     plan->seconds =
         fmax(plan->seconds, LAUNCH_SECONDS + bytes_moved(op) / (0.9 * device->bytes_per_second));

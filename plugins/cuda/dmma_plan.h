@@ -1,10 +1,14 @@
-/* Chooses a tile for Hopper's FP64 tensor cores, and how to share out k, by estimated time. */
+/* Chooses a tile for the FP64 tensor cores, and how to share out k, by estimated time. */
 #ifndef GPUBLAS_CUDA_DMMA_PLAN_H
 #define GPUBLAS_CUDA_DMMA_PLAN_H
 
 #include "common/tiling.h"
 #include "cuda/device.h"
 #include "cuda/gemm_dmma.h"
+
+/* clang-format off */
+#define DMMA_NAMES(name) name, {name "_split1", name "_split8", name "_split64"}
+/* clang-format on */
 
 struct dmma_kernel {
     const char *name, *split_names[3]; /* the last are for tuning to try */
@@ -25,13 +29,15 @@ struct dmma_plan {
     double seconds;
 };
 
-/* Whether the op names one of these kernels: `dmma` for any, `dmma_MxNxK` for one tile, or that and
+/* Whether the op names one of these kernels: `dmma` for any, a tile's name for that one, or that
+ * and
  * `_splitS` to cut each tile of the last wave into S pieces. */
 bool dmma_serves(const struct gpublas_op *op);
 
-/* One of the names for tuning to try that are not an image's. Past the last, gives NULL and takes
- * their count from *index. */
-const char *dmma_variant(const struct gpublas_op *op, int *index);
+/* One of the names for tuning to try on this chip. Past the last, gives NULL and takes their count
+ * from *index. */
+const char *dmma_candidate(const struct gpublas_plugin_device *device, const struct gpublas_op *op,
+                           int *index);
 
 /* One of the op's operands, as its tensor map has it. */
 struct tensor_lines dmma_reals(const struct gpublas_op *op, const struct dmma_lines *lines);

@@ -153,6 +153,12 @@ enum gpublas_status launch_submit(struct gpublas_plugin_queue *queue, const stru
 const char *launch_candidate(struct gpublas_plugin_device *device, const struct gpublas_op *op,
                              int index)
 {
-    const char *variant = dmma_variant(op, &index);
-    return variant ? variant : modules_candidate(device, op, index);
+    struct gpublas_op named = *op;
+    if ((named.kernel = dmma_candidate(device, op, &index)))
+        return named.kernel;
+    /* The images also hold the dmma kernels of other chips. */
+    for (int i = 0; (named.kernel = modules_candidate(device, op, i)); i++)
+        if (!dmma_serves(&named) && index-- == 0)
+            break;
+    return named.kernel;
 }

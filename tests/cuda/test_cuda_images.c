@@ -1,14 +1,18 @@
 /* The CUDA plugin's plans know exactly the tensor cores' kernels that its build embeds. */
-#include "cuda/dmma_plan.h"
+#include "cuda/dmma_ampere_plan.h"
 #include "cuda/tensor_plan.h"
 #include "support/h100.h"
 #include "support/unit.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
 static const char *const families[] = {"dmma_", "wgmma_", "mma_", "split_", "modular_"};
 enum { FAMILY_COUNT = sizeof families / sizeof *families };
+
+/* Unlike Hopper's, they name their threads. */
+static bool is_ampere_dmma(const char *kernel) { return fnmatch("dmma_*_*", kernel, 0) == 0; }
 
 static bool is_embedded(const char *arithmetic, const char *kernel)
 {
@@ -62,10 +66,34 @@ TEST(plans_and_images_match)
                     planned += check_name(kernel);
                 }
         for (int i = 0; i < image_count; i++)
-            embedded += strncmp(images[i].kernel, *family, strlen(*family)) == 0;
+            embedded += strncmp(images[i].kernel, *family, strlen(*family)) == 0 &&
+                        !is_ampere_dmma(images[i].kernel);
         assert_true(embedded > 0);
         assert_int_equal(planned, embedded);
     }
+}
+
+static void check_ampere_dmma(const struct image *table, bool has_f32)
+{
+    int planned = 0, embedded = 0, matched = 0;
+    for (int i = 0; i < ampere_kernel_count; i++)
+        planned += has_f32 || gpublas_type_is_double(ampere_kernels[i].type);
+    for (const struct image *image = table; image->kernel; image++) {
+        embedded += is_ampere_dmma(image->kernel);
+        for (int i = 0; i < ampere_kernel_count; i++)
+            matched += (has_f32 || gpublas_type_is_double(ampere_kernels[i].type)) &&
+                       strcmp(image->kernel, ampere_kernels[i].name) == 0 &&
+                       strcmp(image->arithmetic, gpublas_type_name(ampere_kernels[i].type)) == 0;
+    }
+    assert_int_equal(embedded, planned);
+    assert_int_equal(matched, planned);
+}
+
+TEST(the_a100_and_the_b200_have_their_dmma_tiles)
+{
+    check_ampere_dmma(images, true);
+    if (blackwell_image_count > 0)
+        check_ampere_dmma(blackwell_images, false);
 }
 
 TEST(blackwell_has_every_kernel_that_is_not_hoppers_own)
@@ -80,6 +108,8 @@ TEST(blackwell_has_every_kernel_that_is_not_hoppers_own)
                           strncmp(image->kernel, families[i], strlen(families[i])) == 0;
         if (is_hoppers)
             continue;
+        while (shared < blackwell_image_count && is_ampere_dmma(blackwell_images[shared].kernel))
+            shared++;
         assert_in_range(shared, 0, blackwell_image_count - 1);
         assert_string_equal(blackwell_images[shared].kernel, image->kernel);
         assert_string_equal(blackwell_images[shared++].arithmetic, image->arithmetic);
@@ -91,6 +121,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(plans_and_images_match),
+        cmocka_unit_test(the_a100_and_the_b200_have_their_dmma_tiles),
         cmocka_unit_test(blackwell_has_every_kernel_that_is_not_hoppers_own)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -160,7 +160,7 @@ int main(void)
     setenv("GPUBLAS_PLUGINS_PRIORITY", "cuda", true);
     if (!resident_open(&resident) ||
         !(resident.device->info.capabilities & GPUBLAS_CAN_F64_MATRIX)) {
-        puts("there is no Hopper GPU here");
+        puts("there is no GPU with FP64 tensor cores here");
         return EXIT_SKIPPED;
     }
     for (int i = 0; i < COUNT_OF(buffers); i++)

@@ -5,6 +5,7 @@
 #include "support/matrix.h"
 #include "support/unit.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -51,11 +52,22 @@ static void check_split(const struct dmma_plan *plan, int64_t k)
 
 static int64_t up_to_bits(int bits) { return (int64_t)exp2(bits * fabs(random_signed(&state))); }
 
-TEST(random_plans_are_sound_and_launch_as_offered)
+/* Every piece has some of k, and scratch for all of c. */
+static void check_ampere_split(const struct dmma_plan *plan, const struct gpublas_op *gemm)
+{
+    const int64_t pieces = plan->schedule.pieces,
+                  span = (int64_t)plan->schedule.short_stages * plan->kernel->tile.k;
+    assert_in_range(gemm->a.columns, (pieces - 1) * span + 1, pieces * span);
+    assert_int_equal(gemm->batch, 1);
+    assert_int_equal(plan->scratch_bytes,
+                     pieces * gemm->c.rows * gemm->c.columns * gpublas_type_bytes(gemm->c.type));
+}
+
+static void check_random_plans(int architecture)
 {
     int splits = 0;
     for (int i = 0; i < 20000; i++) {
-        struct gpublas_plugin_device device = h100;
+        struct gpublas_plugin_device device = h100_as(architecture);
         device.multiprocessors = i % 2 ? 132 : (int)random_between(&state, 1, 144);
         const enum gpublas_type type = random_between(&state, GPUBLAS_F32, GPUBLAS_C64);
         const int64_t m = up_to_bits(12), n = up_to_bits(12), k = up_to_bits(28);
@@ -64,27 +76,39 @@ TEST(random_plans_are_sound_and_launch_as_offered)
         gemm.batch = i % 5 ? 1 : up_to_bits(6);
         gemm.spare = i % 7 ? 0 : fabs(random_signed(&state));
         gemm.scratch_allowance = up_to_bits(40) - 1;
-        gemm.kernel = dmma_variant(&gemm, &(int){i % 11 ? 0 : i % 15});
+        gemm.kernel = dmma_candidate(&device, &gemm,
+                                     &(int){i % 11 ? 0 : i % (architecture == HOPPER ? 21 : 9)});
 
         const struct dmma_plan offered = plan_on(&device, gemm);
         gemm.kernel = offered.name;
         const struct dmma_plan launched = plan_on(&device, gemm);
         assert_ptr_equal(launched.kernel, offered.kernel);
         assert_int_equal(launched.scratch_bytes, offered.scratch_bytes);
-        assert_in_range(launched.blocks, 1, device.multiprocessors);
-        if (launched.schedule.pieces) {
+        assert_in_range(launched.blocks, 1,
+                        architecture == HOPPER ? device.multiprocessors : INT_MAX);
+        if (launched.schedule.pieces && architecture == HOPPER)
             check_split(&launched, k);
-            splits++;
-        }
+        else if (launched.schedule.pieces)
+            check_ampere_split(&launched, &gemm);
+        splits += launched.schedule.pieces > 0;
     }
     assert_true(splits > 1000);
+}
+
+TEST(random_plans_are_sound_and_launch_as_offered)
+{
+    check_random_plans(HOPPER);
+    check_random_plans(AMPERE);
 }
 
 TEST(a_deep_product_is_split_unless_it_must_be_reproducible)
 {
     struct gpublas_op gemm = gemm_of(GPUBLAS_F64, 128, 128, 1 << 18);
+    const struct gpublas_plugin_device ampere = h100_as(AMPERE);
     assert_true(plan_on(&h100, gemm).blocks > 120);
+    assert_true(plan_on(&ampere, gemm).blocks > 120);
     gemm.precision = GPUBLAS_REPRODUCIBLE;
+    assert_int_equal(plan_on(&ampere, gemm).schedule.pieces, 0);
     assert_int_equal(plan_on(&h100, gemm).schedule.pieces, 0);
     gemm.kernel = "dmma_128x128x32_split8";
     assert_int_equal(plan_on(&h100, gemm).schedule.pieces, 0);
@@ -106,6 +130,24 @@ TEST(f32_keeps_off_slow_f64_units)
     const struct gpublas_op gemm = gemm_of(GPUBLAS_F32, 512, 512, 512);
     assert_int_equal(dmma_plan_for(&held_back, &gemm, &(struct dmma_plan){.blocks = 0}),
                      GPUBLAS_UNSUPPORTED);
+}
+
+static bool serves(int architecture, int f32_to_f64_speed, enum gpublas_type type)
+{
+    struct gpublas_plugin_device device = h100_as(architecture);
+    device.f32_to_f64_speed = f32_to_f64_speed;
+    const struct gpublas_op gemm = gemm_of(type, 512, 512, 512);
+    return dmma_plan_for(&device, &gemm, &(struct dmma_plan){.blocks = 0}) == GPUBLAS_OK;
+}
+
+TEST(other_chips_get_it_only_where_it_is_their_fastest_unit)
+{
+    for (enum gpublas_type type = GPUBLAS_F32; type <= GPUBLAS_C64; type++) {
+        assert_true(serves(80, 2, type));
+        assert_int_equal(serves(100, 2, type), gpublas_type_is_double(type));
+        for (const int *chip = (const int[]){75, 80, 86, 89, 100, 103, 120, 0}; *chip; chip++)
+            assert_false(serves(*chip, 64, type));
+    }
 }
 
 /* The core lets emulation run only if it promises a gain of 15%. */
@@ -150,6 +192,7 @@ int main(void)
         cmocka_unit_test(a_deep_product_is_split_unless_it_must_be_reproducible),
         cmocka_unit_test(a_name_fixes_the_split),
         cmocka_unit_test(f32_keeps_off_slow_f64_units),
+        cmocka_unit_test(other_chips_get_it_only_where_it_is_their_fastest_unit),
         cmocka_unit_test(large_products_leave_emulation_its_gain),
         cmocka_unit_test(illegal_names_are_refused),
     };

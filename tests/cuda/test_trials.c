@@ -14,12 +14,15 @@
 static bool is_planned(struct gpublas_op op)
 {
     op.a.buffer = op.b.buffer = op.c.buffer = (void *)4096;
+    /* Only the dmma kernels of other chips name their threads. */
+    const bool is_hoppers = strchr(op.kernel, '_') == strrchr(op.kernel, '_');
+    const struct gpublas_plugin_device device = h100_as(is_hoppers ? HOPPER : AMPERE);
     struct dmma_plan dmma;
     struct tensor_plan tensor;
-    return dmma_serves(&op)
-               ? dmma_plan_for(&h100, &op, &dmma) == GPUBLAS_OK && strcmp(dmma.name, op.kernel) == 0
-               : tensor_plan_for(&h100, &op, &tensor) == GPUBLAS_OK &&
-                     strcmp(tensor.kernel->name, op.kernel) == 0;
+    return dmma_serves(&op) ? dmma_plan_for(&device, &op, &dmma) == GPUBLAS_OK &&
+                                  strcmp(dmma.name, op.kernel) == 0
+                            : tensor_plan_for(&h100, &op, &tensor) == GPUBLAS_OK &&
+                                  strcmp(tensor.kernel->name, op.kernel) == 0;
 }
 
 TEST(each_tensor_core_kernel_takes_its_trials)

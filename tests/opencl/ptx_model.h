@@ -1,6 +1,6 @@
-/* kernels/opencl/ptx.h in OpenCL C, for a CPU device that runs one work-group at a time. The layout
+/* kernels/nvidia/ptx.h in OpenCL C, for a CPU device that runs one work-group at a time. The layout
  * of the lanes is that of mma.m16n8k4 in NVIDIA's PTX manual. */
-#define GPUBLAS_KERNELS_OPENCL_PTX_H
+#define GPUBLAS_KERNELS_NVIDIA_PTX_H
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
 #ifdef TILE_M

@@ -11,4 +11,12 @@ static const struct gpublas_plugin_device h100 = {.architecture = HOPPER,
                                                   .f32_to_f64_speed = 2,
                                                   .shared_bytes_per_block = 227 * 1024};
 
+/* The same GPU, with another chip's kernels. */
+static inline struct gpublas_plugin_device h100_as(int architecture)
+{
+    struct gpublas_plugin_device device = h100;
+    device.architecture = architecture;
+    return device;
+}
+
 #endif

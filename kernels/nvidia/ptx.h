@@ -1,10 +1,16 @@
-/* NVIDIA's instructions that OpenCL C has no words for, on chips of COMPUTE_CAPABILITY 80 up. */
-#ifndef GPUBLAS_KERNELS_OPENCL_PTX_H
-#define GPUBLAS_KERNELS_OPENCL_PTX_H
+/* NVIDIA's instructions that OpenCL C and CUDA have no words for, on chips of COMPUTE_CAPABILITY 80
+ * up. */
+#ifndef GPUBLAS_KERNELS_NVIDIA_PTX_H
+#define GPUBLAS_KERNELS_NVIDIA_PTX_H
 
 #include "../portable/element.h"
 
+#ifdef __OPENCL_VERSION__
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define SHARED_ADDRESS(pointer) ((unsigned)(size_t)(pointer))
+#else
+#define SHARED_ADDRESS(pointer) ((unsigned)__cvta_generic_to_shared(pointer))
+#endif
 
 /* A warp adds a product of 16x4 by 4x8 to its sums. Lane 4g + t holds rows g and g + 8 of A and the
  * sums, k = t of A and B, column g of B, and columns 2t and 2t + 1 of the sums. */
@@ -29,7 +35,7 @@ FUNCTION void copy_async(SHARED element *to, GLOBAL const element *from, bool ex
 {
     __asm__ volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;"
                      :
-                     : "r"((uint)(size_t)to), "l"(from), "n"((int)sizeof(element)),
+                     : "r"(SHARED_ADDRESS(to)), "l"(from), "n"((int)sizeof(element)),
                        "r"(exists ? (int)sizeof(element) : 0)
                      : "memory");
 }
@@ -41,9 +47,9 @@ FUNCTION void close_copies(void) { __asm__ volatile("cp.async.commit_group;" : :
 #define AWAIT_COPIES_BUT(count)                                                                    \
     __asm__ volatile("cp.async.wait_group %0;" : : "n"(count) : "memory")
 
-FUNCTION uint clock_cycles(void)
+FUNCTION unsigned clock_cycles(void)
 {
-    uint cycles;
+    unsigned cycles;
     __asm__ volatile("mov.u32 %0, %%clock;" : "=r"(cycles) : : "memory");
     return cycles;
 }

@@ -1,0 +1,49 @@
+/* gemm on the FP64 tensor cores of the A100 and the B200, whose instruction is m8n8k4. Code for
+ * Hopper keeps to that too, since it only ever stands for theirs. */
+#define COMPUTE_CAPABILITY 80
+
+#include "gemm_dmma_ampere.h"
+
+#define BLOCKS (AMPERE_RESIDENT_THREADS(WORK_M * WORK_N * PARTS) / THREADS)
+
+/* The blocks share an A100's shared memory, and none may declare over 48 KiB. */
+#define RING_BYTES (BLOCKS > 3 ? (160 << 10) / BLOCKS : 48 << 10)
+#define STAGES_THAT_FIT (RING_BYTES / (STAGE * (int)sizeof(element)))
+#define STAGES (STAGES_THAT_FIT < 4 ? STAGES_THAT_FIT : 4)
+
+#include "../nvidia/dmma_tile.h"
+
+/* A grid that leaves room for another queue's work has fewer blocks than there are tiles. Where k
+ * is split, each member of the batch takes `span` of it, and c is scratch. */
+KERNEL_AMONG(THREADS, BLOCKS) gemm(KERNEL_PARAMETERS)
+{
+    SHARED_ARRAY element ring[STAGES * STAGE];
+
+    if (IS_SHUT(shape.gate))
+        return;
+    for (int index = BLOCK_INDEX; index < shape.tiles * shape.batch; index += gridDim.x) {
+        const struct tile_origin tile = locate_tile(index, shape);
+        struct shape piece = shape;
+        if (shape.splits > 1)
+            piece.k = smaller(shape.span, shape.k - tile.member * shape.span);
+        multiply_tile(ring, a, b, c, piece, tile, element_of(alpha_parts), element_of(beta_parts));
+        BLOCK_BARRIER();
+    }
+}
+
+/* Adds up the pieces of a split k, in order. They are m x n matrices, one after another in `a`. */
+KERNEL(AMPERE_GATHER_THREADS) gather(KERNEL_PARAMETERS)
+{
+    const long place = (long)BLOCK_INDEX * AMPERE_GATHER_THREADS + THREAD_INDEX;
+    const long i = place % shape.m, j = place / shape.m;
+    if (j >= shape.n || !is_stored(shape.c, i, j))
+        return;
+    element sum = zero();
+#pragma unroll 16
+    for (int piece = 0; piece < (int)shape.splits; piece++)
+        sum = add(sum, a[piece * shape.m * shape.n + place]);
+    const long index = strided_index(shape.c, i, j);
+    c[index] = fitted_to(
+        shape.c, i, j,
+        blend_with_output(c, shape.c, index, element_of(alpha_parts), sum, element_of(beta_parts)));
+}
