@@ -27,6 +27,9 @@ PATHS = {
     # Cholesky in rectangular full packed storage has its own tester, the only one to call lauum.
     "RFP": (9, 4, "lauum trtri"),
 }
+# At the usual sizes these make tiny calls by the ten thousand. They run in turn, since a GPU takes
+# longer to change between processes than to serve such a call.
+BUSIEST_PATHS = ("QR", "LQ", "GE", "PO")
 # Some kinds of matrix are near overflow or underflow. These drivers leave such a one to LAPACK.
 SCALING_DRIVERS = ("gels", "gecon", "pocon", "trcon")
 NEEDS_SCALING = "the data is so large or small that LAPACK would scale it"
@@ -125,9 +128,11 @@ class Lapack(Case):
         self.need(TESTERS / "xlintsts")
         if plugin != "mock":
             self.need_device(plugin)
-        with ThreadPoolExecutor(workers) as pool:
-            jobs = product("zcds", PATHS, sizes)
-            runs = [(job, pool.submit(self.run_tester, plugin, *job)) for job in jobs]
+        with ThreadPoolExecutor(workers) as together, ThreadPoolExecutor(1) as in_turn:
+            runs = []
+            for job in product("zcds", PATHS, sizes):
+                pool = in_turn if job[1] in BUSIEST_PATHS and job[2] is USUAL_SIZES else together
+                runs.append((job, pool.submit(self.run_tester, plugin, *job)))
             for job, run in runs:
                 with self.subTest(job):
                     run.result()
