@@ -13,6 +13,23 @@
 
 #include "../nvidia/dmma_tile.h"
 
+/* The epilogue waits for one column of c after another. Up to this k, too little work hides that,
+ * and so the cache fetches them all beforehand. */
+#define PREFETCH_DEPTH 256
+
+FUNCTION void prefetch_outputs(const element *c, struct shape shape, struct tile_origin tile)
+{
+    const int rows_in_line = 128 / sizeof(element), lines = TILE_M / rows_in_line;
+    for (int index = THREAD_INDEX; index < lines * TILE_N; index += THREADS) {
+        const long i = tile.row + index % lines * rows_in_line, j = tile.column + index / lines;
+        if (i < shape.m && j < shape.n)
+            asm volatile(
+                "prefetch.global.L2 [%0];"
+                :
+                : "l"(c + tile.member * shape.c.batch_stride + strided_index(shape.c, i, j)));
+    }
+}
+
 /* A grid that leaves room for another queue's work has fewer blocks than there are tiles. Where k
  * is split, each member of the batch takes `span` of it, and c is scratch. */
 KERNEL_AMONG(THREADS, BLOCKS) gemm(KERNEL_PARAMETERS)
@@ -23,6 +40,8 @@ KERNEL_AMONG(THREADS, BLOCKS) gemm(KERNEL_PARAMETERS)
         return;
     for (int index = BLOCK_INDEX; index < shape.tiles * shape.batch; index += gridDim.x) {
         const struct tile_origin tile = locate_tile(index, shape);
+        if (!is_zero(element_of(beta_parts)) && shape.k <= PREFETCH_DEPTH)
+            prefetch_outputs(c, shape, tile);
         struct shape piece = shape;
         if (shape.splits > 1)
             piece.k = smaller(shape.span, shape.k - tile.member * shape.span);

@@ -156,7 +156,7 @@ FUNCTION void multiply_tile(SHARED element *ring, GLOBAL const element *a, GLOBA
     AWAIT_COPIES_BUT(STAGES - 1);
     BLOCK_BARRIER();
 
-    /* The loop runs from barrier to barrier, so one slice is left over at its end. */
+    /* The loop runs from barrier to barrier, and so its last round adds some zeros. */
     double sums[MMAS_M][MMAS_N][4] = {{{0}}};
     struct slice slice;
     int at = 0;
@@ -168,14 +168,13 @@ FUNCTION void multiply_tile(SHARED element *ring, GLOBAL const element *a, GLOBA
         load_a(slice.a[i], ring, i, 0, shape);
     drain_stage(sums, &slice, ring, shape);
 #pragma unroll 1
-    for (long k_left = shape.k - TILE_K; k_left > 0; k_left -= TILE_K) {
+    for (long k_left = shape.k; k_left > 0; k_left -= TILE_K) {
         const int next = at + STAGE < STAGES * STAGE ? at + STAGE : 0;
         advance(sums, &slice, ring + next, 0, shape);
-        fill_stage(ring + at, &from_a, &from_b, k_left - (STAGES - 1) * TILE_K);
+        fill_stage(ring + at, &from_a, &from_b, k_left - STAGES * TILE_K);
         drain_stage(sums, &slice, ring + next, shape);
         at = next;
     }
-    advance(sums, &slice, ring + at, 0, shape);
     AWAIT_COPIES_BUT(0);
 
     int rows[WORK_M];
