@@ -27,7 +27,7 @@ add_library(core STATIC
     staging/staging.c
     lapack/calls.c lapack/driver.c lapack/factor.c
     lapack/inverse.c lapack/reflectors.c lapack/solve.c
-    lapack/overlap.c lapack/staged.c
+    lapack/batch.c lapack/overlap.c lapack/staged.c
     lapack/cholesky.c lapack/compact_wy.c lapack/condition.c lapack/gels.c lapack/lu.c lapack/qr.c
     lapack/triangular.c
     verify/compensated.c verify/projection.c verify/threaded.c verify/verified.c verify/verify.c

@@ -1,4 +1,5 @@
-add_library(plugin_common STATIC common/cache.c common/candidates.c common/failure.c
+add_library(plugin_common STATIC common/batch_recipe.c common/cache.c common/candidates.c
+                                 common/failure.c
                                  common/host_memory.c common/layout.c common/offer.c common/recipe.c
                                  common/self_check.c common/tiling.c common/trial.c)
 target_include_directories(plugin_common PUBLIC . "${PROJECT_SOURCE_DIR}/core/include"

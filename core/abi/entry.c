@@ -98,20 +98,26 @@ static void *read_call(struct reader *reader, struct call *call)
     read_layout(reader, call);
     switch (call->routine.family) {
         BLAS_FAMILIES(READ_BLAS)
-        DRIVERS(READ_DRIVER, READ)
+        DRIVERS_AND_BATCHES(READ_DRIVER, READ)
     case FAMILY_COUNT:
         break;
     }
     call->lacks_workspace = call->refuses_nan = reader->calling.interface == INTERFACE_LAPACKE;
     call->wide_pivots = reader->calling.wide_integers;
-    return reader->calling.returns == RETURNS_BY_LAST_ARGUMENT ? read_address(reader) : place;
+    place = reader->calling.returns == RETURNS_BY_LAST_ARGUMENT ? read_address(reader) : place;
+    call->infos = is_driver_batch(call->routine.family) ? place : NULL;
+    return place;
 }
 
 static void deliver(const struct reader *reader, const struct call *call, void *place)
 {
     const enum result_kind kind = call->routine.result;
     const bool is_narrow = kind == RESULT_INDEX && !reader->calling.wide_integers;
-    if (place)
+    /* A batch's own result is only for a bad argument, which MKL gives every member. */
+    if (call->infos)
+        for (int64_t i = 0; call->result->as_INDEX < 0 && i < call->batch; i++)
+            info_set(call, i, call->result->as_INDEX);
+    else if (place)
         memcpy(place, call->result,
                is_narrow ? sizeof(int32_t) : gpublas_type_bytes(type_of_result(kind)));
     else if (kind != RESULT_NOTHING)

@@ -137,9 +137,10 @@ SUBROUTINE(trmm, TRMM, ALL(trmm))
 SUBROUTINE(trsm, TRSM, ALL(trsm))
 SUBROUTINE(omatcopy, OMATCOPY, ALL(omatcopy))
 SUBROUTINE(gemm_batch_strided, GEMM_STRIDED, WITH_NARROW_TYPES(ALL(gemm_batch_strided)))
+SUBROUTINE(trsm_batch_strided, TRSM_STRIDED, ALL(trsm_batch_strided))
 
 SUBROUTINE(gemm_batch, GEMM_LISTS, WITH_LISTS(ALL(gemm_batch_strided)))
-DRIVER_TABLE(DRIVER, , PAIR)
+DRIVER_AND_BATCH_TABLE(DRIVER, , PAIR)
 
 enum gpublas_status gpublas_rotm(struct gpublas_queue *queue, PARAMETERS(SIGNATURE_COPY(PAIR)),
                                  const double parameters[5])

@@ -25,6 +25,7 @@ struct record {
     const char *kernel, *precision, *reason;
     const char *fallback; /* why a narrow precision was not used; may be NULL */
     union amounts amounts;
+    int64_t batch; /* of matrices; 0 for a routine that takes one */
 };
 
 #endif

@@ -97,6 +97,8 @@ static void format_line(char *line, size_t size, const struct record *record)
     text_format(line, size,
                 "{\"routine\":\"%s\",\"m\":%" PRId64 ",\"n\":%" PRId64 ",\"k\":%" PRId64,
                 record->routine, record->m, record->n, record->k);
+    if (record->batch != 0)
+        text_append(line, size, ",\"batch\":%" PRId64, record->batch);
     append_text(line, size, "route", record->route);
     append_text(line, size, "device", record->device);
     append_text(line, size, "kernel", record->kernel);

@@ -184,6 +184,15 @@ static bool describe_omatcopy(const struct call *call, struct gpublas_op *op)
 
 /* ---- Level 3 */
 
+/* For an op that has its strides. A batch of one is a plain operation. */
+static bool finish_batch(const struct call *call, struct gpublas_op *op)
+{
+    op->batch = call->batch;
+    if (call->batch > 0)
+        *op = operation_piece(op, piece_of_all(op));
+    return call->batch > 0;
+}
+
 static bool describe_gemm(const struct call *call, struct gpublas_op *op)
 {
     const enum family family = call->routine.family;
@@ -199,12 +208,7 @@ static bool describe_gemm(const struct call *call, struct gpublas_op *op)
     op->a.batch_stride = family == FAMILY_GEMM_BATCH ? BATCH_BY_LIST : call->stride_a;
     op->b.batch_stride = family == FAMILY_GEMM_BATCH ? BATCH_BY_LIST : call->stride_b;
     op->c.batch_stride = family == FAMILY_GEMM_BATCH ? BATCH_BY_LIST : call->stride_c;
-    op->batch = call->batch;
-    if (!finish_product(op, GPUBLAS_GEMM) || call->batch == 0)
-        return false;
-    /* A batch of one is a plain product. */
-    *op = operation_piece(op, piece_of_all(op));
-    return true;
+    return finish_product(op, GPUBLAS_GEMM) && finish_batch(call, op);
 }
 
 /* A matrix on the right is on the left of the transposed equation. */
@@ -235,12 +239,16 @@ static bool describe_symm(const struct call *call, unsigned flags, struct gpubla
 static bool describe_tri_matrix(const struct call *call, struct gpublas_op *op)
 {
     op->c = m_by_n(call, call->b, call->ldb);
-    if (gpublas_scalar_is_zero(op->alpha))
-        return finish_product(op, GPUBLAS_GEMM);
-    op->primitive = GPUBLAS_TRI;
-    op->a = side_matrix(call, 0);
-    op->c = from_the_left(call, op->c);
-    return !view_is_empty(&op->c);
+    op->c.batch_stride = call->stride_b;
+    if (gpublas_scalar_is_zero(op->alpha)) {
+        finish_product(op, GPUBLAS_GEMM);
+    } else {
+        op->primitive = GPUBLAS_TRI;
+        op->a = side_matrix(call, 0);
+        op->a.batch_stride = call->stride_a;
+        op->c = from_the_left(call, op->c);
+    }
+    return !view_is_empty(&op->c) && (!is_batch(call->routine.family) || finish_batch(call, op));
 }
 
 static bool describe_rank_k(const struct call *call, struct gpublas_op *op)
@@ -275,6 +283,7 @@ static const enum gpublas_variant variants[FIRST_DRIVER_FAMILY] = {
     [FAMILY_TPSV] = GPUBLAS_TRI_SOLVE,         [FAMILY_TRSM] = GPUBLAS_TRI_SOLVE,
     [FAMILY_SYR2] = GPUBLAS_PLUS_MIRROR,       [FAMILY_SPR2] = GPUBLAS_PLUS_MIRROR,
     [FAMILY_SYR2K] = GPUBLAS_PLUS_MIRROR,      [FAMILY_HER2K] = GPUBLAS_PLUS_MIRROR,
+    [FAMILY_TRSM_STRIDED] = GPUBLAS_TRI_SOLVE,
 };
 
 /* A caller may leave them out of a call that has no work. */

@@ -118,7 +118,8 @@ static enum gpublas_status lower_parts(struct emitter *emitter, const struct gpu
     else
         split_triangle_window(op, &parts);
     for (struct gpublas_op *part = parts.ops; part < parts.ops + parts.count; part++) {
-        if (op->primitive == GPUBLAS_TRI && op->c.columns == 1 && part->primitive == GPUBLAS_GEMM)
+        if (op->primitive == GPUBLAS_TRI && op->c.columns == 1 && op->batch == 1 &&
+            part->primitive == GPUBLAS_GEMM)
             part->primitive = GPUBLAS_MV;
         TRY(emit_operation(emitter, part));
     }
@@ -159,6 +160,7 @@ enum gpublas_status emit_operation(struct emitter *emitter, const void *subject)
 enum gpublas_status emit(struct emitter *emitter, struct gpublas_op op)
 {
     op.precision = emitter->precision;
+    op.batch = emitter->members ? emitter->members : op.batch;
     if (view_is_empty(&op.c))
         return GPUBLAS_OK;
     if (!emitter->run_op)

@@ -18,7 +18,8 @@ static double flops_from_sizes(const struct record *record)
     const struct routine_traits *routine = routine_named(record->routine);
     if (!routine)
         return 0;
-    const struct call call = {*routine, .m = record->m, .n = record->n, .k = record->k};
+    const struct call call = {*routine, .m = record->m, .n = record->n, .k = record->k,
+                              .batch = record->batch};
     /* Drivers count in integers, which sizes from a file could overflow. */
     return !is_driver(routine->family) || call_is_within(&call, INT32_MAX / 2) ? call_flops(&call)
                                                                                : 0;
@@ -31,6 +32,7 @@ static bool add_line(struct summary *summary, const char *text, json_error_t *er
     struct record record = {.m = json_integer_value(json_object_get(line, "m")),
                             .n = json_integer_value(json_object_get(line, "n")),
                             .k = json_integer_value(json_object_get(line, "k")),
+                            .batch = json_integer_value(json_object_get(line, "batch")),
                             .reason = "",
                             .amounts = {.flops = -1, .busy = NAN}};
     union amounts *amounts = &record.amounts;

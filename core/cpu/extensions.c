@@ -43,11 +43,15 @@ void extension_run(struct host_runner runner, const struct call *call)
         return;
     for (int64_t i = 0; i < op.batch; i++) {
         const struct gpublas_op member = operation_member(&op, i);
-        if (op.primitive != GPUBLAS_GEMM || gpublas_scalar_is_zero(op.alpha))
+        if (op.primitive == GPUBLAS_TRI) {
+            const struct call trsm = call_of_member(call, i);
+            on_host_call(runner, &trsm);
+        } else if (op.primitive != GPUBLAS_GEMM || gpublas_scalar_is_zero(op.alpha)) {
             elements_combine(&member);
-        else if (op.c.structure)
+        } else if (op.c.structure) {
             run_triangle(runner, call, &member, span_of(op.c.rows));
-        else
+        } else {
             on_host_run_part(runner, call, &member);
+        }
     }
 }

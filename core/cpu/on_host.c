@@ -53,12 +53,13 @@ static struct call call_like(const struct call *whole, const struct gpublas_op *
     if (call.routine.family == FAMILY_GEMMTR)
         call.routine = routine_table[ROUTINE_sgemmtr + call.routine.type];
     call.conjugations = 0;
-    call.m = call.side == 'R' ? op->c.columns : op->c.rows;
-    call.n = call.side == 'R' ? op->c.rows : op->c.columns;
+    const bool is_transposed = call.side == 'R' && op->a.structure;
+    call.m = is_transposed ? op->c.columns : op->c.rows;
+    call.n = is_transposed ? op->c.rows : op->c.columns;
     call.k = op->a.columns;
     call.batch = op->batch;
     call.a = view_address(&op->a);
-    call.b = view_address(op->primitive == GPUBLAS_TRI ? &op->c : &op->b);
+    call.b = view_address(is_triangular(call.routine.family) ? &op->c : &op->b);
     call.c = view_address(&op->c);
     if (call.routine.family == FAMILY_GEMM_BATCH && call.k == 0)
         call.a = call.b = call.c; /* never read, but a host may go through the lists */
@@ -67,8 +68,7 @@ static struct call call_like(const struct call *whole, const struct gpublas_op *
 
 bool on_host_is_chained(enum family family, enum gpublas_precision precision)
 {
-    return precision == GPUBLAS_REPRODUCIBLE && is_level_3(family) && family != FAMILY_TRMM &&
-           family != FAMILY_TRSM;
+    return precision == GPUBLAS_REPRODUCIBLE && is_level_3(family) && !is_triangular(family);
 }
 
 void on_host_run(struct host_runner runner, const struct call *call,

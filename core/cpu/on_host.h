@@ -32,7 +32,7 @@ void on_host_run_part(struct host_runner runner, const struct call *whole,
                       const struct gpublas_op *op);
 
 /* In extensions.c. Runs a valid column-major call of a routine that the host lacks, by the host's
- * gemm; or any call that has alpha = 0, and so only multiplies its output by beta. */
+ * gemm or trsm; or any call that has alpha = 0, and so only multiplies its output by beta. */
 void extension_run(struct host_runner runner, const struct call *call);
 
 #endif

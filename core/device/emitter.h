@@ -19,6 +19,7 @@ struct emitter {
     bool may_flush;   /* GPUBLAS_FTZ holds for all that an operation is lowered to */
     void *any_buffer; /* that a dry run has met */
     enum gpublas_precision precision; /* of a driver's operations */
+    int64_t members;                  /* if not 0, each of those is a batch of so many */
     /* Set on host memory, where there is no device or stream, and operations are not lowered. */
     void (*run_op)(struct emitter *emitter, const struct gpublas_op *op);
     struct session *session;

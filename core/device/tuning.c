@@ -305,7 +305,8 @@ static enum tuning_job job_of(const struct gpublas_op *op)
     if (op->primitive == GPUBLAS_GEMM)
         return JOB_GEMM;
     /* The kernel of an mv decides the order of its sums. */
-    if (op->a.structure || op->c.structure || op->precision == GPUBLAS_REPRODUCIBLE)
+    if (op->a.structure || op->c.structure || op->precision == GPUBLAS_REPRODUCIBLE ||
+        op->batch > 1 || op->variant == GPUBLAS_PACK_IF_FAILED)
         return JOB_COUNT;
     switch (op->primitive) {
     case GPUBLAS_PACK:

@@ -6,6 +6,7 @@
 #include "dispatch/runtime.h"
 #include "host/forward.h"
 #include "host/library.h"
+#include "lapack/batch.h"
 #include "lapack/calls.h"
 
 #include <math.h>
@@ -153,9 +154,11 @@ struct host *hosts_blas_of(struct host *host)
 
 #define TOO_LARGE_MESSAGE "a size is past 2^31 - 1, and no library with 64-bit integers is loaded"
 
-/* OpenBLAS reports an empty omatcopy as an error. */
+/* OpenBLAS reports an empty omatcopy as an error, and MKL a batch whose triangles overlap. */
 static bool may_be_refused(const struct call *call)
 {
+    if (call->routine.family == FAMILY_TRSM_STRIDED)
+        return call->stride_a < capped_product(call->lda, call->side == 'L' ? call->m : call->n);
     return call->routine.family == FAMILY_OMATCOPY && (call->m == 0 || call->n == 0);
 }
 
@@ -196,6 +199,10 @@ static bool try_to_run(struct host *host, const struct call *call)
 void hosts_run(struct host *host, const struct call *call)
 {
     const enum family family = call->routine.family;
+    if (is_driver_batch(family)) {
+        batch_run_on_host(hosts_runner(host), call, span_of(call->batch));
+        return;
+    }
     if (needs_adapting(call)) {
         adapt_and_call(hosts_runner(host), call);
         return;

@@ -114,6 +114,7 @@ struct record observer_describe(const struct call *call, enum gpublas_precision 
     record.m = exchanged ? call->n : call->m;
     record.n = exchanged ? call->m : call->n;
     record.k = call->k;
+    record.batch = call->batch;
     record.precision = precision_name(precision_on_host(precision));
     return record;
 }

@@ -8,6 +8,7 @@
 #include "dispatch/policy.h"
 #include "dispatch/router.h"
 #include "dispatch/runtime.h"
+#include "lapack/batch.h"
 #include "lapack/solve.h"
 #include "staging/team.h"
 #include "verify/verify.h"
@@ -127,7 +128,8 @@ bool offload_run(const struct call *call, struct host *host, struct route *route
         team_run(route->shares.count, run_share, attempts);
     } else {
         if (route->is_driver)
-            is_done = solve_call(&attempts->session, call, &route->problem);
+            is_done = (call->batch ? batch_solve_call : solve_call)(&attempts->session, call,
+                                                                    &route->problem);
         else
             run_operation(attempts, &route->op);
         attempts->seconds = seconds_now() - start;

@@ -118,6 +118,9 @@ static const char *compare_routes(struct route *route)
 static const char *weigh(const struct call *call, struct host *host, struct route *route)
 {
     route->work.other_callers = callers_beside_one();
+    /* A library with batches of its own shares their members among its threads. */
+    if (is_driver_batch(call->routine.family) && host && host_has(host, call->routine.id))
+        route->work.most_cores = route->work.on_host.bytes = route->work.on_host.step_seconds = 0;
     route->on_host = host_estimate(host, &route->work);
     const char *reason = policy_compare(route->on_host.seconds, least_device_seconds(&route->work));
     reason = reason ? reason : find_devices(call, host, 0, route);
@@ -170,7 +173,8 @@ static void describe_for_route(const struct call *call, struct route *route)
     if (route->is_driver) {
         route->problem = problem_of(call);
         route->problem.precision = route->precision;
-        route->has_work = problem_has_work(&route->problem) && !lacks_right_sides(call);
+        route->has_work =
+            member_count(call) > 0 && problem_has_work(&route->problem) && !lacks_right_sides(call);
         route->work = workload_of_driver(call, &route->problem);
         return;
     }

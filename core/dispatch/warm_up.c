@@ -45,10 +45,10 @@ bool warm_up_serves(enum routine routine)
 
 enum gpublas_status warm_up_routine(struct device *device, enum routine routine)
 {
-    enum { ORDER = 2048 };
-    const struct routine_traits *traits = &routine_table[routine];
-    if (is_batch(traits->family))
-        traits = &routine_table[ROUTINE_sgemm + traits->type];
-    const struct call call = example_call(traits, ORDER, ORDER, ORDER);
+    enum { ORDER = 2048, MEMBER_ORDER = 256 };
+    const bool has_own_kernels = is_driver_batch(routine_table[routine].family);
+    const int64_t order = has_own_kernels ? MEMBER_ORDER : ORDER;
+    struct call call = example_call(&routine_table[member_routine(routine)], order, order, order);
+    call.batch = has_own_kernels ? 2 : 0;
     return dry_run_with_buffer(device, &call);
 }

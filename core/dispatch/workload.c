@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+/* A host's threads wait for one another's packing, and each wants a block of the output. */
+#define HOST_BLOCK_ELEMENTS (100.0 * 100)
+
 static double elements_in(const struct gpublas_view *view)
 {
     return (double)view->rows * (double)view->columns * (view->structure ? 0.5 : 1);
@@ -15,16 +18,15 @@ static double elements_in(const struct gpublas_view *view)
 struct workload workload_of_operation(const struct gpublas_op *op)
 {
     const double bytes = operation_bytes(op);
-    /* A host's threads wait for one another's packing, and each wants a block of the output. */
-    const double block = 100 * 100;
-    return (struct workload){operation_kind(op),
-                             op->c.type,
-                             operation_flops(op),
-                             bytes,
-                             .on_host.bytes = bytes / 8,
-                             .overlaps = true,
-                             .most_cores =
-                                 fmax(elements_in(&op->c) * (double)op->batch / block, 1)};
+    /* Calls of trsm's batch are not similar to gemm's. */
+    return (struct workload){
+        op->a.structure ? KIND_SQUARE_INPUT : operation_kind(op),
+        op->c.type,
+        operation_flops(op),
+        bytes,
+        .on_host.bytes = bytes / 8,
+        .overlaps = true,
+        .most_cores = fmax(elements_in(&op->c) * (double)op->batch / HOST_BLOCK_ELEMENTS, 1)};
 }
 
 /* Whether its work is on blocks of reflectors, which have scalars or a triangular factor. */
@@ -40,13 +42,27 @@ static struct serial_work serial_work_of(struct serial_cost cost, const struct g
                                 cost.passes * elements_in(a) * (double)gpublas_type_bytes(a->type)};
 }
 
+/* From one member's. The host is called for each in turn, which takes as long as going over some
+ * bytes does, and has threads only for a large one. A device's members wait for their columns
+ * together. */
+static struct workload workload_of_batch(struct workload work, const struct problem *problem)
+{
+    const double count = (double)problem->batch, call_bytes = 1000;
+    work.bytes *= count;
+    work.on_host.bytes = (work.on_host.bytes + call_bytes) * count;
+    work.on_host.step_seconds *= count;
+    work.most_cores = fmax(floor(elements_in(&problem->a) / HOST_BLOCK_ELEMENTS), 1);
+    work.overlaps = true;
+    return work;
+}
+
 struct workload workload_of_driver(const struct call *call, const struct problem *problem)
 {
     const struct driver *driver = problem->driver;
     const struct gpublas_view *a = &problem->a;
     const double element = (double)gpublas_type_bytes(a->type);
     const int64_t steps = smaller(a->rows, a->columns);
-    struct workload work = {KIND_COUNT + (int)driver->family - FIRST_DRIVER_FAMILY,
+    struct workload work = {KIND_COUNT + (int)call->routine.family - FIRST_DRIVER_FAMILY,
                             a->type,
                             call_flops(call),
                             .on_host = serial_work_of(driver->host_cost, a),
@@ -55,6 +71,8 @@ struct workload workload_of_driver(const struct call *call, const struct problem
     for (enum operand i = OPERAND_A; i <= OPERAND_T; i++)
         work.bytes += element * elements_in(&problem->operands[i]) *
                       (driver_reads(driver, i) + driver_writes(driver, i));
+    if (problem->batch)
+        return workload_of_batch(work, problem);
     if (!has_reflectors(problem))
         return work;
     /* A reflector that lies along a row has each element in a cache line of its own. */

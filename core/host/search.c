@@ -45,7 +45,7 @@ static bool wants_solver(struct wanted wanted)
 const char *host_unfitness(struct host *host, struct wanted wanted)
 {
     function *const *fortran = host->entries[spelling_of(host->naming, INTERFACE_FORTRAN)];
-    if (wants_solver(wanted) && !fortran[wanted.routine])
+    if (wants_solver(wanted) && !fortran[member_routine(wanted.routine)])
         return "it is not a LAPACK, or lacks some of it";
     for (int type = GPUBLAS_F32; !wants_solver(wanted) && type <= GPUBLAS_C64; type++)
         if (!fortran[ROUTINE_sgemm + type])

@@ -6,10 +6,12 @@
 #include <stdlib.h>
 
 #define DRIVER_ADDRESS(name, family, ...) [FAMILY_##family] = &name##_driver,
+#define MEMBER_ADDRESS(ROW, X, _, name, family, ...) DRIVER_ADDRESS(name, family##_STRIDED, )
 
 const struct driver *driver_of(enum family family)
 {
-    static const struct driver *const drivers[] = {DRIVERS(DRIVER_ADDRESS, NO_ARGUMENT)};
+    static const struct driver *const drivers[] = {
+        DRIVERS(DRIVER_ADDRESS, NO_ARGUMENT) BATCH_ROWS_(MEMBER_ADDRESS, , , NO_ARGUMENT)};
     return drivers[family];
 }
 
@@ -27,6 +29,20 @@ static int64_t least_leading(const struct call *call, struct shape shape)
     return call->row_major ? shape.columns : shape.rows;
 }
 
+/* The first that would make a batch's outputs overlap; else NULL. */
+static const char *bad_stride(const struct call *call, const struct driver *driver,
+                              const struct shapes *shapes)
+{
+    if (driver_writes(driver, OPERAND_A) &&
+        members_overlap(call, call->stride_a, call->lda, shapes->a.rows, shapes->a.columns))
+        return "stride_a";
+    if (driver_writes(driver, OPERAND_PIVOTS) && call->stride_pivots < shapes->pivots)
+        return "stride_pivots";
+    return members_overlap(call, call->stride_b, call->ldb, shapes->b.rows, shapes->b.columns)
+               ? "stride_b"
+               : NULL;
+}
+
 struct bad_argument first_bad_argument(const struct call *call)
 {
     if (!is_driver(call->routine.family))
@@ -35,10 +51,11 @@ struct bad_argument first_bad_argument(const struct call *call)
     const struct shapes shapes = driver->shapes(call);
     const char *adjoint = gpublas_type_is_complex(call->routine.type) ? "NC" : "NT";
     return bad_argument_under(
-        call, (struct rules){least_leading(call, shapes.a), least_leading(call, shapes.b),
-                             least_leading(call, shapes.b), least_leading(call, shapes.t),
-                             shapes.least_work, driver->takes_only_adjoint ? adjoint : "NTC",
-                             shapes.bad_size});
+        call,
+        (struct rules){least_leading(call, shapes.a), least_leading(call, shapes.b),
+                       least_leading(call, shapes.b), least_leading(call, shapes.t),
+                       shapes.least_work, driver->takes_only_adjoint ? adjoint : "NTC",
+                       call->batch > 1 ? bad_stride(call, driver, &shapes) : shapes.bad_size});
 }
 
 /* ---- Description */
@@ -62,6 +79,11 @@ struct problem problem_as_given(const struct call *call)
                 : operand_matrix(call, data, shape.rows, shape.columns, leading);
     }
     problem.pivots.type = problem.info.type = GPUBLAS_I64;
+    problem.batch = call->batch;
+    problem.a.batch_stride = call->stride_a;
+    problem.b.batch_stride = call->stride_b;
+    problem.pivots.batch_stride = call->stride_pivots;
+    problem.info.batch_stride = call->batch > 0;
     return problem;
 }
 
@@ -72,6 +94,10 @@ struct problem problem_of(const struct call *call)
     problem.conjugates = call->trans_a == 'C';
     if (problem.driver->describe)
         problem.driver->describe(call, &problem);
+    if (problem.batch && (problem.driver->batch_saves_a || problem.driver->batch_saves_b)) {
+        problem.t = problem.driver->batch_saves_a ? problem.a : problem.b;
+        problem.t.buffer = NULL;
+    }
     return problem;
 }
 

@@ -7,6 +7,7 @@
 #include "lapack/driver.h"
 #include "op/validate.h"
 
+/* A batch has its members' driver. */
 const struct driver *driver_of(enum family family);
 
 struct bad_argument first_bad_argument(const struct call *call);
@@ -15,11 +16,18 @@ static inline bool call_is_valid(const struct call *call) { return !first_bad_ar
 
 /* The rest take a valid call. */
 
+static inline int64_t member_count(const struct call *call)
+{
+    return is_batch(call->routine.family) ? call->batch : 1;
+}
+
 /* m * n * k of the products that enclose it at level 3, or a driver's multiply-adds. */
 static inline int64_t call_volume(const struct call *call)
 {
     const enum family family = call->routine.family;
-    return is_driver(family) ? driver_of(family)->multiply_adds(call) : call_enclosing_volume(call);
+    return is_driver(family)
+               ? capped_product(driver_of(family)->multiply_adds(call), member_count(call))
+               : call_enclosing_volume(call);
 }
 
 /* Real floating-point operations, to leading order. */

@@ -55,6 +55,22 @@ static enum gpublas_status potrf(struct emitter *emitter, const struct problem *
     return find_info(emitter, problem, GPUBLAS_REDUCE_FIRST_NOT_POSITIVE);
 }
 
+static struct gpublas_op panel_with_info(const struct problem *problem, struct span columns)
+{
+    struct gpublas_op op = panel(problem, columns);
+    op.variant = GPUBLAS_PANEL_POTRF;
+    op.b = problem->info;
+    return op;
+}
+
+static enum gpublas_status potrf_batch(struct emitter *emitter, const struct problem *problem)
+{
+    struct factor_method method = cholesky;
+    method.panel_width = GPUBLAS_PANEL_WIDTH;
+    method.panel = panel_with_info;
+    return factor(emitter, problem, &method);
+}
+
 static int64_t potrf_by_halves(struct session *session, const struct problem *problem)
 {
     const int64_t done = half_of(problem->a.columns);
@@ -96,6 +112,7 @@ const struct driver potrf_driver = {FAMILY_POTRF,
                                     .host_cost = {1.7, 2},
                                     .panel = GPUBLAS_PANEL_CHOLESKY,
                                     .run = potrf,
+                                    .run_batch = potrf_batch,
                                     .overlaps = true,
                                     .by_parts = potrf_by_halves,
                                     .can_split = can_split_factorization,
@@ -130,6 +147,12 @@ static enum gpublas_status posv(struct emitter *emitter, const struct problem *p
     return unless_singular(emitter, problem, GPUBLAS_REDUCE_FIRST_NOT_POSITIVE, potrs);
 }
 
+static enum gpublas_status posv_batch(struct emitter *emitter, const struct problem *problem)
+{
+    TRY(potrf_batch(emitter, problem));
+    return undoing_failures(emitter, problem, problem->b, potrs);
+}
+
 const struct driver posv_driver = {FAMILY_POSV,
                                    square_shapes,
                                    .describe = describe,
@@ -138,6 +161,8 @@ const struct driver posv_driver = {FAMILY_POSV,
                                    .host_cost = {1.7, 2.5},
                                    .panel = GPUBLAS_PANEL_CHOLESKY,
                                    .run = posv,
+                                   .run_batch = posv_batch,
+                                   .batch_saves_b = true,
                                    .overlaps = true,
                                    .by_parts = factor_then_use,
                                    .resume = resume_factor_then_use,

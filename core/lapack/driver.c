@@ -86,10 +86,61 @@ enum gpublas_status unless_singular(struct emitter *emitter, const struct proble
     return info == 0 ? next(emitter, problem) : GPUBLAS_OK;
 }
 
+enum gpublas_status undoing_failures(struct emitter *emitter, const struct problem *problem,
+                                     struct gpublas_view output, algorithm *next)
+{
+    struct gpublas_op undo = operation_of(GPUBLAS_PACK, GPUBLAS_PACK_IF_FAILED, problem->t, output);
+    undo.b = problem->info;
+    TRY(emit(emitter, copying(output, problem->t)));
+    TRY(next(emitter, problem));
+    return emit(emitter, undo);
+}
+
+struct problem problem_of_members(const struct problem *batch, struct span members)
+{
+    struct problem part = *batch;
+    for (enum operand i = 0; i < OPERAND_COUNT; i++)
+        part.operands[i] = view_from_member(part.operands[i], members.start);
+    part.info = view_from_member(part.info, members.start);
+    part.batch = members.length;
+    return part;
+}
+
+/* If t has no buffer, the members take turns at as much scratch as is allowed. */
+static enum gpublas_status emit_batch(struct emitter *emitter, const struct problem *batch)
+{
+    const struct driver *driver = batch->driver;
+    if (!(emitter->device->info.capabilities & GPUBLAS_CAN_SOLVE_BATCHES))
+        return GPUBLAS_UNSUPPORTED;
+    const struct gpublas_view *t = &batch->t;
+    double member_bytes = 0;
+    view_laid_out(t, t->rows, t->columns, 1, &member_bytes);
+    const bool needs_scratch = !view_is_empty(t) && !t->buffer;
+    const int64_t at_once =
+        needs_scratch ? larger((int64_t)((double)emitter_allowance(emitter) / member_bytes), 1)
+                      : batch->batch;
+    for (int64_t first = 0; first < batch->batch; first += at_once) {
+        struct problem part = problem_of_members(batch, span_from(first, at_once, batch->batch));
+        emitter->members = part.batch;
+        emitter->scratch_used = 0;
+        if (needs_scratch) {
+            part.t = view_laid_out(t, t->rows, t->columns, part.batch, &emitter->scratch_used);
+            part.t.buffer = emitter->scratch;
+        }
+        TRY((driver->run_batch ? driver->run_batch : driver->run)(emitter, &part));
+    }
+    return GPUBLAS_OK;
+}
+
 enum gpublas_status emit_problem(struct emitter *emitter, const void *problem)
 {
     struct problem placed = *(const struct problem *)problem;
     const struct driver *driver = placed.driver;
+    emitter->precision = placed.precision;
+    /* A driver may begin with work on scratch alone, whose kernels a dry run must build too. */
+    emitter->any_buffer = placed.a.buffer;
+    if (placed.batch)
+        return emit_batch(emitter, &placed);
     for (enum operand i = 0; i < OPERAND_COUNT; i++) {
         struct gpublas_view *view = &placed.operands[i];
         if (!view_is_empty(view) && !view->buffer && !driver_parameter(driver, i)) {
@@ -97,8 +148,5 @@ enum gpublas_status emit_problem(struct emitter *emitter, const void *problem)
             *view = view_conjugated_if(conjugate, emitter_scratch_like(emitter, view));
         }
     }
-    emitter->precision = placed.precision;
-    /* A driver may begin with work on scratch alone, whose kernels a dry run must build too. */
-    emitter->any_buffer = placed.a.buffer;
     return (driver->outline && !emitter->stream ? driver->outline : driver->run)(emitter, &placed);
 }

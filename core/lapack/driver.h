@@ -41,6 +41,7 @@ struct problem {
         struct gpublas_view operands[OPERAND_COUNT];
     };
     struct gpublas_view info; /* one i64, where the driver yields it */
+    int64_t batch; /* if not 0, it is so many problems, and the views have batch strides */
     /* Whether b meets the transpose, and the conjugate, of the matrix that a's factors make. */
     bool transposes, conjugates;
     enum gpublas_precision precision;
@@ -94,6 +95,11 @@ struct driver {
      * which it fetches zeros; if that would not meet every shape of operation, `outline` takes its
      * place there. */
     algorithm *run, *outline;
+    /* For each of a batch at once, and so with no fetches. Where that must leave a failed member's
+     * a or b as it was, t is workspace for a copy. NULL if `run` serves, or there are no batches.
+     */
+    algorithm *run_batch;
+    bool batch_saves_a, batch_saves_b;
 
     /* ---- On host memory
      *
@@ -157,6 +163,14 @@ enum gpublas_status find_info(struct emitter *emitter, const struct problem *pro
 /* Does that, waits for it, and runs `next` if there is none. */
 enum gpublas_status unless_singular(struct emitter *emitter, const struct problem *problem,
                                     enum gpublas_variant search, algorithm *next);
+
+/* For a batch: runs `next`, which changes only `output`, and undoes that for each member whose info
+ * is not 0. Meanwhile t has the old contents. */
+enum gpublas_status undoing_failures(struct emitter *emitter, const struct problem *problem,
+                                     struct gpublas_view output, algorithm *next);
+
+/* These members of a batch. */
+struct problem problem_of_members(const struct problem *batch, struct span members);
 
 /* An emit_function, whose subject is a struct problem with its operands on the device. Workspace
  * that has no buffer goes in scratch. */

@@ -54,7 +54,8 @@ static enum gpublas_status exchange(struct factorization f, struct span done, st
     return exchange_sparing(f, done, columns, 0);
 }
 
-/* Factors some of a block's columns by halves, so that most of the work is in products. */
+/* Factors some of a block's columns by halves, so that most of the work is in products. If panels
+ * exchange their own rows, each half repeats its exchanges only in the other, as getrf2 does. */
 static enum gpublas_status factor_columns(struct factorization f, struct span block,
                                           struct span columns)
 {
@@ -62,7 +63,7 @@ static enum gpublas_status factor_columns(struct factorization f, struct span bl
     if (columns.length <= width) {
         TRY(overlap_poll(f.emitter, f.problem));
         TRY(emit(f.emitter, panel_of(f, columns)));
-        return exchange(f, columns, with_margin(f, block));
+        return f.method->panel_exchanges ? GPUBLAS_OK : exchange(f, columns, with_margin(f, block));
     }
     const struct span left = {columns.start, round_up(divide_up(columns.length, 2), width)};
     const struct span right = span_between(span_end(left), span_end(columns));
@@ -71,10 +72,12 @@ static enum gpublas_status factor_columns(struct factorization f, struct span bl
     const double scratch_used = f.emitter->scratch_used;
     struct gpublas_op update;
     const struct span owed = span_between(margin_end(f, left), margin_end(f, right));
+    TRY(f.method->panel_exchanges ? exchange(f, left, owed) : GPUBLAS_OK);
     TRY(f.method->prepare(f.emitter, f.problem, left, owed, &update));
     TRY(emit(f.emitter, update));
     f.emitter->scratch_used = scratch_used;
-    return factor_columns(f, block, right);
+    TRY(factor_columns(f, block, right));
+    return f.method->panel_exchanges ? exchange(f, right, left) : GPUBLAS_OK;
 }
 
 static struct gpublas_op in_columns(const struct gpublas_op *update, int64_t start, int64_t end)

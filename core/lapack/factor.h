@@ -23,6 +23,7 @@ struct factor_method {
     /* A panel also updates this many of the columns after its own. All other updates then start
      * and end that much later. */
     int64_t margin;
+    bool panel_exchanges; /* the rows of its own columns and its margin */
     /* While the matrix is being uploaded, so many more blocks of columns join in at each step. */
     int64_t arrivals;
     /* Where `prepare` solves for the rows below `done`, and so must meet all of the later columns

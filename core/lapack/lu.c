@@ -36,6 +36,14 @@ static struct gpublas_op panel(const struct problem *problem, struct span column
                      rows_of(problem->pivots, columns), rows.start);
 }
 
+static struct gpublas_op panel_with_info(const struct problem *problem, struct span columns)
+{
+    struct gpublas_op op = panel(problem, columns);
+    op.variant = GPUBLAS_PANEL_GETRF;
+    op.b = problem->info;
+    return op;
+}
+
 static enum gpublas_status prepare(struct emitter *emitter, const struct problem *problem,
                                    struct span done, struct span columns, struct gpublas_op *update)
 {
@@ -55,6 +63,10 @@ static enum gpublas_status factor_lu(struct emitter *emitter, const struct probl
     struct factor_method method = lu;
     if (emitter->device->info.capabilities & GPUBLAS_CAN_PANEL_MARGIN)
         method.margin = GPUBLAS_PANEL_MARGIN;
+    if (problem->batch) {
+        method.panel = panel_with_info;
+        method.panel_exchanges = true;
+    }
     return factor(emitter, problem, &method);
 }
 
@@ -125,6 +137,7 @@ const struct driver getrf_driver = {FAMILY_GETRF,
                                     .scratch_elements = factor_copy_elements,
                                     .panel = GPUBLAS_PANEL_LU,
                                     .run = getrf,
+                                    .run_batch = factor_lu,
                                     .overlaps = true,
                                     .by_parts = getrf_by_halves,
                                     .can_split = can_split_factorization,
@@ -170,6 +183,12 @@ static enum gpublas_status gesv(struct emitter *emitter, const struct problem *p
     return unless_singular(emitter, problem, GPUBLAS_REDUCE_FIRST_ZERO, getrs);
 }
 
+static enum gpublas_status gesv_batch(struct emitter *emitter, const struct problem *problem)
+{
+    TRY(factor_lu(emitter, problem));
+    return undoing_failures(emitter, problem, problem->b, getrs);
+}
+
 const struct driver gesv_driver = {FAMILY_GESV,
                                    pivoted_shapes,
                                    .multiply_adds = gesv_multiply_adds,
@@ -178,6 +197,8 @@ const struct driver gesv_driver = {FAMILY_GESV,
                                    .scratch_elements = factor_copy_elements,
                                    .panel = GPUBLAS_PANEL_LU,
                                    .run = gesv,
+                                   .run_batch = gesv_batch,
+                                   .batch_saves_b = true,
                                    .overlaps = true,
                                    .by_parts = factor_then_use,
                                    .resume = resume_factor_then_use,
@@ -242,6 +263,23 @@ static enum gpublas_status getri(struct emitter *emitter, const struct problem *
     return unless_singular(emitter, problem, GPUBLAS_REDUCE_FIRST_ZERO, invert);
 }
 
+/* Solves X * A = I, with the factors in t. That has the small residual of LAPACK's method. */
+static enum gpublas_status invert_from_copy(struct emitter *emitter, const struct problem *problem)
+{
+    const struct problem system = {.a = problem->t,
+                                   .b = view_transposed(problem->a),
+                                   .pivots = problem->pivots,
+                                   .transposes = true};
+    TRY(emit(emitter, filling_with_identity(problem->a)));
+    return getrs(emitter, &system);
+}
+
+static enum gpublas_status getri_batch(struct emitter *emitter, const struct problem *problem)
+{
+    TRY(find_info(emitter, problem, GPUBLAS_REDUCE_FIRST_ZERO));
+    return undoing_failures(emitter, problem, problem->a, invert_from_copy);
+}
+
 /* The exchange of columns would break the order of committing, so the CPU makes it afterwards. */
 static int64_t getri_on_host_memory(struct session *session, const struct problem *problem)
 {
@@ -262,6 +300,8 @@ const struct driver getri_driver = {FAMILY_GETRI,
                                     .inverts = true,
                                     .scratch_elements = getri_scratch,
                                     .run = getri,
+                                    .run_batch = getri_batch,
+                                    .batch_saves_a = true,
                                     .overlaps = true,
                                     .on_host_memory = getri_on_host_memory,
                                     .by_parts = run_on_host_memory,

@@ -76,6 +76,8 @@ bool staged_sample(struct device *device, const struct problem *problem, struct 
                    double *flops_per_second)
 {
     enum { ORDER = 4 * DRIVER_BLOCK };
+    if (problem->batch && !(device->info.capabilities & GPUBLAS_CAN_SOLVE_BATCHES))
+        return false;
     const struct gpublas_view model = {.row_stride = 1, .type = problem->a.type},
                               c = view_laid_out(&model, ORDER, ORDER, 1, &(double){0}),
                               corner = view_part(c, span_of(1), span_of(1));

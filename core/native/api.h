@@ -46,8 +46,9 @@ struct gpublas_queue {
     struct gpublas_context *context;
     struct stream stream;
     enum gpublas_precision next_precision;
-    /* A reduction's result on its way to the host. */
+    /* A reduction's result, or a batch's infos, on the way to the host. */
     struct gpublas_memory result;
+    size_t result_bytes;
 };
 
 struct gpublas_buffer {

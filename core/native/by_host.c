@@ -109,14 +109,15 @@ static enum gpublas_status give_back(struct gpublas_queue *queue, const struct h
 }
 
 enum gpublas_status result_deliver(struct gpublas_queue *queue, const struct gpublas_result *result,
-                                   union result *value)
+                                   int64_t index, union result *value)
 {
     const enum gpublas_type type = result->array.type;
     if (gpublas_type_is_half(type))
         memcpy(value, &(uint16_t){narrow(type, value->as_FLOAT)}, sizeof(uint16_t));
     if (!result->host)
-        return array_copy(queue, GPUBLAS_UPLOAD, value, result->array, 1, 1);
-    memcpy(result->host, value, gpublas_type_bytes(type));
+        return array_copy(queue, GPUBLAS_UPLOAD, value, gpublas_at(result->array, index), 1, 1);
+    memcpy((char *)result->host + index * gpublas_type_bytes(type), value,
+           gpublas_type_bytes(type));
     return GPUBLAS_OK;
 }
 
@@ -197,6 +198,8 @@ static enum gpublas_status run_on(struct gpublas_queue *queue, const struct requ
     union result value = {.as_COMPLEX_DOUBLE = 0};
     struct call call = request->call;
     call.result = &value;
+    if (is_driver_batch(call.routine.family))
+        call = call_of_member(&call, 0);
     if (members.length < call.batch) {
         call.batch = 1;
         call.stride_a = call.stride_b = call.stride_c = 0;
@@ -211,8 +214,9 @@ static enum gpublas_status run_on(struct gpublas_queue *queue, const struct requ
         TRY(call_lapack(request, call));
     else
         call_blas(request, call);
-    enum gpublas_status status =
-        request->result ? result_deliver(queue, request->result, &value) : GPUBLAS_OK;
+    enum gpublas_status status = request->result
+                                     ? result_deliver(queue, request->result, members.start, &value)
+                                     : GPUBLAS_OK;
     for (int i = 0; i < request->array_count; i++)
         for (int64_t member = 0; member < members.length && status == GPUBLAS_OK; member++)
             if (request->arrays[i].is_output)
@@ -238,7 +242,8 @@ enum gpublas_status request_run_by_host(struct gpublas_queue *queue, const struc
     if (!hosts_own(NAMING_PLAIN, is_of_driver(request) ? call->routine.id : ROUTINE_dgemm))
         return FAIL(GPUBLAS_UNAVAILABLE,
                     is_of_driver(request) ? NO_LAPACK_MESSAGE : NO_HOST_MESSAGE);
-    const int64_t count = larger(call->batch, 1), at_once = is_scattered(request) ? 1 : count;
+    const int64_t count = larger(call->batch, 1),
+                  at_once = is_of_driver(request) || is_scattered(request) ? 1 : count;
     for (int64_t first = 0; first < count; first += at_once) {
         struct host_array operands[OPERAND_COUNT] = {0};
         const enum gpublas_status status =

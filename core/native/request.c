@@ -179,9 +179,10 @@ static enum gpublas_status describe_driver(const struct gpublas_queue *queue,
     struct problem *problem = &request->problem;
     *problem = problem_of(&request->call);
     problem->precision = request->precision;
-    request->has_work = problem_has_work(problem);
+    request->has_work = result_count(request) > 0 && problem_has_work(problem);
     for (enum operand i = 0; request->has_work && i < OPERAND_COUNT; i++)
-        TRY(bind_view(queue, request, &problem->operands[i], 1, driver_writes(problem->driver, i)));
+        TRY(bind_view(queue, request, &problem->operands[i], result_count(request),
+                      driver_writes(problem->driver, i)));
     return GPUBLAS_OK;
 }
 
@@ -191,9 +192,10 @@ static enum gpublas_status bind_result(const struct gpublas_queue *queue, struct
     const struct gpublas_array *array = &request->result->array;
     struct gpublas_view *view = result_view(request);
     view->type = yields_rcond(request) ? view->type : array->type;
-    if (request->result->host)
+    if (request->result->host || result_count(request) == 0)
         return GPUBLAS_OK;
-    TRY(array_check(queue->context, request->function, name_of(request, array), array, 1));
+    TRY(array_check(queue->context, request->function, name_of(request, array), array,
+                    result_count(request)));
     if (!yields_rcond(request)) {
         view->buffer = array->buffer->memory.buffer;
         view->offset = array->offset;

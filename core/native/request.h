@@ -57,6 +57,12 @@ static inline bool yields_rcond(const struct request *request)
     return is_of_driver(request) && yield_of(request->call.routine.family) == YIELDS_RCOND;
 }
 
+/* The elements of its result. */
+static inline int64_t result_count(const struct request *request)
+{
+    return is_driver_batch(request->call.routine.family) ? request->call.batch : 1;
+}
+
 /* Where a device writes a reduction or info. It has a buffer only if the caller gave one. */
 static inline struct gpublas_view *result_view(struct request *request)
 {
@@ -82,8 +88,9 @@ enum gpublas_status request_run(struct gpublas_queue *queue, struct request *req
  * that has declined it. Returns when the work is done. */
 enum gpublas_status request_run_by_host(struct gpublas_queue *queue, const struct request *request);
 
-/* Gives the caller a result that has come to be on the host. An upload is only queued. */
+/* Gives the caller an element of a result that has come to be on the host.
+ * An upload is only queued. */
 enum gpublas_status result_deliver(struct gpublas_queue *queue, const struct gpublas_result *result,
-                                   union result *value);
+                                   int64_t index, union result *value);
 
 #endif

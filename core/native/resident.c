@@ -187,10 +187,11 @@ static enum gpublas_status place(const struct gpu *gpu, struct request *request,
     TRY(gpublas_buffer_new(gpu->context, view.type, capped_product(size, members),
                            &operand->array));
     const struct parameter *leading = operand->parameter + 1;
-    if (leading->kind == PARAMETER_INTEGER)
+    const bool has_leading = leading->kind == PARAMETER_INTEGER && view.type != GPUBLAS_I64;
+    if (has_leading)
         PARAMETER_FIELD(int64_t, &request->call, leading) = smaller(view.column_stride, view.rows);
     if (view.batch_stride)
-        PARAMETER_FIELD(int64_t, &request->call, leading + 1) = size;
+        PARAMETER_FIELD(int64_t, &request->call, leading + has_leading) = size;
     operand->lines = view;
     operand->members = members;
     operand->is_output = is_output;
@@ -205,7 +206,8 @@ static enum gpublas_status place_all(const struct gpu *gpu, struct request *requ
         struct problem given = problem_as_given(&call);
         given.a = call.uplo ? operand_triangle(&call, given.a, 0) : given.a;
         for (enum operand i = 0; i < OPERAND_COUNT; i++)
-            TRY(place(gpu, request, given.operands[i], 1, true, driver_writes(given.driver, i)));
+            TRY(place(gpu, request, given.operands[i], result_count(request), true,
+                      driver_writes(given.driver, i)));
         return GPUBLAS_OK;
     }
     struct gpublas_op op;
@@ -236,8 +238,8 @@ static enum gpublas_status place_and_run(const struct gpu *gpu, struct request *
 
 /* ---- The call */
 
-/* `call` has 64-bit pivots, and any rcond, on the host. With a reason to stay on the host, that
- * works on copies of the GPU's arrays. */
+/* `call` has 64-bit pivots and infos, and any rcond, on the host. With a reason to stay on the
+ * host, that works on copies of the GPU's arrays. */
 static enum gpublas_status run_request(const struct gpu *gpu, const struct call *call,
                                        const char *stays_on_host, double start)
 {
@@ -245,8 +247,9 @@ static enum gpublas_status run_request(const struct gpu *gpu, const struct call 
     const enum yield yield =
         is_driver(routine->family) ? yield_of(routine->family) : YIELDS_NOTHING;
     const struct gpublas_result result =
-        yield == YIELDS_RCOND ? gpublas_to_host(real_type_of(routine->type), call->rcond)
-                              : gpublas_to_host(GPUBLAS_I64, call->result);
+        yield == YIELDS_RCOND
+            ? gpublas_to_host(real_type_of(routine->type), call->rcond)
+            : gpublas_to_host(GPUBLAS_I64, call->infos ? call->infos : call->result);
     struct request request = {routine_names[routine->id], .call = *call,
                               .result = yield == YIELDS_NOTHING ? NULL : &result,
                               .stays_on_host = stays_on_host, .type = routine->type};
@@ -279,29 +282,58 @@ static const char *reason_to_stay_on_host(const struct call *call)
                                                               : NULL;
 }
 
-/* `wide` has room for the pivots twice: in 64 bits, and as the caller has them. */
+/* Copies `count` of the caller's integers, from its `first`, to or from 64-bit ones. `room` has
+ * space for as many. */
+static enum gpublas_status copy_integers(const struct gpu *gpu, enum gpublas_direction direction,
+                                         const struct call *given, void *callers, int64_t first,
+                                         int64_t count, int64_t *wide, void *room)
+{
+    const struct call narrow = {.pivots = room, .wide_pivots = given->wide_pivots};
+    const int64_t bytes = given->wide_pivots ? 8 : 4;
+    for (int64_t i = 0; direction == GPUBLAS_UPLOAD && i < count; i++)
+        pivot_set(&narrow, i, wide[i]);
+    TRY(copy_small(gpu, direction, room, (char *)callers + first * bytes, count * bytes));
+    for (int64_t i = 0; direction == GPUBLAS_DOWNLOAD && i < count; i++)
+        wide[i] = pivot_at(&narrow, i);
+    return GPUBLAS_OK;
+}
+
+/* Each member has `count`. Those with no gaps between them go together. */
+static enum gpublas_status copy_pivots(const struct gpu *gpu, enum gpublas_direction direction,
+                                       const struct call *given, int64_t count, int64_t *wide,
+                                       void *room)
+{
+    const int64_t members = member_count(given),
+                  at_once = given->stride_pivots == count ? members : 1;
+    for (int64_t i = 0; count > 0 && i < members; i += at_once)
+        TRY(copy_integers(gpu, direction, given, given->pivots, i * given->stride_pivots,
+                          at_once * count, wide + i * count, room));
+    return GPUBLAS_OK;
+}
+
+/* `wide` is zeros, with room for each member's pivots and info twice. */
 static enum gpublas_status run_with_pivots(const struct gpu *gpu, const struct call *given,
                                            int64_t *wide, int64_t count, double start)
 {
-    struct call call = *given, narrow = *given;
-    const int64_t pivot_bytes = count * (given->wide_pivots ? 8 : 4);
+    struct call call = *given;
+    const int64_t members = member_count(given);
+    int64_t *infos = wide + members * count, *room = infos + members;
     double rcond = 0;
     call.pivots = given->pivots ? wide : NULL;
+    call.infos = given->infos ? infos : NULL;
+    call.stride_pivots = given->infos ? count : 0;
     call.rcond = &rcond;
     call.wide_pivots = call.lacks_workspace = true;
-    narrow.pivots = wide + count;
-    TRY(copy_small(gpu, GPUBLAS_DOWNLOAD, narrow.pivots, given->pivots, pivot_bytes));
-    for (int64_t i = 0; i < count; i++)
-        wide[i] = pivot_at(&narrow, i);
+    TRY(copy_pivots(gpu, GPUBLAS_DOWNLOAD, given, count, wide, room));
 
     const enum gpublas_status status =
         run_request(gpu, &call, reason_to_stay_on_host(given), start);
     TRY(status == GPUBLAS_OUT_OF_MEMORY ? run_request(gpu, &call, REASON_OUT_OF_MEMORY, start)
                                         : status);
-    for (int64_t i = 0; i < count; i++)
-        pivot_set(&narrow, i, wide[i]);
     if (count > 0 && driver_writes(driver_of(call.routine.family), OPERAND_PIVOTS))
-        TRY(copy_small(gpu, GPUBLAS_UPLOAD, narrow.pivots, given->pivots, pivot_bytes));
+        TRY(copy_pivots(gpu, GPUBLAS_UPLOAD, given, count, wide, room));
+    if (given->infos)
+        TRY(copy_integers(gpu, GPUBLAS_UPLOAD, given, given->infos, 0, members, infos, room));
     return copy_small(gpu, GPUBLAS_UPLOAD, &rcond, given->rcond,
                       given->rcond ? gpublas_type_bytes(real_type_of(call.routine.type)) : 0);
 }
@@ -314,7 +346,7 @@ static enum gpublas_status run_on_gpu(const struct gpu *gpu, const struct call *
                                      : (struct shapes){.pivots = 0};
     if (!is_workspace_query(call)) {
         const int64_t count = call->pivots ? shapes.pivots : 0;
-        int64_t *pivots = malloc((2 * count + 1) * sizeof *pivots);
+        int64_t *pivots = calloc(member_count(call) + 1, 2 * (count + 1) * sizeof *pivots);
         const enum gpublas_status status =
             pivots ? run_with_pivots(gpu, call, pivots, count, start) : OUT_OF_HOST_MEMORY();
         free(pivots);

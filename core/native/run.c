@@ -8,14 +8,35 @@
 #include "lapack/calls.h"
 #include "native/request.h"
 
-/* A result that is for the host, or for nobody, goes to the queue's own element. */
-static enum gpublas_status find_place_for(struct gpublas_queue *queue, struct gpublas_view *result)
+/* A result that is for the host, or for nobody, goes to the queue's own memory. */
+static enum gpublas_status find_place_for(struct gpublas_queue *queue, struct gpublas_view *result,
+                                          int64_t count)
 {
     struct device *device = &queue->context->device;
-    if (!queue->result.buffer)
-        TRY(device->plugin->alloc(device->handle, GPUBLAS_MEMORY_DEVICE, sizeof(union result),
-                                  &queue->result));
+    const size_t bytes = count * sizeof(union result);
+    if (queue->result.buffer && queue->result_bytes < bytes) {
+        const struct gpublas_memory outgrown = queue->result;
+        TRY(stream_finish(&queue->stream));
+        queue->result.buffer = NULL;
+        TRY(device->plugin->free(device->handle, outgrown));
+    }
+    if (!queue->result.buffer) {
+        TRY(device->plugin->alloc(device->handle, GPUBLAS_MEMORY_DEVICE, bytes, &queue->result));
+        queue->result_bytes = bytes;
+    }
     result->buffer = queue->result.buffer;
+    return stream_prepare(&queue->stream, &(struct dry_run){.transfers = count > 1});
+}
+
+/* In parts that a stream can take. */
+static enum gpublas_status fetch_result(struct stream *stream, struct gpublas_view view,
+                                        int64_t count, char *to)
+{
+    const int64_t element = (int64_t)gpublas_type_bytes(view.type),
+                  most = STREAM_TRANSFER_BYTES / element;
+    for (int64_t first = 0; first < count; first += most)
+        TRY(stream_fetch(stream, rows_of(view, span_from(first, most, count)),
+                         to + first * element));
     return GPUBLAS_OK;
 }
 
@@ -25,7 +46,7 @@ static enum gpublas_status run_on_device(struct gpublas_queue *queue, struct req
     const struct gpublas_result *result = request->result;
     struct gpublas_view *view = result_view(request);
     if (!view->buffer && (result || is_of_driver(request)))
-        TRY(find_place_for(queue, view));
+        TRY(find_place_for(queue, view, result ? result_count(request) : 1));
     double rcond = 0;
     if (is_of_driver(request)) {
         struct problem problem = request->problem;
@@ -37,10 +58,10 @@ static enum gpublas_status run_on_device(struct gpublas_queue *queue, struct req
     if (result && yields_rcond(request)) {
         union result value;
         element_write(result->array.type, &value, 0, rcond);
-        TRY(result_deliver(queue, result, &value));
+        TRY(result_deliver(queue, result, 0, &value));
         TRY(stream_finish(stream));
     } else if (result && result->host) {
-        TRY(stream_fetch(stream, *view, result->host));
+        TRY(fetch_result(stream, *view, result_count(request), result->host));
     }
     /* To record the precision that was really used, we have to wait for the guard. */
     if (stream->verdict_count > 0) {
@@ -54,8 +75,11 @@ enum gpublas_status request_run_checked(struct gpublas_queue *queue, struct requ
 {
     static union result no_info; /* outlives its upload, which is only queued */
     request->reason = request->has_work ? REASON_RESIDENT : REASON_NO_WORK;
-    if (!request->has_work)
-        return request->result ? result_deliver(queue, request->result, &no_info) : GPUBLAS_OK;
+    if (!request->has_work) {
+        for (int64_t i = 0; request->result && i < result_count(request); i++)
+            TRY(result_deliver(queue, request->result, i, &no_info));
+        return GPUBLAS_OK;
+    }
     if (request->stays_on_host) {
         request->reason = request->stays_on_host;
     } else if (!queue->context->is_host) {

@@ -41,6 +41,7 @@ double blas_multiply_adds(const struct call *call)
         return m * n / 2;
     case FAMILY_TRMM:
     case FAMILY_TRSM:
+    case FAMILY_TRSM_STRIDED:
     case FAMILY_SYRK:
     case FAMILY_HERK:
     case FAMILY_GEMMTR:
@@ -54,14 +55,33 @@ double blas_multiply_adds(const struct call *call)
 
 bool call_is_within(const struct call *call, int64_t limit)
 {
-    const int64_t integers[] = {call->m,        call->n,        call->k,     call->kl,
-                                call->ku,       call->lda,      call->ldb,   call->ldc,
-                                call->incx,     call->incy,     call->batch, call->stride_a,
-                                call->stride_b, call->stride_c, call->nb,    call->ldt};
+    const int64_t integers[] = {
+        call->m,        call->n,        call->k,    call->kl,   call->ku,           call->lda,
+        call->ldb,      call->ldc,      call->incx, call->incy, call->batch,        call->stride_a,
+        call->stride_b, call->stride_c, call->nb,   call->ldt,  call->stride_pivots};
     for (int i = 0; i < COUNT_OF(integers); i++)
         if (integers[i] > limit || integers[i] < -limit - 1)
             return false;
     return true;
+}
+
+static void *advanced(void *array, int64_t count, size_t element_bytes)
+{
+    return array ? (char *)array + count * (int64_t)element_bytes : NULL;
+}
+
+struct call call_of_member(const struct call *batch, int64_t member)
+{
+    const size_t element = gpublas_type_bytes(batch->routine.type);
+    struct call call = *batch;
+    call.routine = routine_table[member_routine(batch->routine.id)];
+    call.a = advanced(batch->a, member * batch->stride_a, element);
+    call.b = advanced(batch->b, member * batch->stride_b, element);
+    call.c = advanced(batch->c, member * batch->stride_c, element);
+    call.pivots =
+        advanced(batch->pivots, member * batch->stride_pivots, batch->wide_pivots ? 8 : 4);
+    call.batch = call.stride_a = call.stride_b = call.stride_c = call.stride_pivots = 0;
+    return call;
 }
 
 struct gpublas_scalar scalar_read(enum gpublas_type type, const void *from)
@@ -83,7 +103,7 @@ void scalar_write(enum gpublas_type type, struct gpublas_scalar scalar, void *to
 #define DRIVER_LIST(name, family, yields, ...) LIST_FOR(family, __VA_ARGS__)
 
 static const struct parameter *const lists[] = {BLAS_FAMILIES(BLAS_LIST)
-                                                    DRIVERS(DRIVER_LIST, PARAMETER)};
+                                                    DRIVERS_AND_BATCHES(DRIVER_LIST, PARAMETER)};
 
 const struct parameter *parameters_of(enum family family) { return lists[family]; }
 
@@ -99,6 +119,6 @@ const struct parameter *parameter_named(enum family family, const char *name)
 
 enum yield yield_of(enum family family)
 {
-    static const enum yield yields[] = {DRIVERS(YIELD, NO_ARGUMENT)};
+    static const enum yield yields[] = {DRIVERS_AND_BATCHES(YIELD, NO_ARGUMENT)};
     return yields[family];
 }

@@ -32,18 +32,22 @@ struct call {
     bool row_major; /* as the caller gave it; see to_column_major */
     bool bad_layout;
     bool takes_conjugate_flag; /* validation accepts OpenBLAS's R: conjugate, without transposing */
+    bool wide_pivots;          /* they are 64-bit integers, not 32-bit ones */
+    bool lacks_workspace;      /* so lwork means nothing */
+    bool refuses_nan;          /* as LAPACKE does */
     uint8_t conjugations;
     int64_t m, n, k, kl, ku;
     const void *alpha, *beta;
     void *a, *b, *c, *x, *y;
     int64_t lda, ldb, ldc, incx, incy;
-    int64_t batch, stride_a, stride_b, stride_c, group_count;
+    int64_t batch, stride_a, stride_b, stride_c;
+    union { /* since calls lie on the program's stack, where room is short */
+        int64_t group_count, stride_pivots;
+    };
     void *pivots, *tau, *t, *rcond, *work, *extra_work;
+    void *infos; /* of a batch of drivers, as wide as its pivots */
     const void *anorm;
     int64_t nb, ldt, lwork;
-    bool wide_pivots;     /* they are 64-bit integers, not 32-bit ones */
-    bool lacks_workspace; /* so lwork means nothing */
-    bool refuses_nan;     /* as LAPACKE does */
     union result *result;
 };
 
@@ -61,6 +65,15 @@ static inline void pivot_set(const struct call *call, int64_t i, int64_t value)
     else
         ((int32_t *)call->pivots)[i] = (int32_t)value;
 }
+
+static inline void info_set(const struct call *call, int64_t member, int64_t value)
+{
+    pivot_set(&(struct call){.pivots = call->infos, .wide_pivots = call->wide_pivots}, member,
+              value);
+}
+
+/* One member of a strided batch, as a call of its own with the same `result`. */
+struct call call_of_member(const struct call *batch, int64_t member);
 
 /* Whether the call only asks for the best lwork, in work[0]. */
 ALWAYS_INLINE bool is_workspace_query(const struct call *call) { return call->lwork == -1; }

@@ -50,18 +50,43 @@
     ROW(X, gecon,  gecon,  GECON,  RCOND,   NORM_(_) N_(_) IN_(_, a) ANORM_(_) RCOND_(_)) \
     ROW(X, pocon,  pocon,  POCON,  RCOND,   UPLO_(_) N_(_) IN_(_, a) ANORM_(_) RCOND_(_)) \
     ROW(X, trcon,  trcon,  TRCON,  RCOND,   NORM_(_) UPLO_(_) _(DIAG, diag) N_(_) IN_(_, a) RCOND_(_))
+
+/* Strided batches of some of those, with MKL's arguments. Their `info` is an array. Each family is
+ * its members', with _STRIDED added. */
+#define STRIDE_(_, array)  _(INTEGER, stride_##array)
+#define INS_(_, matrix)    IN_(_, matrix) STRIDE_(_, matrix)
+#define INOUTS_(_, matrix) INOUT_(_, matrix) STRIDE_(_, matrix)
+#define PIVOTS_INS_(_)     PIVOTS_IN_(_) STRIDE_(_, pivots)
+#define PIVOTS_OUTS_(_)    PIVOTS_OUT_(_) STRIDE_(_, pivots)
+#define STRIDED_(ROW, X, _, stem, family, yields, ...) \
+    ROW(X, stem##_batch_strided, stem##_batch_strided, family##_STRIDED, yields, __VA_ARGS__ _(INTEGER, batch))
+
+#define BATCH_ROWS_(B, ROW, X, _) \
+    B(ROW, X, _, getrf, GETRF, INFO,    M_(_) N_(_) INOUTS_(_, a) PIVOTS_OUTS_(_)) \
+    B(ROW, X, _, getrs, GETRS, NOTHING, TRANS_(_) N_(_) NRHS_(_) INS_(_, a) PIVOTS_INS_(_) INOUTS_(_, b)) \
+    B(ROW, X, _, gesv,  GESV,  INFO,    N_(_) NRHS_(_) INOUTS_(_, a) PIVOTS_OUTS_(_) INOUTS_(_, b)) \
+    B(ROW, X, _, getri, GETRI, INFO,    N_(_) INOUTS_(_, a) PIVOTS_INS_(_) LWORK_(_)) \
+    B(ROW, X, _, potrf, POTRF, INFO,    UPLO_(_) N_(_) INOUTS_(_, a)) \
+    B(ROW, X, _, potrs, POTRS, NOTHING, UPLO_(_) N_(_) NRHS_(_) INS_(_, a) INOUTS_(_, b)) \
+    B(ROW, X, _, posv,  POSV,  INFO,    UPLO_(_) N_(_) NRHS_(_) INOUTS_(_, a) INOUTS_(_, b))
 /* clang-format on */
+
+#define BATCH_TABLE(ROW, X, _) BATCH_ROWS_(STRIDED_, ROW, X, _)
+#define DRIVER_AND_BATCH_TABLE(ROW, X, _) DRIVER_TABLE(ROW, X, _) BATCH_TABLE(ROW, X, _)
 
 /* X(name, FAMILY, yields, ...) for each row, ending in what `_` makes of its arguments. */
 #define DRIVERS(X, _) DRIVER_TABLE(DRIVER_ROW, X, _)
+#define DRIVERS_AND_BATCHES(X, _) DRIVER_AND_BATCH_TABLE(DRIVER_ROW, X, _)
 #define DRIVER_ROW(X, real, complex, family, yields, ...) X(real, family, yields, __VA_ARGS__)
 
 /* X(FAMILY) for each. */
 #define DRIVER_FAMILIES(X) DRIVER_TABLE(DRIVER_FAMILY, X, NO_ARGUMENT)
+#define BATCH_FAMILIES(X) BATCH_TABLE(DRIVER_FAMILY, X, NO_ARGUMENT)
 #define DRIVER_FAMILY(X, real, complex, family, ...) X(family)
 
 /* Their rows in the table of routines. The result is `info`. */
 #define DRIVER_ROUTINES(X) DRIVER_TABLE(DRIVER_TYPES, X, NO_ARGUMENT)
+#define BATCH_ROUTINES(X) BATCH_TABLE(DRIVER_TYPES, X, NO_ARGUMENT)
 #define DRIVER_TYPES(X, real, complex, family, ...)                                                \
     X(s, s##real, family, INDEX)                                                                   \
     X(d, d##real, family, INDEX) X(c, c##complex, family, INDEX) X(z, z##complex, family, INDEX)

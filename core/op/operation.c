@@ -11,7 +11,7 @@ struct gpublas_op operation_of(enum gpublas_primitive primitive, enum gpublas_va
 enum operation_kind operation_kind(const struct gpublas_op *op)
 {
     if (op->a.structure)
-        return KIND_SQUARE_INPUT;
+        return op->batch > 1 ? KIND_BATCH : KIND_SQUARE_INPUT;
     if (op->c.structure || op->variant == GPUBLAS_PLUS_MIRROR)
         return KIND_TRIANGLE_OUTPUT;
     return op->batch > 1 ? KIND_BATCH : KIND_PRODUCT;

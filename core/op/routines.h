@@ -45,7 +45,8 @@
     ALL_(X, gemm, GEMM)      ALL_(X, symm, SYMM)      COMPLEX_(X, hemm, HEMM) \
     ALL_(X, trmm, TRMM)      ALL_(X, trsm, TRSM) \
     ALL_(X, syrk, SYRK)      ALL_(X, syr2k, SYR2K)    COMPLEX_(X, herk, HERK)  COMPLEX_(X, her2k, HER2K) \
-    ALL_(X, gemmtr, GEMMTR)  ALL_(X, gemmt, GEMMTR)   ALL_(X, gemm_batch_strided, GEMM_STRIDED)
+    ALL_(X, gemmtr, GEMMTR)  ALL_(X, gemmt, GEMMTR)   ALL_(X, gemm_batch_strided, GEMM_STRIDED) \
+    ALL_(X, trsm_batch_strided, TRSM_STRIDED)
 
 /* These have entries that follow no pattern. */
 #define OMATCOPIES(X) ALL_(X, omatcopy, OMATCOPY)
@@ -53,7 +54,7 @@
 
 #define ROUTINES(X) \
     VECTOR_SUBROUTINES(X) REAL_FUNCTIONS(X) COMPLEX_FUNCTIONS(X) INDEX_FUNCTIONS(X) MATRIX_SUBROUTINES(X) \
-    OMATCOPIES(X) GEMM_BATCHES(X) DRIVER_ROUTINES(X)
+    OMATCOPIES(X) GEMM_BATCHES(X) DRIVER_ROUTINES(X) BATCH_ROUTINES(X)
 
 #define VECTOR_SUBROUTINE_FAMILIES(X) \
     X(ROTG) X(ROTMG) X(AXPY) X(AXPBY) X(SCAL) X(RSCAL) X(COPY) X(SWAP) X(ROT) X(ROTM)
@@ -62,7 +63,7 @@
 #define MATRIX_FAMILIES(X) \
     X(GEMV) X(GBMV) X(SYMV) X(SBMV) X(SPMV) X(TRMV) X(TBMV) X(TPMV) X(TRSV) X(TBSV) X(TPSV) \
     X(GER) X(GERC) X(SYR) X(SPR) X(SYR2) X(SPR2) X(OMATCOPY) \
-    X(GEMM) X(GEMMTR) X(GEMM_STRIDED) X(GEMM_BATCH) X(SYMM) X(HEMM) X(TRMM) X(TRSM) \
+    X(GEMM) X(GEMMTR) X(GEMM_STRIDED) X(GEMM_BATCH) X(SYMM) X(HEMM) X(TRMM) X(TRSM) X(TRSM_STRIDED) \
     X(SYRK) X(HERK) X(SYR2K) X(HER2K)
 #define BLAS_FAMILIES(X) VECTOR_SUBROUTINE_FAMILIES(X) FUNCTION_FAMILIES(X) MATRIX_FAMILIES(X)
 /* clang-format on */
@@ -71,11 +72,14 @@
 enum routine { ROUTINES(ROUTINE_ENUMERATOR) ROUTINE_COUNT };
 
 #define FAMILY_ENUMERATOR(family) FAMILY_##family,
-enum family { BLAS_FAMILIES(FAMILY_ENUMERATOR) DRIVER_FAMILIES(FAMILY_ENUMERATOR) FAMILY_COUNT };
+#define FAMILIES(X) BLAS_FAMILIES(X) DRIVER_FAMILIES(X) BATCH_FAMILIES(X)
+enum family { FAMILIES(FAMILY_ENUMERATOR) FAMILY_COUNT };
 
 enum { FIRST_DRIVER_FAMILY = FAMILY_HER2K + 1 };
 
 static inline bool is_driver(enum family family) { return (int)family >= FIRST_DRIVER_FAMILY; }
+
+static inline bool is_driver_batch(enum family family) { return family >= FAMILY_GETRF_STRIDED; }
 
 static inline bool is_level_3(enum family family)
 {
@@ -88,12 +92,19 @@ static inline bool may_gain(enum family family) { return is_level_3(family) || i
 /* Whether it has a square matrix on one side. */
 static inline bool is_sided(enum family family)
 {
-    return family >= FAMILY_SYMM && family <= FAMILY_TRSM;
+    return family >= FAMILY_SYMM && family <= FAMILY_TRSM_STRIDED;
+}
+
+/* Whether that matrix is a triangle. */
+static inline bool is_triangular(enum family family)
+{
+    return is_sided(family) && family >= FAMILY_TRMM;
 }
 
 static inline bool is_batch(enum family family)
 {
-    return family == FAMILY_GEMM_STRIDED || family == FAMILY_GEMM_BATCH;
+    return family == FAMILY_GEMM_STRIDED || family == FAMILY_GEMM_BATCH ||
+           family == FAMILY_TRSM_STRIDED || is_driver_batch(family);
 }
 
 static inline bool has_only_scalars(enum family family)
@@ -146,6 +157,9 @@ static inline enum gpublas_type type_of_result(enum result_kind kind)
 
 extern const char *const routine_names[ROUTINE_COUNT];
 extern const struct routine_traits routine_table[ROUTINE_COUNT];
+
+/* The routine that a batch applies to each of its members; any other is its own. */
+enum routine member_routine(enum routine routine);
 
 /* Finds a routine by its plain name, in any case. Returns NULL if there is none. */
 const struct routine_traits *routine_named(const char *name);

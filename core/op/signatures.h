@@ -78,6 +78,9 @@
     TRANS_(_) _(TRANS, trans_b) M_(_) N_(_) K_(_) ALPHA_(_) \
     A_(_) _(INTEGER, stride_a) B_(_) _(INTEGER, stride_b) \
     BETA_(_) C_(_) _(INTEGER, stride_c) _(INTEGER, batch)
+#define SIGNATURE_TRSM_STRIDED(_) \
+    SIDE_(_) TRIANGLE_(_) M_(_) N_(_) ALPHA_(_) \
+    A_(_) _(INTEGER, stride_a) B_(_) _(INTEGER, stride_b) _(INTEGER, batch)
 /* Of one group. */
 #define SIGNATURE_GEMM_BATCH(_) SIGNATURE_GEMM(_) _(INTEGER, group_count) _(INTEGER, batch)
 /* The native API's gemm_batch, which has one group. */

@@ -45,7 +45,8 @@ bool routine_has_spelling(enum routine routine, enum spelling spelling)
     if (spelling == SPELLING_SUB)
         return traits->result != RESULT_NOTHING && !is_driver(traits->family);
     const enum interface interface = spelling_table[spelling].interface;
-    return interface == INTERFACE_FORTRAN || is_lapacke(interface) == is_driver(traits->family);
+    return interface == INTERFACE_FORTRAN ||
+           (is_lapacke(interface) == is_driver(traits->family) && !is_driver_batch(traits->family));
 }
 
 struct symbol_name routine_symbol(enum routine routine, enum spelling spelling)

@@ -35,6 +35,12 @@ static struct rules least_leading(const struct call *call)
     case FAMILY_HEMM:
     case FAMILY_TRSM:
         return (struct rules){call->side == 'L' ? m : n, m_by_n, .ldc = m_by_n};
+    case FAMILY_TRSM_STRIDED:
+        return (struct rules){call->side == 'L' ? m : n, m_by_n,
+                              .bad_size = members_overlap(call, call->stride_b, call->ldb, m_by_n,
+                                                          least_for(call, m, n, 'T'))
+                                              ? "stride_b"
+                                              : NULL};
     case FAMILY_SYRK:
     case FAMILY_HERK:
     case FAMILY_SYR2K:

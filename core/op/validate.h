@@ -16,6 +16,13 @@ struct rules {
     const char *bad_size;              /* one that breaks a rule such as k <= n; else NULL */
 };
 
+/* Whether a batch's matrices, each of so many lines of this length, are less than one apart. */
+static inline bool members_overlap(const struct call *call, int64_t stride, int64_t leading,
+                                   int64_t length, int64_t lines)
+{
+    return call->batch > 1 && length > 0 && lines > 0 && stride < capped_product(leading, lines);
+}
+
 struct rules blas_rules(const struct call *call);
 
 struct bad_argument bad_argument_under(const struct call *call, struct rules rules);

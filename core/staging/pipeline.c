@@ -53,9 +53,10 @@ static enum gpublas_status launch(struct pipeline *pipeline)
     const struct gpublas_plugin *plugin = pipeline->link.plugin;
     struct stream *stream = &pipeline->streams[pipeline->launched % PIPELINE_STREAMS];
     TRY(link_hold(&pipeline->link, stream->queue));
-    if (!view_is_empty(&step->op.c)) {
+    if (step->emit || !view_is_empty(&step->op.c)) {
         struct dry_run dry_run;
-        pipeline->refusal = emitter_run(stream, emit_operation, &step->op, &dry_run);
+        pipeline->refusal = step->emit ? emitter_run(stream, step->emit, step->subject, &dry_run)
+                                       : emitter_run(stream, emit_operation, &step->op, &dry_run);
         if (pipeline->refusal != GPUBLAS_OK)
             return pipeline->refusal == GPUBLAS_DEVICE_FAULT ? GPUBLAS_DEVICE_FAULT : GPUBLAS_OK;
         dry_run_add(&pipeline->dry_run, &dry_run);

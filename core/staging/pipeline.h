@@ -2,7 +2,7 @@
 #ifndef GPUBLAS_STAGING_PIPELINE_H
 #define GPUBLAS_STAGING_PIPELINE_H
 
-#include "device/stream.h"
+#include "device/emitter.h"
 #include "staging/link.h"
 #include "staging/plan.h"
 
@@ -16,6 +16,8 @@ struct pipeline_step {
     /* Filled in by the caller. Earlier steps' uploads come first too. */
     struct transfer uploads[3];
     struct gpublas_op op; /* skipped if it has no outputs */
+    emit_function *emit;  /* if not NULL, this and its subject take the op's place */
+    const void *subject;
     struct transfer download;
     /* How many steps must have finished before its uploads begin, and before its op does. */
     int64_t uploads_after, launches_after;

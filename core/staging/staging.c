@@ -221,7 +221,7 @@ enum gpublas_status staging_reserve(struct device *device, int64_t bytes, int64_
     struct stream *streams = staging->pipeline.streams;
     streams[0].scratch_limit = device->memory_budget - staging->workspace_bytes;
     *workspace = (struct workspace){staging->workspace.buffer, &staging->pipeline.link, streams,
-                                    staging->events};
+                                    staging->events, &staging->pipeline};
     return stream_reserve(streams, scratch_bytes);
 }
 

@@ -36,6 +36,7 @@ struct workspace {
     struct link *link;
     struct stream *stream;
     struct gpublas_plugin_event *(*events)[2]; /* a pair for each mark */
+    struct pipeline *pipeline;                 /* that has the link and the stream */
 };
 
 /* Waits for the device's lease. If this thread has it already, as when a driver calls the host's

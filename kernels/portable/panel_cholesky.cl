@@ -5,8 +5,8 @@
  * registers. Once a column of patches is finished it is written out, and the others move up the
  * diagonal, so that no register needs an index. */
 #include "device_math.h"
+#include "pivots.h"
 #include "storage.h"
-#include "unfused.h"
 
 #define PATCH 16
 #define PATCHES (TRI_ORDER / PATCH)
@@ -50,24 +50,6 @@ FUNCTION void retire_patches(struct share *mine, GLOBAL stored *c, struct shape 
         for (int q = 1; q <= p; q++)
             mine->x[p - 1][q - 1] = mine->x[p][q];
     }
-}
-
-/* The reference multiplies a lower triangle's column by the root's reciprocal, but divides the row
- * of an upper one, which is here transposed. Markstein's correction turns the one into the other.
- */
-FUNCTION real over_root(real x, real root, real reciprocal, bool is_upper)
-{
-    const real product = rounded_product(x, reciprocal);
-    if (!is_upper)
-        return product;
-    const real quotient = fma(fma(-product, root, x), reciprocal, product);
-    return quotient == quotient ? quotient : product;
-}
-
-FUNCTION element scaled(element x, real root, real reciprocal, bool is_upper)
-{
-    return make_element(over_root(real_part(x), root, reciprocal, is_upper),
-                        over_root(imaginary_part(x), root, reciprocal, is_upper));
 }
 
 /* Finishes column k of the first patches, which is in `column`, and takes its part out of the later

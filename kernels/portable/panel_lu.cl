@@ -3,9 +3,9 @@
  *
  * A thread keeps one row in registers. Rows never move: each only follows its position. Step j
  * eliminates column j - 1 and then nominates, in scratch, each block's best row for column j. */
+#include "pivots.h"
 #include "steps.h"
 #include "storage.h"
-#include "unfused.h"
 
 /* What is left of a row. It shifts after each elimination, so that the current column is always
  * x[0] and no register needs an index. */
@@ -50,18 +50,13 @@ struct candidate {
 
 FUNCTION struct candidate better_of(struct candidate p, struct candidate q)
 {
-    return q.size > p.size || (q.size == p.size && q.position < p.position) ? q : p;
+    return outranks(q.size, q.position, p.size, p.position) ? q : p;
 }
 
-/* As in iamax, a NaN wins if it comes first, and is passed over otherwise. */
 FUNCTION struct candidate candidate_of(const struct row *mine, int j)
 {
-    const real size = fabs(real_part(mine->x[0])) + fabs(imaginary_part(mine->x[0]));
-    const real of_nan = mine->position == j ? (real)INFINITY : -1;
-    const struct candidate own = {mine->position < j ? -2
-                                  : size == size     ? size
-                                                     : of_nan,
-                                  mine->position, row_index()};
+    const struct candidate own = {pivot_size(mine->x[0], mine->position, j), mine->position,
+                                  row_index()};
     return own;
 }
 
@@ -129,23 +124,8 @@ FUNCTION struct candidate elect(struct ballot ballot, int blocks, SHARED struct 
 
 /* ---- Elimination */
 
-#if REAL_BITS == 64
-#define SAFE_MINIMUM 0x1p-1022
-#else
-#define SAFE_MINIMUM 0x1p-126F
-#endif
-
 /* Columns past the panel's end are skipped in groups of this many. */
 #define GROUP 8
-
-/* By the pivot's reciprocal, unless that might overflow. */
-FUNCTION element multiplier_of(element x, element pivot)
-{
-    const bool is_tiny =
-        fabs(real_part(pivot)) < SAFE_MINIMUM && fabs(imaginary_part(pivot)) < SAFE_MINIMUM;
-    const element quotient = unfused_divide(is_tiny ? x : one(), pivot);
-    return is_zero(pivot) ? x : is_tiny ? quotient : unfused_multiply(quotient, x);
-}
 
 /* Finished rows go through the motions, since PoCL 3.1 miscompiles a branch around it all. */
 FUNCTION void eliminate(struct row *mine, GLOBAL stored *c, struct shape shape, int j,

@@ -1,4 +1,5 @@
-/* Exchanges rows of the m x n matrix c, by the k pivots in a. A block takes `span` columns.
+/* Exchanges rows of the m x n matrix c, by the k pivots in a, for each of a batch. A block takes
+ * `span` columns.
  *
  * Making the exchanges in turn would wait for memory k times. So the block takes a round of pivots
  * at once: each thread traces where its two rows' final contents come from, and all
@@ -66,7 +67,11 @@ KERNEL(BLOCK_THREADS) permute(KERNEL_PARAMETERS)
 {
     SHARED_ARRAY int partners[BLOCK_THREADS];
     const bool is_backward = shape.variant == VARIANT_BACKWARD;
-    const long start = BLOCK_INDEX * shape.span, end = smaller(start + shape.span, shape.n);
+    const int member = BLOCK_INDEX / (int)shape.tiles;
+    shape.a.offset += member * shape.a.batch_stride;
+    shape.c.offset += member * shape.c.batch_stride;
+    const long start = BLOCK_INDEX % (int)shape.tiles * shape.span,
+               end = smaller(start + shape.span, shape.n);
     const int rounds = ((int)shape.k + BLOCK_THREADS - 1) / BLOCK_THREADS;
     for (int round = 0; round < rounds; round++) {
         const int top = (is_backward ? rounds - 1 - round : round) * BLOCK_THREADS;

@@ -19,7 +19,7 @@ double bytes_moved(const struct gpublas_op *op)
     /* An exchange reads and writes two elements, one of which costs a whole cache line. */
     const double exchange_bytes = 128;
     if (op->primitive == GPUBLAS_PERMUTE)
-        return exchange_bytes * (double)op->a.rows * (double)op->c.columns;
+        return exchange_bytes * (double)op->batch * (double)op->a.rows * (double)op->c.columns;
     return (double)op->batch * (bytes_in(&op->a) + bytes_in(&op->b) + bytes_in(&op->c));
 }
 

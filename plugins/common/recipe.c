@@ -19,8 +19,7 @@ enum {
     COALESCED_THREADS = 32,
 };
 
-/* The least power of 2 that holds `count`, but at most `limit`. */
-static int64_t threads_for(int64_t count, int64_t limit)
+int64_t threads_for(int64_t count, int64_t limit)
 {
     int64_t threads = 1;
     while (threads < count && threads < limit)
@@ -71,8 +70,8 @@ static enum gpublas_status read_built_choice(const struct gpublas_op *op, struct
     return GPUBLAS_OK;
 }
 
-static void add_launch(struct recipe *recipe, const char *entry, int64_t tiles,
-                       int64_t blocks_for_each, struct shape shape)
+void add_launch(struct recipe *recipe, const char *entry, int64_t tiles, int64_t blocks_for_each,
+                struct shape shape)
 {
     int64_t blocks;
     if (__builtin_mul_overflow(tiles, blocks_for_each, &blocks))
@@ -149,15 +148,21 @@ static enum gpublas_status plan_pack(const struct gpublas_op *op, struct shape s
     return GPUBLAS_OK;
 }
 
+struct shape with_lower_triangle(const struct gpublas_op *op, struct shape shape)
+{
+    if (op->a.above > 0) {
+        shape.a = layout_reversed(shape.a, shape.m - 1);
+        shape.c = layout_with_rows_reversed(shape.c, shape.m - 1);
+    }
+    return shape;
+}
+
 static enum gpublas_status plan_tri(const struct gpublas_op *op, struct shape shape,
                                     struct recipe *recipe)
 {
     if (shape.m > TRI_ORDER || gpublas_scalar_is_zero(op->alpha))
         return fail(GPUBLAS_UNSUPPORTED, "it needs a small triangle, and an alpha that is not 0");
-    if (op->a.above > 0) {
-        shape.a = layout_reversed(shape.a, shape.m - 1);
-        shape.c = layout_with_rows_reversed(shape.c, shape.m - 1);
-    }
+    shape = with_lower_triangle(op, shape);
     add_launch(recipe, op->variant == GPUBLAS_TRI_SOLVE ? "tri_solve" : "tri_multiply",
                divide_up(shape.n, TRI_COLUMNS_FOR(recipe->arithmetic->is_complex)), shape.batch,
                shape);
@@ -254,8 +259,9 @@ static enum gpublas_status plan_permute(const struct gpublas_op *op, struct shap
     const int64_t blocks = op->spare > 0 ? larger(lround(LARGE_GPU_UNITS * (1 - op->spare)), 1)
                                          : INT64_C(4) * LARGE_GPU_UNITS;
     shape.k = op->a.rows;
-    shape.span = round_up(divide_up(larger(shape.n, 1), blocks), burst);
-    add_launch(recipe, "permute", divide_up(shape.n, shape.span), shape.k > 0, shape);
+    shape.span = round_up(divide_up(larger(shape.n, 1), divide_up(blocks, shape.batch)), burst);
+    add_launch(recipe, "permute", divide_up(shape.n, shape.span), shape.k > 0 ? shape.batch : 0,
+               shape);
     return check_height(shape);
 }
 
@@ -321,6 +327,9 @@ static const enum kernel_variant variants[] = {
     [GPUBLAS_PANEL_LU] = VARIANT_PLAIN,
     [GPUBLAS_PANEL_CHOLESKY] = VARIANT_PLAIN,
     [GPUBLAS_PANEL_QR] = VARIANT_PLAIN,
+    [GPUBLAS_PANEL_GETRF] = VARIANT_PLAIN,
+    [GPUBLAS_PANEL_POTRF] = VARIANT_PLAIN,
+    [GPUBLAS_PACK_IF_FAILED] = VARIANT_PLAIN,
 };
 
 #define HAS_ROW(table, index) ((size_t)(index) < sizeof(table) / sizeof *(table))
@@ -388,7 +397,7 @@ enum gpublas_status recipe_for(const struct gpublas_op *op, struct recipe *recip
         scalar_parts_of(sums_nothing ? gpublas_real(0) : op->alpha, arithmetic->real_bits);
     recipe->beta = scalar_parts_of(op->beta, arithmetic->real_bits);
     recipe->scratch_bytes = 0;
-    TRY(primitives[op->primitive].plan(op, shape, recipe));
+    TRY((has_batch_kernel(op) ? plan_batch : primitives[op->primitive].plan)(op, shape, recipe));
     recipe->name = recipe->name ? recipe->name : recipe->kernel;
     if (op->kernel && strcmp(op->kernel, recipe->name) != 0)
         return fail(GPUBLAS_UNSUPPORTED, "the plugin has no such kernel");

@@ -50,4 +50,20 @@ struct shape shape_of(const struct gpublas_op *op);
 /* A gemm must name its kernel. */
 enum gpublas_status recipe_for(const struct gpublas_op *op, struct recipe *recipe);
 
+/* ---- For the planners of launches */
+
+/* The least power of 2 that holds `count`, but at most `limit`. */
+int64_t threads_for(int64_t count, int64_t limit);
+
+void add_launch(struct recipe *recipe, const char *entry, int64_t tiles, int64_t blocks_for_each,
+                struct shape shape);
+
+/* Of a tri. An upper triangle becomes a lower one by reversing the indices. */
+struct shape with_lower_triangle(const struct gpublas_op *op, struct shape shape);
+
+/* In batch_recipe.c. Whether the op is for the kernels that give a block several members. */
+bool has_batch_kernel(const struct gpublas_op *op);
+enum gpublas_status plan_batch(const struct gpublas_op *op, struct shape shape,
+                               struct recipe *recipe);
+
 #endif

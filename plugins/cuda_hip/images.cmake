@@ -10,6 +10,8 @@ macro(portable_kernel source)
     list(APPEND portable_kernels "${row}")
 endmacro()
 
+portable_kernel(batch_factor.cl batch_factor ${blas_types})
+portable_kernel(batch_solve.cl batch_solve ${blas_types})
 portable_kernel(gemm.cl portable_128x128x8 f32)
 portable_kernel(gemm.cl portable_128x64x8 f64 c32)
 portable_kernel(gemm.cl portable_64x64x8 ${blas_types} ${halves})

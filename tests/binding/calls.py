@@ -107,6 +107,7 @@ def valid_call(symbol, order, largest, seeded):
         "nb": 2 if routine.name[1:] == "geqrt" else 1,
         "anorm": 5,
         "stride": room**2,
+        "step": room,
         "batch": BATCH,
         "groups": 2,
         "members": [1, BATCH - 1],
@@ -114,6 +115,8 @@ def valid_call(symbol, order, largest, seeded):
         "position": 5,
         "length": 6,
     }
+    if "batch" in routine.arguments:
+        values |= {"pivots": values["pivots"] * BATCH, "info": [99] * BATCH}
     return Call(symbol, values, room)
 
 

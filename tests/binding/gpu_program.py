@@ -109,7 +109,8 @@ def contents(call, parameter):
     values = rng.uniform(-1, 1, (count, 2)) @ [1, 1j]
     if name in ("a", "lu"):
         values /= call.room
-        values[:: call.values["lda"] + 1] = 2
+        for member in values.reshape(calls.BATCH, -1):
+            member[:: call.values["lda"] + 1] = 2
     return (values if dtype.kind == "c" else values.real).astype(dtype)
 
 
@@ -184,7 +185,7 @@ def corners():
         changes += [{"lwork": -1}] * len(call.having({"lwork"}))
         changes += [dict.fromkeys("mnk", 0), dict.fromkeys(["m", "n", "k", "nb", "lda"], 1)]
         for change in changes:
-            changed = call.but(**change, pivots=[1] * 9) if "n" in change else call.but(**change)
+            changed = call.but(**change, pivots=[1] * 30) if "n" in change else call.but(**change)
             compare(changed, mixture(call, seeded), gpu, None)
 
 

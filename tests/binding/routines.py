@@ -55,6 +55,8 @@ sdcz | ?symm                          | side uplo m n alpha a lda b ldb beta c l
 cz   | ?hemm                          | side uplo m n alpha a lda b ldb beta c ldc
 sdcz | ?trmm                          | side uplo trans diag m n alpha a lda b ldb
 sdcz | ?trsm                          | side uplo trans diag m n alpha a lda b ldb
+sdcz | ?trsm_batch_strided            | side uplo trans diag m n alpha a lda stride \
+                                        b ldb stride batch
 sdcz | ?syrk                          | uplo trans n k alpha a lda beta c ldc
 cz   | ?herk                          | uplo trans n k ralpha a lda rbeta c ldc
 sdcz | ?syr2k                         | uplo trans n k alpha a lda b ldb beta c ldc
@@ -84,6 +86,13 @@ sdcz | ?gels                          | trans m n k a lda b ldb work lwork info
 sdcz | ?gecon                         | norm n a lda anorm rcond work more_work info
 sdcz | ?pocon                         | uplo n a lda anorm rcond work more_work info
 sdcz | ?trcon                         | norm uplo diag n a lda rcond work more_work info
+sdcz | ?getrf_batch_strided           | m n lu lda stride pivots step batch info
+sdcz | ?getrs_batch_strided           | trans n k a lda stride pivots step b ldb stride batch info
+sdcz | ?gesv_batch_strided            | n k lu lda stride pivots step b ldb stride batch info
+sdcz | ?getri_batch_strided           | n a lda stride pivots step work lwork batch info
+sdcz | ?potrf_batch_strided           | uplo n a lda stride batch info
+sdcz | ?potrs_batch_strided           | uplo n k a lda stride b ldb stride batch info
+sdcz | ?posv_batch_strided            | uplo n k a lda stride b ldb stride batch info
 """
 # These have no work on arrays, and so are never offloaded.
 HELPERS = """
@@ -100,7 +109,7 @@ SIZES = {"m", "n", "k", "kl", "ku", "nb"}
 LEADING_DIMENSIONS = {"lda", "ldb", "ldc", "ldt"}
 INCREMENTS = {"incx", "incy"}
 INTEGERS = SIZES | LEADING_DIMENSIONS | INCREMENTS
-INTEGERS |= {"stride", "batch", "groups", "members", "lwork", "info", "position"}
+INTEGERS |= {"stride", "step", "batch", "groups", "members", "lwork", "info", "position"}
 SCALARS = {"alpha", "beta", "ralpha", "rbeta"}
 MATRICES = {"a", "ab", "ap", "lu", "b", "c", "t"}
 WORKSPACES = {"work", "more_work"}
@@ -253,7 +262,7 @@ def lapacke_symbols(suffix="", integer="i"):
     return [
         Symbol(f"LAPACKE_{routine.name}{level}{suffix}", routine, f"lapacke{level}", integer)
         for routine in ROUTINES
-        if routine.group == "solvers"
+        if routine.group == "solvers" and "batch" not in routine.arguments
         for level in ("", "_work")
     ]
 

@@ -34,10 +34,12 @@ class WorkspaceQueries(Comparison):
         # Past a float's integers, where a block of columns wraps, and where n itself does.
         orders = [2**24 + 1, 2**25 + 1, 2**26 + 1, 2**31 - 1, 2**31 + 1, 2**32 + 1, 2**40 + 1]
         queries = [
-            call.but(lwork=-1, **dict.fromkeys(("m", "n", "k", "lda", "ldb", "ldc"), n))
+            call.but(lwork=-1, **dict.fromkeys(("m", "n", "k", "lda", "ldb", "ldc"), n), batch=1)
             for call in calls.valid(wide)
             for n in orders
         ]
+        # A batch's query leaves its infos alone, as MKL's does.
+        queries = [q.but(info=0) if q.having({"batch"}) else q for q in queries]
         for host in (OPENBLAS, REFERENCE_LAPACK):
             command = [program(*driver(wide))]
             _, answers = self.values_after(LINK, command, queries, GPUBLAS_HOST_LAPACK=host)

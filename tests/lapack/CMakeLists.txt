@@ -3,6 +3,11 @@ foreach(program IN ITEMS one_solver test_native_solvers test_singular test_solve
     target_link_libraries(${program} PRIVATE test_subject)
 endforeach()
 
+foreach(program IN ITEMS one_batch test_batches)
+    add_executable(${program} ${program}.c batch_case.c)
+    target_link_libraries(${program} PRIVATE test_subject ${CMAKE_DL_LIBS})
+endforeach()
+
 gpublas_test_program(drivers test_resident)
 gpublas_test(drivers test_drivers)
 gpublas_test_program(look_ahead test_resident)
@@ -17,6 +22,10 @@ gpublas_test(solvers.mock.f32_only test_solvers mock small* dz ENVIRONMENT MOCK_
 foreach(plugin IN ITEMS host ${plugins})
     gpublas_test(solvers.${plugin}.native test_native_solvers ${plugin})
 endforeach()
+gpublas_test(batches.host test_batches host small*)
+gpublas_test(batches.mock test_batches mock small*)
+gpublas_test(batches.mock.large test_batches mock large* d)
+gpublas_python_test(batches.mock.staging test_batch_staging.py)
 gpublas_test(solvers.mock.small test_solvers mock small*)
 gpublas_test(solvers.mock.medium test_solvers mock medium*)
 gpublas_test(singular.mock.small test_singular mock small*)
@@ -35,12 +44,13 @@ if(TARGET opencl_plugin)
     gpublas_test(solvers.opencl.large test_solvers opencl large* d)
     gpublas_test(singular.opencl.small test_singular opencl small* sz)
     gpublas_test(singular.opencl.large test_singular opencl large* d)
+    gpublas_test(batches.opencl test_batches opencl * d)
     gpublas_python_test(solvers.opencl.past_the_limit test_large_solvers.py Opencl)
     gpublas_python_test(lapack.opencl test_lapack.py Subset)
     gpublas_python_test(numpy.opencl test_numpy.py Opencl)
     # One at a time, so that each kernel is compiled once, and first, lest they end the run alone.
     set_tests_properties(solvers.opencl.native solvers.opencl.small solvers.opencl.large
-                         singular.opencl.small singular.opencl.large
+                         singular.opencl.small singular.opencl.large batches.opencl
                          solvers.opencl.past_the_limit lapack.opencl numpy.opencl
                          PROPERTIES RESOURCE_LOCK solvers COST 100)
     # The build options are those of oclgrind.level1, for the reduction that finds info.
@@ -54,6 +64,7 @@ foreach(plugin IN ITEMS cuda hip)
     if(TARGET ${plugin}_plugin)
         gpublas_test(solvers.${plugin} test_solvers ${plugin} *)
         gpublas_test(singular.${plugin} test_singular ${plugin} *)
+        gpublas_test(batches.${plugin} test_batches ${plugin} *)
     endif()
 endforeach()
 if(TARGET cuda_plugin)

@@ -19,6 +19,7 @@ class Run(NamedTuple):
 
 class SolverCase(Case):
     plugin = "mock"
+    program = ONE_SOLVER
 
     def solve(self, problem, offload="always", **variables):
         routine = problem.split()[0].removeprefix("LAPACKE_")
@@ -34,7 +35,7 @@ class SolverCase(Case):
             "OPENBLAS_NUM_THREADS": 1,
             "MOCK_REPORT": report,
         }
-        result = self.execute(ONE_SOLVER, *problem.split(), **settings, **variables)
+        result = self.execute(self.program, *problem.split(), **settings, **variables)
         # The checker's own calls are native ones, on the host.
         calls = [json.loads(line) for line in trace.read_text().splitlines()]
         (call,) = [x for x in calls if x["reason"] != "the data is there"]

@@ -12,10 +12,11 @@ LAYERS += ["verify", "dispatch", "native", "binding", "abi", "tune"]
 MAY_USE = {folder: set(LAYERS[:place]) for place, folder in enumerate(LAYERS)}
 MAY_USE |= {"check": {"base", "op"}, "cli": {*LAYERS, "check"}}
 BLAS = set((SOURCE / "tests/project/libblas3-symbols.txt").read_text().split())
+BLAS_BATCHES = ["gemm_batch", "gemm_batch_strided", "trsm_batch_strided"]
 EXTENSIONS = {
     spelling.format(letter + stem)
     for letter in "sdcz"
-    for stem in ("axpby", "omatcopy", "gemmtr", "gemmt", "gemm_batch", "gemm_batch_strided")
+    for stem in ["axpby", "omatcopy", "gemmtr", "gemmt", *BLAS_BATCHES]
     for spelling in ("{}_", "cblas_{}")
 }
 EXTENSIONS |= {f"MKL_{letter}omatcopy" for letter in "SDCZ"}
@@ -34,6 +35,7 @@ LAPACKE = {
     for level in ("", "_work")
     for width in ("", "64_", "_64")
 }
+LAPACK |= {f"{letter}{stem}_batch_strided_" for letter in "sdcz" for stem in DRIVERS[:7]}
 HELPERS = r"xerbla|cabs1|lsame|sub_$|(?i:^mkl_)|^RowMajorStrg|^CBLAS_"
 ROUTINES = {name for name in BLAS | EXTENSIONS | LAPACK if not re.search(HELPERS, name)}
 AFFIXED = {form.format(name) for name in ROUTINES for form in ("{}64_", "scipy_{}", "scipy_{}64_")}

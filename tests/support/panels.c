@@ -46,13 +46,27 @@ void permute_run(const struct gpublas_op *op)
     exchange_by_pivots(op, op->variant == GPUBLAS_PERMUTE_BACKWARD);
 }
 
+static bool has_info(const struct gpublas_op *op)
+{
+    return op->variant == GPUBLAS_PANEL_GETRF || op->variant == GPUBLAS_PANEL_POTRF;
+}
+
+static bool is_cholesky(const struct gpublas_op *op)
+{
+    return op->variant == GPUBLAS_PANEL_CHOLESKY || op->variant == GPUBLAS_PANEL_POTRF;
+}
+
 bool panel_is_legal(const struct gpublas_op *op)
 {
     const struct gpublas_view *c = &op->c;
-    if (op->variant == GPUBLAS_PANEL_CHOLESKY)
-        return c->rows == c->columns && c->rows <= GPUBLAS_TRI_ORDER && c->diagonal == 0 &&
+    if (has_info(op) ? !is_plain_column(&op->b, GPUBLAS_I64) : op->batch > 1)
+        return false;
+    if (is_cholesky(op))
+        return c->rows == c->columns &&
+               c->rows <= (has_info(op) ? GPUBLAS_PANEL_WIDTH : GPUBLAS_TRI_ORDER) &&
+               c->diagonal == 0 &&
                (c->rows == 1 || (c->structure & GPUBLAS_BANDED && c->above == 0));
-    const bool is_lu = op->variant == GPUBLAS_PANEL_LU;
+    const bool is_lu = op->variant == GPUBLAS_PANEL_LU || op->variant == GPUBLAS_PANEL_GETRF;
     const int64_t factored = op->a.rows, margin = c->columns - factored;
     return (is_lu || op->variant == GPUBLAS_PANEL_QR) && !c->structure &&
            factored <= GPUBLAS_PANEL_WIDTH && c->rows >= factored && margin >= 0 &&
@@ -198,15 +212,26 @@ static void factor_qr(const struct gpublas_op *op, wide *panel)
     }
 }
 
+static void report_info(const struct gpublas_op *op, const wide *panel)
+{
+    int64_t info = op->origin == 0 ? 0 : (int64_t)creall(view_get(&op->b, 0, 0));
+    for (int64_t k = 0; info == 0 && k < (is_cholesky(op) ? op->c.rows : op->a.rows); k++)
+        if (is_cholesky(op) ? !(RE(AT(k, k)) > 0) : AT(k, k) == 0)
+            info = op->origin + k + 1;
+    view_set(&op->b, 0, 0, info);
+}
+
 void panel_run(const struct gpublas_op *op)
 {
     wide *panel = view_copied(&op->c);
-    if (op->variant == GPUBLAS_PANEL_LU)
-        factor_lu(op, panel);
-    else if (op->variant == GPUBLAS_PANEL_CHOLESKY)
+    if (op->variant == GPUBLAS_PANEL_QR)
+        factor_qr(op, panel);
+    else if (is_cholesky(op))
         factor_cholesky(op, panel);
     else
-        factor_qr(op, panel);
+        factor_lu(op, panel);
+    if (has_info(op))
+        report_info(op, panel);
     for (int64_t j = 0; j < op->c.columns; j++)
         for (int64_t i = 0; i < op->c.rows; i++)
             if (view_stores(&op->c, i, j))

@@ -224,6 +224,8 @@ bool primitive_is_legal(const struct gpublas_op *op)
 
 static void run_member(const struct gpublas_op *op)
 {
+    if (op->variant == GPUBLAS_PACK_IF_FAILED && view_get(&op->b, 0, 0) == 0)
+        return;
     if (op->primitive == GPUBLAS_GEMM && has_product(op))
         run_gemm(op);
     else if (op->primitive == GPUBLAS_TRI)

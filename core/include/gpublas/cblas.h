@@ -420,6 +420,24 @@ void cblas_zgemm_batch_strided(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans_a,
                                int stride_b, const void *beta, void *c, int ldc, int stride_c,
                                int batch);
 
+/* The same for trsm. A's stride may be 0. */
+void cblas_strsm_batch_strided(CBLAS_LAYOUT layout, CBLAS_SIDE side, CBLAS_UPLO uplo,
+                               CBLAS_TRANSPOSE trans, CBLAS_DIAG diag, int m, int n, float alpha,
+                               const float *a, int lda, int stride_a, float *b, int ldb,
+                               int stride_b, int batch);
+void cblas_dtrsm_batch_strided(CBLAS_LAYOUT layout, CBLAS_SIDE side, CBLAS_UPLO uplo,
+                               CBLAS_TRANSPOSE trans, CBLAS_DIAG diag, int m, int n, double alpha,
+                               const double *a, int lda, int stride_a, double *b, int ldb,
+                               int stride_b, int batch);
+void cblas_ctrsm_batch_strided(CBLAS_LAYOUT layout, CBLAS_SIDE side, CBLAS_UPLO uplo,
+                               CBLAS_TRANSPOSE trans, CBLAS_DIAG diag, int m, int n,
+                               const void *alpha, const void *a, int lda, int stride_a, void *b,
+                               int ldb, int stride_b, int batch);
+void cblas_ztrsm_batch_strided(CBLAS_LAYOUT layout, CBLAS_SIDE side, CBLAS_UPLO uplo,
+                               CBLAS_TRANSPOSE trans, CBLAS_DIAG diag, int m, int n,
+                               const void *alpha, const void *a, int lda, int stride_a, void *b,
+                               int ldb, int stride_b, int batch);
+
 /* Groups of products. a, b and c list every matrix; the other lists have an entry for
  * each group. */
 void cblas_sgemm_batch(CBLAS_LAYOUT layout, const CBLAS_TRANSPOSE *trans_a,

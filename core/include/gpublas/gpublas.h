@@ -246,6 +246,10 @@ GPUBLAS_ROUTINE(gpublas_gemm_batch, char trans_a, char trans_b, int64_t m, int64
                 const struct gpublas_array *a, int64_t lda, const struct gpublas_array *b, int64_t ldb, GPUBLAS_BETA,
                 const struct gpublas_array *c, int64_t ldc, int64_t batch);
 
+/* `batch` triangular solves. A's stride may be 0, and B's is at least ldb * n. */
+GPUBLAS_ROUTINE(gpublas_trsm_batch_strided, char side, char uplo, char trans, char diag, int64_t m, int64_t n, GPUBLAS_ALPHA,
+                GPUBLAS_A, int64_t stride_a, GPUBLAS_B, int64_t stride_b, int64_t batch);
+
 /* ---- Solvers
  *
  * Each is the LAPACK routine of that name in the same way, less its workspace. Pivots are i64, and
@@ -279,6 +283,27 @@ GPUBLAS_ROUTINE(gpublas_gels,  char trans, int64_t m, int64_t n, int64_t nrhs, G
 GPUBLAS_ROUTINE(gpublas_gecon, char norm, int64_t n, GPUBLAS_A, double anorm, struct gpublas_result rcond);
 GPUBLAS_ROUTINE(gpublas_pocon, char uplo, int64_t n, GPUBLAS_A, double anorm, struct gpublas_result rcond);
 GPUBLAS_ROUTINE(gpublas_trcon, char norm, char uplo, char diag, int64_t n, GPUBLAS_A, struct gpublas_result rcond);
+
+/* ---- Batches of solvers
+ *
+ * Each solves `batch` problems whose arrays lie a stride apart. An input's stride may be 0. An
+ * output's is at least its leading dimension times its columns, or the number of its pivots.
+ * `info` is `batch` i64s in a row, and the call waits for the queue only if they are on the host.
+ * Where info is not 0, gesv and posv leave that member's B as it was, and getri its A; the other
+ * members are solved all the same. */
+GPUBLAS_ROUTINE(gpublas_getrf_batch_strided, int64_t m, int64_t n, GPUBLAS_A, int64_t stride_a, GPUBLAS_IPIV, int64_t stride_pivots,
+                int64_t batch, GPUBLAS_INFO);
+GPUBLAS_ROUTINE(gpublas_getrs_batch_strided, char trans, int64_t n, int64_t nrhs, GPUBLAS_A, int64_t stride_a, GPUBLAS_IPIV, int64_t stride_pivots,
+                GPUBLAS_B, int64_t stride_b, int64_t batch);
+GPUBLAS_ROUTINE(gpublas_gesv_batch_strided,  int64_t n, int64_t nrhs, GPUBLAS_A, int64_t stride_a, GPUBLAS_IPIV, int64_t stride_pivots,
+                GPUBLAS_B, int64_t stride_b, int64_t batch, GPUBLAS_INFO);
+GPUBLAS_ROUTINE(gpublas_getri_batch_strided, int64_t n, GPUBLAS_A, int64_t stride_a, GPUBLAS_IPIV, int64_t stride_pivots,
+                int64_t batch, GPUBLAS_INFO);
+GPUBLAS_ROUTINE(gpublas_potrf_batch_strided, char uplo, int64_t n, GPUBLAS_A, int64_t stride_a, int64_t batch, GPUBLAS_INFO);
+GPUBLAS_ROUTINE(gpublas_potrs_batch_strided, char uplo, int64_t n, int64_t nrhs, GPUBLAS_A, int64_t stride_a,
+                GPUBLAS_B, int64_t stride_b, int64_t batch);
+GPUBLAS_ROUTINE(gpublas_posv_batch_strided,  char uplo, int64_t n, int64_t nrhs, GPUBLAS_A, int64_t stride_a,
+                GPUBLAS_B, int64_t stride_b, int64_t batch, GPUBLAS_INFO);
 /* clang-format on */
 
 #undef GPUBLAS_ROUTINE

@@ -34,7 +34,11 @@ enum gpublas_capability {
     GPUBLAS_CAN_F32_FTZ = 1 << 5,      /* in place of GPUBLAS_CAN_F32, if it may flush subnormals */
     /* Its memory is the host's, or its driver pages, so `alloc` may give more than there is. */
     GPUBLAS_OVERCOMMITS = 1 << 6,
-    GPUBLAS_HAS_WATCHDOG = 1 << 7 /* a launch that takes seconds may be killed */
+    GPUBLAS_HAS_WATCHDOG = 1 << 7, /* a launch that takes seconds may be killed */
+    /* It takes the variants from GPUBLAS_PANEL_GETRF to GPUBLAS_PACK_IF_FAILED, and batches of
+     * those, of a permute, of GPUBLAS_REDUCE_FIRST_ZERO, and of a pack that is plain or filled,
+     * with no structure in c. */
+    GPUBLAS_CAN_SOLVE_BATCHES = 1 << 8
 };
 
 struct gpublas_device_info {
@@ -187,6 +191,13 @@ enum gpublas_variant {
      * it mean nothing. */
     GPUBLAS_PANEL_CHOLESKY = 19,
     GPUBLAS_PANEL_QR = 20, /* as geqrf, with tau in a */
+
+    /* As GPUBLAS_PANEL_LU and GPUBLAS_PANEL_CHOLESKY, but c's rows are exchanged, and its triangle
+     * is of at most GPUBLAS_PANEL_WIDTH. b is one i64, and an output: LAPACK's info, with origin
+     * added if it is not 0. Unless origin is 0, a b that is not 0 stays as it is. */
+    GPUBLAS_PANEL_GETRF = 21,
+    GPUBLAS_PANEL_POTRF = 22,
+    GPUBLAS_PACK_IF_FAILED = 23, /* b is one i64. If it is 0, c stays as it is; otherwise c = a */
     GPUBLAS_VARIANT_WIDEST = 0x7fffffff
 };
 
@@ -209,7 +220,9 @@ struct gpublas_op {
     const char *kernel; /* by name; NULL asks `supports` for one that works */
     struct gpublas_scalar alpha, beta;
     struct gpublas_view a, b, c;
-    int64_t batch; /* 1, or more for gemm and tri; outputs may interleave, but not overlap */
+    /* 1, or more for gemm and tri, and see GPUBLAS_CAN_SOLVE_BATCHES. Outputs may interleave, but
+     * not overlap. */
+    int64_t batch;
     /* Device memory for this op alone, of the size in its offer, on a 256-byte boundary. */
     void *scratch;
     size_t scratch_offset;

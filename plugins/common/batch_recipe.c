@@ -1,0 +1,98 @@
+/* Plans the launches of batch_factor.cl and batch_solve.cl. */
+#include "common/arithmetic.h"
+#include "common/failure.h"
+#include "common/recipe.h"
+
+/* Up to so many columns, a block of tri.cl or permute.cl would be mostly idle. */
+enum { FEW_COLUMNS = 8 };
+
+static bool is_small_solve(const struct gpublas_op *op)
+{
+    const struct gpublas_view *a = &op->a;
+    return op->variant == GPUBLAS_TRI_SOLVE && !a->row_growth && !a->column_growth &&
+           larger(a->below, a->above) >= a->rows - 1 && !gpublas_scalar_is_zero(op->alpha) &&
+           a->rows <= (op->c.columns <= FEW_COLUMNS ? TRI_ORDER : PANEL_WIDTH);
+}
+
+static bool is_small_permute(const struct gpublas_op *op)
+{
+    return op->c.columns <= FEW_COLUMNS || op->a.rows <= 2 * FEW_COLUMNS || op->c.row_stride != 1;
+}
+
+bool has_batch_kernel(const struct gpublas_op *op)
+{
+    if (op->variant >= GPUBLAS_PANEL_GETRF && op->variant <= GPUBLAS_PACK_IF_FAILED)
+        return true;
+    return op->batch > 1 && op->primitive != GPUBLAS_GEMM &&
+           (op->primitive == GPUBLAS_TRI       ? is_small_solve(op)
+            : op->primitive == GPUBLAS_PERMUTE ? is_small_permute(op)
+                                               : true);
+}
+
+/* Each member gets the lanes for `items`, in each of `tiles` blocks. */
+static enum gpublas_status launch(struct recipe *recipe, const char *entry, int64_t items,
+                                  int64_t tiles, struct shape shape)
+{
+    shape.lanes = threads_for(items, BLOCK_THREADS);
+    add_launch(recipe, entry, tiles, divide_up(shape.batch, BLOCK_THREADS / shape.lanes), shape);
+    return GPUBLAS_OK;
+}
+
+static enum gpublas_status plan_factor(const struct gpublas_op *op, struct shape shape,
+                                       struct recipe *recipe)
+{
+    static const char *const entries[][3] = {{"potrf_8", "potrf_16", "potrf_32"},
+                                             {"getrf_8", "getrf_16", "getrf_40"}};
+    const bool is_lu = op->variant == GPUBLAS_PANEL_GETRF;
+    const int width = (shape.n > 8) + (shape.n > 16);
+    recipe->source = recipe->kernel = "batch_factor";
+    shape.k = is_lu ? op->a.rows : shape.n;
+    if (shape.n > (is_lu ? LU_PANEL_WIDTH : PANEL_WIDTH) || shape.m < shape.k)
+        return fail(GPUBLAS_UNSUPPORTED, "it needs a tall, narrow panel");
+    return launch(recipe, shape.m > BLOCK_THREADS ? "getrf_tall" : entries[is_lu][width],
+                  larger(shape.m, 4 << width), 1, shape);
+}
+
+static enum gpublas_status plan_solve(const struct gpublas_op *op, struct shape shape,
+                                      struct recipe *recipe)
+{
+    shape = with_lower_triangle(op, shape);
+    if (shape.m > PANEL_WIDTH || shape.n < FEW_COLUMNS / 2)
+        return launch(recipe, "solve_by_rows", shape.m, shape.n, shape);
+    return launch(recipe, shape.m <= 8 ? "solve_by_columns_8" : "solve_by_columns_32", shape.n,
+                  divide_up(shape.n, BLOCK_THREADS), shape);
+}
+
+/* Few members fail, so one block is enough to put each back. */
+static enum gpublas_status plan_copy(const struct gpublas_op *op, struct shape shape,
+                                     struct recipe *recipe)
+{
+    const int64_t size = shape.m * shape.n;
+    shape.k = op->variant == GPUBLAS_PACK_IF_FAILED;
+    if (op->alpha.real != 1 || op->alpha.imaginary != 0 || op->c.structure ||
+        op->a.structure & (GPUBLAS_MIRRORED | GPUBLAS_REAL_DIAGONAL) ||
+        (!shape.k && op->b.rows > 0))
+        return fail(GPUBLAS_UNSUPPORTED, "it only copies and fills a batch");
+    return launch(recipe, "copy", shape.k ? divide_up(size, 16) : size,
+                  shape.k ? 1 : divide_up(size, INT64_C(4) * BLOCK_THREADS), shape);
+}
+
+enum gpublas_status plan_batch(const struct gpublas_op *op, struct shape shape,
+                               struct recipe *recipe)
+{
+    recipe->source = recipe->kernel = "batch_solve";
+    if (gpublas_type_is_half(op->c.type) || (double)shape.m * (double)shape.n > INT32_MAX)
+        return fail(GPUBLAS_UNSUPPORTED, "no kernel for a batch of this type or size");
+    if (op->variant == GPUBLAS_PANEL_GETRF || op->variant == GPUBLAS_PANEL_POTRF)
+        return plan_factor(op, shape, recipe);
+    if (op->primitive == GPUBLAS_TRI)
+        return plan_solve(op, shape, recipe);
+    if (op->primitive == GPUBLAS_PACK)
+        return plan_copy(op, shape, recipe);
+    shape.k = op->a.rows;
+    if (op->primitive == GPUBLAS_PERMUTE)
+        return launch(recipe, "exchange", shape.n, divide_up(shape.n, BLOCK_THREADS), shape);
+    return op->variant == GPUBLAS_REDUCE_FIRST_ZERO
+               ? launch(recipe, "first_zero", 1, 1, shape)
+               : fail(GPUBLAS_UNSUPPORTED, "no kernel for a batch of this primitive");
+}
