@@ -15,6 +15,7 @@ from sweep_cases import FIXED_SHAPES, GEMM_TYPES
 SETTINGS = {"OMP_WAIT_POLICY": "passive", "BENCH_CASE_SECONDS": "30"}
 
 FACTORIZATIONS = ("getrf", "potrf", "geqrf")
+MAIN_BATCHES = ("gemm_batch_strided", "gesv_batch_strided", "potrf_batch_strided")
 OTHER_SOLVERS = [
     "getrs",
     "gesv",
@@ -95,7 +96,7 @@ def kind_of(row: Row) -> str:
     if gemms([row]):
         return f"gemm, {'fixed' if place_of(row)[1] in FIXED_SHAPES else 'random'} shapes"
     if "_batch" in stem:
-        return "strided batches" if stem.endswith("_strided") else "lists of gemms"
+        return "batched gemm, gesv, potrf" if stem in MAIN_BATCHES else "other batches"
     if stem in FACTORIZATIONS:
         is_small = size_of(name_of(row).replace(" ", ":")) < 1000
         return f"getrf, potrf, geqrf {'under' if is_small else 'from'} 1000"

@@ -73,7 +73,12 @@ FAMILIES = [
 BATCHED_ORDERS = [(4, 8), (8, 16), (16, 32), (32, 64), (64, 128), (128, 256)]
 BATCHED = [
     Family("gemm_batch_strided", "NN", each(BATCHED_ORDERS)),
-    Family("gemm_batch", "NN", each(BATCHED_ORDERS[1::2])),
+    Family("gesv_batch_strided", "", each(BATCHED_ORDERS, ONE)),
+    Family("potrf_batch_strided", "L", each(BATCHED_ORDERS)),
+    Family("gemm_batch getrf_batch_strided getri_batch_strided", "", each(BATCHED_ORDERS[::2])),
+    Family("getrs_batch_strided", "N", each(BATCHED_ORDERS[::2], ONE)),
+    Family("potrs_batch_strided posv_batch_strided", "L", each(BATCHED_ORDERS[::2], ONE)),
+    Family("trsm_batch_strided", "LLNN", each(BATCHED_ORDERS[::2])),
 ]
 BATCH_ELEMENTS, LARGEST_BATCH = 1 << 25, 100_000
 

@@ -34,7 +34,7 @@ class Sweep(unittest.TestCase):
         rows = self.rows(*cases.values())
         self.assertEqual((len(rows), self.machine.failed), (len(cases), False))
         summary = "\n".join(summarize_sweep(rows))
-        for kind in ("BLAS other than gemm", "other solvers", "strided batches", "The worst ten"):
+        for kind in ("BLAS other than gemm", "other solvers", "batched gemm", "The worst ten"):
             self.assertIn(kind, summary)
 
     def test_a_seed_gives_its_own_sizes(self) -> None:

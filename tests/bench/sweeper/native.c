@@ -23,6 +23,7 @@
 #define VECTOR(x) ARRAY(x), 1
 #define MATRIX(x) ARRAY(x), t->x.rows
 #define STRIDED(x) MATRIX(x), member_size(&t->x)
+#define SPACED(x) ARRAY(x), member_size(&t->x)
 #define LISTED(x) t->x.list, t->x.rows
 #define RESULT(x) gpublas_to_device(ARRAY(x))
 

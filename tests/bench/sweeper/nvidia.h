@@ -44,8 +44,9 @@ static inline cublasOperation_t operation_of(char trans)
 
 /* ---- In peers_nvidia.c */
 
-/* The addresses of a batch's members, on the device. */
+/* The addresses of a batch's members, on the device: of an array, and of what a held at first. */
 void *members_of(const struct trial *trial, const struct array *array);
+void *members_of_start(void);
 
 /* ---- In peers_cusolver.c. As peers_for, for a solver. */
 const struct rival *solving_peers_for(const struct trial *trial);

@@ -1,5 +1,5 @@
 /* cuSOLVER as the peer, through its legacy API and its 64-bit one. Where it lacks a driver, the
- * peer makes the calls that LAPACK's would. */
+ * peer makes the calls that LAPACK's would. The batches of LU are cuBLAS's. */
 #include "bench/sweeper/nvidia.h"
 
 #include <cusolverDn.h>
@@ -98,6 +98,38 @@ static int solve_by_qr(const struct trial *t)
                          CUBLAS_DIAG_NON_UNIT, N, K, SCALAR(1), MATRIX(a), MATRIX(c));
 }
 
+static int batched_getrf(const struct trial *t)
+{
+    return BLAS(getrfBatched, N, LISTED(a), ARRAY(narrow_pivots), INFO, BATCH);
+}
+
+/* Its one info is on the host, and tells only of a bad argument. */
+static int batched_getrs(const struct trial *t)
+{
+    int info = 0;
+    const int status =
+        BLAS(getrsBatched, TRANS_A, N, K, LISTED(a), ARRAY(narrow_pivots), LISTED(c), &info, BATCH);
+    return status ? status : info;
+}
+
+/* It works out of place. */
+static int batched_getri(const struct trial *t)
+{
+    return BLAS(getriBatched, N, members_of_start(), N, ARRAY(narrow_pivots), LISTED(a), INFO,
+                BATCH);
+}
+
+static int batched_potrf(const struct trial *t)
+{
+    return UNLESS_SIZING(LEGACY(potrfBatched, UPLO, N, LISTED(a), INFO, BATCH));
+}
+
+/* It takes only one right-hand side. */
+static int batched_potrs(const struct trial *t)
+{
+    return UNLESS_SIZING(LEGACY(potrsBatched, UPLO, N, K, LISTED(a), LISTED(c), INFO, BATCH));
+}
+
 static cudaDataType data_type(const struct trial *t)
 {
     static const cudaDataType types[] = {[GPUBLAS_F32] = CUDA_R_32F,
@@ -156,20 +188,28 @@ typedef int step(const struct trial *t);
 
 static const struct recipe {
     step *legacy[2], *wide[2];
+    bool is_in_cublas;
 } recipes[] = {
-    [ROUTINE_getrf] = {{getrf}, {wide_getrf}},
-    [ROUTINE_getrs] = {{getrs}, {wide_getrs}},
-    [ROUTINE_gesv] = {{getrf, getrs}, {wide_getrf, wide_getrs}},
-    [ROUTINE_potrf] = {{potrf}, {wide_potrf}},
-    [ROUTINE_potrs] = {{potrs}, {wide_potrs}},
-    [ROUTINE_posv] = {{potrf, potrs}, {wide_potrf, wide_potrs}},
+    [ROUTINE_getrf] = {{getrf}, .wide = {wide_getrf}},
+    [ROUTINE_getrs] = {{getrs}, .wide = {wide_getrs}},
+    [ROUTINE_gesv] = {{getrf, getrs}, .wide = {wide_getrf, wide_getrs}},
+    [ROUTINE_potrf] = {{potrf}, .wide = {wide_potrf}},
+    [ROUTINE_potrs] = {{potrs}, .wide = {wide_potrs}},
+    [ROUTINE_posv] = {{potrf, potrs}, .wide = {wide_potrf, wide_potrs}},
     [ROUTINE_potri] = {.legacy = {potri}},
     [ROUTINE_trtri] = {.wide = {wide_trtri}},
     [ROUTINE_lauum] = {.legacy = {lauum}},
-    [ROUTINE_geqrf] = {{geqrf}, {wide_geqrf}},
+    [ROUTINE_geqrf] = {{geqrf}, .wide = {wide_geqrf}},
     [ROUTINE_orgqr] = {.legacy = {orgqr}},
     [ROUTINE_ormqr] = {.legacy = {ormqr}},
-    [ROUTINE_gels] = {{geqrf, solve_by_qr}, {wide_geqrf, solve_by_qr}},
+    [ROUTINE_gels] = {{geqrf, solve_by_qr}, .wide = {wide_geqrf, solve_by_qr}},
+    [ROUTINE_getrf_batch_strided] = {{batched_getrf}, .is_in_cublas = true},
+    [ROUTINE_getrs_batch_strided] = {{batched_getrs}, .is_in_cublas = true},
+    [ROUTINE_gesv_batch_strided] = {{batched_getrf, batched_getrs}, .is_in_cublas = true},
+    [ROUTINE_getri_batch_strided] = {{batched_getri}, .is_in_cublas = true},
+    [ROUTINE_potrf_batch_strided] = {.legacy = {batched_potrf}},
+    [ROUTINE_potrs_batch_strided] = {.legacy = {batched_potrs}},
+    [ROUTINE_posv_batch_strided] = {.legacy = {batched_potrf, batched_potrs}},
 };
 
 static const char *follow(step *const *steps, const struct trial *t)
@@ -230,7 +270,8 @@ const struct rival *solving_peers_for(const struct trial *t)
     find_workspace(t);
     struct rival *next = peers;
     if (recipes[t->routine].legacy[0])
-        *next++ = (struct rival){"cuSOLVER legacy", call_legacy, .has_narrow_pivots = true};
+        *next++ = (struct rival){recipes[t->routine].is_in_cublas ? "cuBLAS" : "cuSOLVER legacy",
+                                 call_legacy, .has_narrow_pivots = true};
     if (recipes[t->routine].wide[0])
         *next++ = (struct rival){"cuSOLVER 64-bit", .call = call_wide};
     *next = (struct rival){0};

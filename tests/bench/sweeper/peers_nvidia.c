@@ -71,6 +71,9 @@ static cublasStatus_t queue_routine(cublasHandle_t handle, const struct trial *t
     case ROUTINE_gemm_batch_strided:
         return SDCZ(gemmStridedBatched, TRANS_A, TRANS_B, M, N, K, ALPHA, STRIDED(a), STRIDED(b),
                     BETA, STRIDED(c), BATCH);
+    case ROUTINE_trsm_batch_strided:
+        return SDCZ(trsmBatched, SIDE, UPLO, TRANS_A, DIAG, M, N, ALPHA, LISTED(a), LISTED(c),
+                    BATCH);
     default:
         abort();
     }
@@ -88,21 +91,21 @@ static const char *call_out_of_place(const struct trial *t) { return call(t, t->
 
 /* ---- Getting ready */
 
-static void *lists[ARRAY_COUNT];
+static void *lists[ARRAY_COUNT], *start_list;
 
 void *members_of(const struct trial *t, const struct array *array)
 {
     return lists[array - t->arrays];
 }
 
-static void list_members(const struct trial *t, const struct array *array)
+void *members_of_start(void) { return start_list; }
+
+static void list_members(const struct trial *t, const struct array *array, char *first, void **list)
 {
-    void **list = &lists[array - t->arrays];
     const size_t bytes = t->batch * sizeof(char *);
     char **members = must_allocate(bytes);
     for (int64_t i = 0; i < t->batch; i++)
-        members[i] =
-            (char *)array->now.pointer + i * member_size(array) * gpublas_type_bytes(array->type);
+        members[i] = first + i * member_size(array) * gpublas_type_bytes(array->type);
     cuda_must(cudaFree(*list));
     cuda_must(cudaMalloc(list, bytes));
     cuda_must(cudaMemcpy(*list, members, bytes, cudaMemcpyHostToDevice));
@@ -126,7 +129,9 @@ const struct rival *peers_for(const struct trial *t)
         give_up("cuBLAS: the pointer mode cannot be set");
     if (strchr(t->name, '@'))
         EACH_ARRAY (t, array)
-            list_members(t, array);
+            list_members(t, array, array->now.pointer, &lists[array - t->arrays]);
+    if (routine == ROUTINE_getri_batch_strided)
+        list_members(t, &t->a, t->a.start.pointer, &start_list);
     return is_solver(routine)        ? solving_peers_for(t)
            : routine == ROUTINE_trmm ? both_forms
                                      : one_form;

@@ -55,7 +55,8 @@
     X(trmm,  SDCZ, SIDE, UPLO, TRANS_A, DIAG, M, N, ALPHA, MATRIX(a), MATRIX(c)) \
     X(omatcopy, SDCZ, TRANS_A, M, N, ALPHA, MATRIX(a), MATRIX(c)) \
     X(gemm_batch, SDCZ, TRANS_A, TRANS_B, M, N, K, ALPHA, LISTED(a), LISTED(b), BETA, LISTED(c), BATCH) \
-    X(gemm_batch_strided, SDCZ, TRANS_A, TRANS_B, M, N, K, ALPHA, STRIDED(a), STRIDED(b), BETA, STRIDED(c), BATCH)
+    X(gemm_batch_strided, SDCZ, TRANS_A, TRANS_B, M, N, K, ALPHA, STRIDED(a), STRIDED(b), BETA, STRIDED(c), BATCH) \
+    X(trsm_batch_strided, SDCZ, SIDE, UPLO, TRANS_A, DIAG, M, N, ALPHA, STRIDED(a), STRIDED(c), BATCH)
 
 /* K is the number of right-hand sides, or of reflectors. */
 #define SOLVERS(X) \
@@ -71,7 +72,14 @@
     X(geqrf, SDCZ, M, N, MATRIX(a), ARRAY(b)) \
     X(orgqr, SDCZ, M, N, K, MATRIX(a), ARRAY(b)) \
     X(ormqr, SDCZ, SIDE, TRANS_A, M, N, K, MATRIX(a), ARRAY(b), MATRIX(c)) \
-    X(gels,  SDCZ, TRANS_A, M, N, K, MATRIX(a), MATRIX(c), RESULT(info))
+    X(gels,  SDCZ, TRANS_A, M, N, K, MATRIX(a), MATRIX(c), RESULT(info)) \
+    X(getrf_batch_strided, SDCZ, N, N, STRIDED(a), SPACED(pivots), BATCH, RESULT(info)) \
+    X(getrs_batch_strided, SDCZ, TRANS_A, N, K, STRIDED(a), SPACED(pivots), STRIDED(c), BATCH) \
+    X(gesv_batch_strided,  SDCZ, N, K, STRIDED(a), SPACED(pivots), STRIDED(c), BATCH, RESULT(info)) \
+    X(getri_batch_strided, SDCZ, N, STRIDED(a), SPACED(pivots), BATCH, RESULT(info)) \
+    X(potrf_batch_strided, SDCZ, UPLO, N, STRIDED(a), BATCH, RESULT(info)) \
+    X(potrs_batch_strided, SDCZ, UPLO, N, K, STRIDED(a), STRIDED(c), BATCH) \
+    X(posv_batch_strided,  SDCZ, UPLO, N, K, STRIDED(a), STRIDED(c), BATCH, RESULT(info))
 /* clang-format on */
 
 #define ROUTINES(X) PLAIN_BLAS(X) OTHER_BLAS(X) SOLVERS(X)

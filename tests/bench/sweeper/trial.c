@@ -54,6 +54,9 @@ static void shape(struct trial *t, int depth, struct array a, struct array b, st
 static const struct array none;
 
 #define OF(name) case ROUTINE_##name
+#define OR_BATCH_OF(name)                                                                          \
+    case ROUTINE_##name:                                                                           \
+    case ROUTINE_##name##_batch_strided
 
 static void lay_out_blas(struct trial *t)
 {
@@ -83,11 +86,11 @@ static void lay_out_blas(struct trial *t)
     OF(spr): OF(hpr):             shape(t, 1, x, none, written(packed(n))); break;
     OF(spr2): OF(hpr2):           shape(t, 2, x, x, written(packed(n))); break;
     OF(symm): OF(hemm):           shape(t, order, square(order), general, written(general)); break;
-    OF(trmm): OF(trsm):           shape(t, order, square(order), none, written(general)); break;
+    OF(trmm): OR_BATCH_OF(trsm):  shape(t, order, square(order), none, written(general)); break;
     OF(syrk): OF(herk):           shape(t, k, thin, none, written_triangle(t)); break;
     OF(syr2k): OF(her2k): OF(gemmtr): shape(t, 2 * k, thin, thin, written_triangle(t)); break;
     OF(omatcopy):                 shape(t, 1, general, none, written(factor(t->trans_a, m, n))); break;
-    OF(gemm): OF(gemm_batch): OF(gemm_batch_strided):
+    OR_BATCH_OF(gemm): OF(gemm_batch):
         shape(t, k, factor(t->trans_a, m, k), factor(t->trans_b, k, n), written(general)); break;
     default: abort();
     }
@@ -103,17 +106,18 @@ static void lay_out_solver(struct trial *t)
                        sides = written(matrix(m, k, RANDOM));
     /* clang-format off */
     switch (t->routine) {
-    OF(getrf):  shape(t, steps, scattered, none, none); t->pivots = written(vector(steps)); break;
-    OF(getrs):  shape(t, n, square(n), none, sides); t->pivots = vector(n); break;
-    OF(gesv):   shape(t, n, scattered, none, sides); t->pivots = written(vector(n)); break;
-    OF(potrf): OF(potri): OF(trtri): OF(lauum):
-                shape(t, n, written_triangle(t), none, none); break;
-    OF(potrs):  shape(t, n, square(n), none, sides); break;
-    OF(posv):   shape(t, n, written_triangle(t), none, sides); break;
-    OF(geqrf):  shape(t, m, tall, written(vector(steps)), none); break;
-    OF(orgqr):  shape(t, m, tall, vector(k), none); break;
-    OF(ormqr):  shape(t, order, matrix(order, k, STRONG_DIAGONAL), vector(k), written(matrix(m, n, RANDOM))); break;
-    OF(gels):   shape(t, m, tall, vector(steps), sides); break;
+    OR_BATCH_OF(getrf): shape(t, steps, scattered, none, none); t->pivots = written(vector(steps)); break;
+    OR_BATCH_OF(getrs): shape(t, n, square(n), none, sides); t->pivots = vector(n); break;
+    OR_BATCH_OF(gesv):  shape(t, n, scattered, none, sides); t->pivots = written(vector(n)); break;
+    OF(getri_batch_strided): shape(t, n, written(square(n)), none, none); t->pivots = vector(n); break;
+    OR_BATCH_OF(potrf): OF(potri): OF(trtri): OF(lauum):
+                        shape(t, n, written_triangle(t), none, none); break;
+    OR_BATCH_OF(potrs): shape(t, n, square(n), none, sides); break;
+    OR_BATCH_OF(posv):  shape(t, n, written_triangle(t), none, sides); break;
+    OF(geqrf):          shape(t, m, tall, written(vector(steps)), none); break;
+    OF(orgqr):          shape(t, m, tall, vector(k), none); break;
+    OF(ormqr):          shape(t, order, matrix(order, k, STRONG_DIAGONAL), vector(k), written(matrix(m, n, RANDOM))); break;
+    OF(gels):           shape(t, m, tall, vector(steps), sides); break;
     default: abort();
     }
     /* clang-format on */
