@@ -20,7 +20,7 @@ struct workload workload_of_operation(const struct gpublas_op *op)
     const double bytes = operation_bytes(op);
     /* Calls of trsm's batch are not similar to gemm's. */
     return (struct workload){
-        op->a.structure ? KIND_SQUARE_INPUT : operation_kind(op),
+        (int)(op->a.structure ? KIND_SQUARE_INPUT : operation_kind(op)),
         op->c.type,
         operation_flops(op),
         bytes,

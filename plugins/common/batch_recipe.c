@@ -3,8 +3,8 @@
 #include "common/failure.h"
 #include "common/recipe.h"
 
-/* Up to so many columns, a block of tri.cl or permute.cl would be mostly idle. */
-enum { FEW_COLUMNS = 8 };
+/* Up to so many, a block of tri.cl or permute.cl would be mostly idle. */
+enum { FEW_COLUMNS = 8, FEW_PIVOTS = 16 };
 
 static bool is_small_solve(const struct gpublas_op *op)
 {
@@ -16,7 +16,7 @@ static bool is_small_solve(const struct gpublas_op *op)
 
 static bool is_small_permute(const struct gpublas_op *op)
 {
-    return op->c.columns <= FEW_COLUMNS || op->a.rows <= 2 * FEW_COLUMNS || op->c.row_stride != 1;
+    return op->c.columns <= FEW_COLUMNS || op->a.rows <= FEW_PIVOTS || op->c.row_stride != 1;
 }
 
 bool has_batch_kernel(const struct gpublas_op *op)
