@@ -6,6 +6,7 @@
 #include "support/unit.h"
 
 #include <complex.h>
+#include <gpublas/cblas.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -186,6 +187,29 @@ TEST(small_mistakes_are_named)
     assert_ok(gpublas_buffer_free(p.buffer));
 }
 
+void dpotrf_batch_strided_(const char *uplo, const int *n, double *a, const int *lda,
+                           const int *stride_a, const int *batch, int *info);
+
+TEST(small_mistakes_reach_every_info)
+{
+    const int two = 2;
+    int infos[] = {9, 9, 9};
+    dpotrf_batch_strided_("L", &two, (double[8]){0}, &two, &two, &two, infos);
+    assert_memory_equal(infos, ((int[]){-5, -5, 9}), sizeof infos);
+}
+
+TEST(small_trsm_by_rows)
+{
+    const double a[] = {2, NAN, 1, 4, 1, NAN, -1, 2};
+    double b[] = {2, 4, 6, 9, 6, 3, -1, 1, 2, 3, 1, 2, 3};
+    cblas_dtrsm_batch_strided(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, 2,
+                              3, 2, a, 2, 4, b, 3, 7, 2);
+    assert_memory_equal(b, ((double[]){2, 4, 6, 4, 2, 0, -1, 2, 4, 6, 2, 4, 6}), sizeof b);
+    struct trace_entry entry;
+    assert_int_equal(subject_read_trace(&entry), 1);
+    assert_string_equal(entry.route, subject.plugin);
+}
+
 TEST(large_orders)
 {
     run_all(130, 1, 3);
@@ -218,6 +242,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(small_trsm_with_an_alpha_of_zero),
         cmocka_unit_test(small_factors_are_those_of_single_calls),
         cmocka_unit_test(small_mistakes_are_named),
+        cmocka_unit_test(small_mistakes_reach_every_info),
+        cmocka_unit_test(small_trsm_by_rows),
         cmocka_unit_test(large_orders),
         cmocka_unit_test(large_factors_go_by_blocks),
         cmocka_unit_test(large_batches_go_in_runs),
