@@ -1,7 +1,7 @@
 """A device that lacks a kernel, or is slow to build one, loses only the calls that need it."""
 
 import calls
-from building import REFERENCE, driver, program
+from building import REFERENCE, driver, exported, program
 from comparing import RUN, WITHOUT, Comparison
 from harness import LIBDIR, MOCK, PROGRAMS, forced_onto, main, preloading
 from routines import symbols
@@ -16,7 +16,7 @@ PANELS = {
 }
 DECLINED = "the device declined the call"
 
-BY_NAME = {symbol.name: symbol for symbol in symbols("plain")}
+BY_NAME = {symbol.name: symbol for symbol in exported(symbols("plain"), *REFERENCE)}
 DRIVERS = [symbol for symbol in BY_NAME.values() if symbol.routine.group == "solvers"]
 DGEMM = BY_NAME["dgemm_"]
 

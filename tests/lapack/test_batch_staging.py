@@ -70,6 +70,12 @@ class Batches(SolverCase):
                     self.assertEqual(call["route"], "host")
                     self.assertRegex(call["reason"], "the device declined")
 
+    def test_a_kernel_that_fails_to_build_leaves_the_batch_to_the_host(self):
+        pack, tri, permute, panel = 1, 2, 7, 8
+        for primitive in (pack, tri, permute, panel):
+            call = self.traced("dgesv_batch_strided LLNN 5 2 7", MOCK_UNBUILT=primitive)
+            self.assertEqual(call["reason"], "the device declined the call")
+
     def test_the_route_goes_by_the_whole_batch(self):
         auto = {"GPUBLAS_DISPATCH_OFFLOAD": "auto", "GPUBLAS_DGESV_BATCH_STRIDED_OFFLOAD": "auto"}
         few = self.traced("dgesv_batch_strided LLNN 20 1 10", **auto)
