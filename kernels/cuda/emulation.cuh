@@ -32,6 +32,7 @@ __device__ __forceinline__ void merge_warp(T &value, Merge merge)
 }
 
 // The sums of every 32nd element of a line, from the `first` on.
+template <bool WIDENS>
 __device__ __forceinline__ line_sums sum_line(const tensor_operand &from, int line, int first)
 {
     constexpr int IN_FLIGHT = 64 / sizeof(element);
@@ -48,6 +49,8 @@ __device__ __forceinline__ line_sums sum_line(const tensor_operand &from, int li
             line_add(&sums, part_of(held[i / PARTS], i % PARTS));
             if (REAL_BITS == 32)
                 line_add_split(&sums, part_of(held[i / PARTS], i % PARTS));
+            if (WIDENS)
+                line_add_smallness(&sums, part_of(held[i / PARTS], i % PARTS));
         }
     }
     return sums;
@@ -55,11 +58,12 @@ __device__ __forceinline__ line_sums sum_line(const tensor_operand &from, int li
 
 // Finds the units and the traits of a block's 32 lines. A block has the whole of each, so that no
 // result depends on timing.
+template <bool WIDENS = false>
 __device__ __forceinline__ void survey_lines(const tensor_operands &operands,
                                              const guard_places &places, scaling how)
 {
     static_assert(SURVEY_LINES == 32 && SURVEY_THREADS == 32 * 32);
-    __shared__ line_sums parts[32][SURVEY_LINES];
+    extern __shared__ line_sums parts[][SURVEY_LINES];
     const tensor_operand &from = operands.side[blockIdx.y];
     const int first_line = blockIdx.x * SURVEY_LINES, warp = threadIdx.x / 32,
               lane = threadIdx.x % 32;
@@ -68,7 +72,7 @@ __device__ __forceinline__ void survey_lines(const tensor_operands &operands,
 
     // Neighbouring threads read neighbouring addresses.
     const int line = from.depth_stride == 1 ? warp : lane, part = warp + lane - line;
-    parts[part][line] = sum_line(from, first_line + line, part);
+    parts[part][line] = sum_line<WIDENS>(from, first_line + line, part);
     __syncthreads();
     if (warp != 0)
         return;

@@ -1,6 +1,6 @@
 // gemm on Hopper's narrow tensor cores. Compiled once for each FORMAT and TILE_M.
 #include "tensor_pack.cuh"
-#include "tensor_store.cuh"
+#include "tensor_shares.cuh"
 #include "wgmma_pipeline.cuh"
 
 namespace {
@@ -68,14 +68,6 @@ __device__ __forceinline__ void store(const sum (&sums)[LANE_SUMS], const consum
     }
 }
 
-template <typename Stored>
-__device__ __forceinline__ void store_element(sum total, const tensor_output &c, int row,
-                                              int column)
-{
-    Stored &place = *place_in<Stored>(c, 0, row, column);
-    place = linear_blend<sum, Stored>(c)(total, is_read(c) ? place : Stored{});
-}
-
 } // namespace
 
 KERNEL(PACK_THREADS)
@@ -102,23 +94,10 @@ WGMMA_KERNEL gemm(const __grid_constant__ CUtensorMap a, const __grid_constant__
     });
 }
 
-// Where few tiles shared out a long k, adds up their partial sums in a fixed order.
 KERNEL(FINISH_THREADS)
 gather(const __grid_constant__ tensor_output partial, const __grid_constant__ tensor_output c)
 {
     ptx::admit_next_kernel();
     ptx::wait_for_earlier_kernels();
-    const int index = blockIdx.x * FINISH_THREADS + threadIdx.x;
-    const int row = c.by_rows ? index / c.columns : index % c.rows;
-    const int column = c.by_rows ? index % c.columns : index / c.rows;
-    if (row >= c.rows || column >= c.columns || c.triangle * (row - column) < 0)
-        return;
-    sum total = 0;
-#pragma unroll 16
-    for (int share = 0; share < partial.batch; share++)
-        total += __ldcg(place_in<sum>(partial, share, row, column));
-    if (c.is_narrow)
-        store_element<FORMAT::narrow>(total, c, row, column);
-    else
-        store_element<sum>(total, c, row, column);
+    add_shares<FORMAT>(partial, c);
 }

@@ -14,6 +14,7 @@
 
 #include <gpublas/plugin.h>
 #include <math.h>
+#include <stdbool.h>
 #include <string.h>
 
 #ifdef __CUDACC__
@@ -36,6 +37,8 @@ enum {
 
 struct line_sums {
     double largest, magnitudes, squares;
+    /* Only for widening: 2047 less the exponent's field in the smallest entry that is not 0. */
+    int32_t smallness;
     /* The rest is only for splitting f32. These are the squares of each entry's smaller part, times
      * 2^12, and of what its two parts leave out, in units of roundoff. */
     float rest_squares, loss_squares;
@@ -49,6 +52,14 @@ GUARD_FUNCTION void line_add(struct line_sums *line, double x)
     line->largest = fabs(x) > line->largest ? fabs(x) : line->largest;
     line->magnitudes += fabs(x);
     line->squares += x * x;
+}
+
+GUARD_FUNCTION void line_add_smallness(struct line_sums *line, double x)
+{
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    const int32_t smallness = bits << 1 == 0 ? 0 : 2047 - (int32_t)(bits << 1 >> 53);
+    line->smallness = smallness > line->smallness ? smallness : line->smallness;
 }
 
 GUARD_FUNCTION uint32_t bits_of(float x)
@@ -86,6 +97,7 @@ GUARD_FUNCTION void line_merge(struct line_sums *line, const struct line_sums *p
     line->largest = fmax(line->largest, part->largest);
     line->magnitudes += part->magnitudes;
     line->squares += part->squares;
+    line->smallness = part->smallness > line->smallness ? part->smallness : line->smallness;
     line->rest_squares += part->rest_squares;
     line->loss_squares += part->loss_squares;
     for (int i = 0; i < 4; i++)
@@ -101,6 +113,7 @@ struct operand_traits {
     double spread;
     double peak;       /* the largest magnitude over the mean */
     double grain;      /* the unit of the scaled line over the mean */
+    double lost_bits;  /* how far the smallest entry's last bit lies below that unit */
     double rest, loss; /* the norms of those in line_sums over the line's own */
     double repetition; /* estimates the chance that two entries have the same significand */
 };
@@ -112,6 +125,7 @@ GUARD_FUNCTION void traits_merge(struct operand_traits *all, const struct operan
     all->spread = fmax(all->spread, some->spread);
     all->peak = fmax(all->peak, some->peak);
     all->grain = fmax(all->grain, some->grain);
+    all->lost_bits = fmax(all->lost_bits, some->lost_bits);
     all->rest = fmax(all->rest, some->rest);
     all->loss = fmax(all->loss, some->loss);
     all->repetition = fmax(all->repetition, some->repetition);
@@ -130,7 +144,7 @@ struct scaling {
 GUARD_FUNCTION struct operand_traits line_traits(const struct line_sums *line, double depth,
                                                  struct scaling scaling, double *unit)
 {
-    struct operand_traits traits = {0, 0, 0, 0, 0, 0, 0, 0};
+    struct operand_traits traits = {0, 0, 0, 0, 0, 0, 0, 0, 0};
     *unit = 1;
     if (isnan(line->magnitudes) || isinf(line->largest)) {
         traits.not_finite = 1;
@@ -145,6 +159,7 @@ GUARD_FUNCTION struct operand_traits line_traits(const struct line_sums *line, d
         traits.spread = sqrt(squares / depth / (mean * mean) - 1);
         traits.peak = line->largest / mean;
         traits.grain = *unit / mean;
+        traits.lost_bits = fmax(exponent - (2047.0 - line->smallness - 1075), 0.0);
         traits.rest = sqrt(line->rest_squares / squares);
         traits.loss = sqrt(line->loss_squares / squares);
         const double hash_variances = 3 * (256 * 256 / 12.0) + 64 * 64;
@@ -209,19 +224,26 @@ GUARD_FUNCTION struct scaling modular_scaling(double product)
     return scaling;
 }
 
-/* This bound holds for all data. Rounding an entry to an integer moves it by half a unit at most,
- * and the integers' product is exact. Rebuilding it errs by product / 2^75 at most, and then rounds
- * once, which takes the last of the four units of roundoff. */
+/* Whether an output's error, but for its last rounding, is within so many units of roundoff. This
+ * bound holds for all data. Rounding an entry to an integer moves it by half a unit at most, and
+ * the integers' product is exact. Rebuilding it errs by product / 2^75 at most. */
+GUARD_FUNCTION bool modular_error_is_within(double units, const struct operand_traits *a,
+                                            const struct operand_traits *b, double depth,
+                                            double product)
+{
+    const double error =
+        (a->grain + b->grain) / 2 + a->grain * b->grain * (0.25 + product * 0x1p-75 / depth);
+    return error * GUARD_SLACK <= units * 0x1p-53 * least_overlap(a, b);
+}
+
 GUARD_FUNCTION enum gpublas_verdict judge_modular(const struct operand_traits *a,
                                                   const struct operand_traits *b, double depth,
                                                   double product)
 {
-    const double error =
-        (a->grain + b->grain) / 2 + a->grain * b->grain * (0.25 + product * 0x1p-75 / depth);
     if (judge_range(a, b) != GPUBLAS_AS_ASKED)
         return judge_range(a, b);
-    return error * GUARD_SLACK > 3 * 0x1p-53 * least_overlap(a, b) ? GPUBLAS_FELL_BACK_SPREAD
-                                                                   : GPUBLAS_AS_ASKED;
+    return modular_error_is_within(3, a, b, depth, product) ? GPUBLAS_AS_ASKED
+                                                            : GPUBLAS_FELL_BACK_SPREAD;
 }
 
 /* Where the guard's kernels work, in device memory but for `report`. */
@@ -229,7 +251,8 @@ struct guard_places {
     struct operand_traits *traits[2]; /* one for each block of the survey */
     void *units[2];                   /* a real for each line */
     uint32_t *verdict;
-    uint32_t *report; /* the op's own verdict, or NULL */
+    uint32_t *report;          /* the op's own verdict, or NULL */
+    struct widening *widening; /* if the kernel takes as many moduli as the data needs */
 };
 
 #endif

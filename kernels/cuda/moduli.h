@@ -1,11 +1,13 @@
-/* Integer arithmetic by residues, for gemm_modular.cu. It is both CUDA and host C. */
+/* Integer arithmetic by residues, for modular.cuh. It is both CUDA and host C. */
 #ifndef GPUBLAS_KERNELS_MODULI_H
 #define GPUBLAS_KERNELS_MODULI_H
 
 #include "guard.h"
 
 enum {
-    MODULI_LIMIT = 17,
+    /* The most that a product starts with, and the most that its guard may ask for. */
+    USUAL_MODULI_LIMIT = 17,
+    MODULI_LIMIT = 28,
     /* So many products of residues, and one residue more, fit 32 bits. */
     MODULAR_RUN = 1 << 16,
 };
@@ -21,7 +23,8 @@ struct modulus {
 };
 
 struct moduli {
-    int count;
+    /* The product and the shares are those of the first `count`. The rest are for widening. */
+    int count, most;
     double product[2]; /* rounded, and the rest */
     struct modulus each[MODULI_LIMIT];
 };
@@ -43,13 +46,47 @@ GUARD_FUNCTION uint32_t add_byte_products(uint32_t a, uint32_t b, uint32_t sum)
 #endif
 }
 
-GUARD_FUNCTION uint32_t residue(int64_t x, const struct modulus *modulus)
+/* A number below 2^20 that has the same residue as x. */
+GUARD_FUNCTION uint32_t fold_bytes(int64_t x, const struct modulus *modulus)
 {
     const uint64_t biased = (uint64_t)x ^ 1ULL << 63;
     const uint32_t low =
         add_byte_products((uint32_t)biased, modulus->byte_weights[0], modulus->bias);
-    return reduce(add_byte_products((uint32_t)(biased >> 32), modulus->byte_weights[1], low),
+    return add_byte_products((uint32_t)(biased >> 32), modulus->byte_weights[1], low);
+}
+
+GUARD_FUNCTION uint32_t residue(int64_t x, const struct modulus *modulus)
+{
+    return reduce(fold_bytes(x, modulus), modulus);
+}
+
+/* Of high * 2^shift + low. */
+GUARD_FUNCTION uint32_t wide_residue(int64_t high, int shift, int64_t low,
+                                     const struct modulus *modulus)
+{
+    return reduce(fold_bytes(high, modulus) * residue(INT64_C(1) << shift, modulus) +
+                      fold_bytes(low, modulus),
                   modulus);
+}
+
+/* Of the product of the others among the first `count`, by the modulus with this index. */
+GUARD_FUNCTION uint32_t inverse_of_others(const struct moduli *moduli, int count, int index)
+{
+    const struct modulus modulus = moduli->each[index];
+    uint32_t others = 1, inverse = 1;
+    for (int i = 0; i < count; i++)
+        others = i == index ? others : reduce(others * moduli->each[i].value, &modulus);
+    for (uint32_t multiple = others; multiple != 1; inverse++)
+        multiple = reduce(multiple + others, &modulus);
+    return inverse;
+}
+
+/* `product` is rounded, and then has the rest. */
+GUARD_FUNCTION void extend_product(double product[2], uint32_t value)
+{
+    const double rounded = product[0] * value;
+    product[1] = fma(product[0], (double)value, -rounded) + product[1] * value;
+    product[0] = rounded;
 }
 
 /* Chinese remaindering. Over the moduli's product, an integer is the sum of its residues times
@@ -72,12 +109,15 @@ GUARD_FUNCTION double rebuild_integer(const double fraction[2], const struct mod
 /* Enough moduli that normally distributed lines of `depth` reals pass the guard. */
 static inline int moduli_count(int64_t depth) { return depth <= 1 << 15 ? 16 : 17; }
 
-static inline struct moduli moduli_for(int64_t depth)
+/* With room to widen to `most`, if that is more. */
+static inline struct moduli moduli_for(int64_t depth, int most)
 {
-    static const uint32_t coprime[MODULI_LIMIT] = {256, 255, 253, 251, 247, 241, 239, 233, 229,
-                                                   227, 223, 217, 211, 199, 197, 193, 191};
-    struct moduli moduli = {.count = moduli_count(depth), .product = {1, 0}};
-    for (int i = 0; i < moduli.count; i++) {
+    static const uint32_t coprime[MODULI_LIMIT] = {256, 255, 253, 251, 247, 241, 239, 233, 229, 227,
+                                                   223, 217, 211, 199, 197, 193, 191, 181, 179, 173,
+                                                   167, 163, 157, 151, 149, 139, 137, 131};
+    const int count = moduli_count(depth);
+    struct moduli moduli = {count, most > count ? most : count, .product = {1, 0}};
+    for (int i = 0; i < moduli.most; i++) {
         const uint32_t value = coprime[i];
         struct modulus *modulus = &moduli.each[i];
         modulus->value = value;
@@ -86,20 +126,13 @@ static inline struct moduli moduli_for(int64_t depth)
             modulus->byte_weights[byte / 4] |= (uint32_t)((1ULL << 8 * byte) % value)
                                                << byte % 4 * 8;
         modulus->bias = value - (uint32_t)((1ULL << 63) % value);
-
-        uint32_t others = 1;
-        uint64_t inverse = 1;
-        for (int j = 0; j < moduli.count; j++)
-            others = j == i ? others : others * coprime[j] % value;
-        for (uint32_t multiple = others; multiple != 1; inverse++)
-            multiple = reduce(multiple + others, modulus);
+    }
+    for (int i = 0; i < count; i++) {
+        const uint64_t value = coprime[i], inverse = inverse_of_others(&moduli, count, i);
         const uint64_t first_bits = (inverse << 40) / value, rest = (inverse << 40) % value;
-        modulus->share[0] = (double)first_bits * 0x1p-40;
-        modulus->share[1] = (double)rest / value * 0x1p-40;
-
-        const double rounded = moduli.product[0] * value;
-        moduli.product[1] = fma(moduli.product[0], value, -rounded) + moduli.product[1] * value;
-        moduli.product[0] = rounded;
+        moduli.each[i].share[0] = (double)first_bits * 0x1p-40;
+        moduli.each[i].share[1] = (double)rest / (double)value * 0x1p-40;
+        extend_product(moduli.product, coprime[i]);
     }
     return moduli;
 }

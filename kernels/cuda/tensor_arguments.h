@@ -1,12 +1,12 @@
 /* What the host must know to launch the kernels for the narrow tensor cores: gemm_wgmma.cu,
- * gemm_mma.cu, and the emulations gemm_split.cu and gemm_modular.cu. */
+ * gemm_mma.cu, and the emulations of split.cuh and modular.cuh. */
 #ifndef GPUBLAS_KERNELS_TENSOR_ARGUMENTS_H
 #define GPUBLAS_KERNELS_TENSOR_ARGUMENTS_H
 
 #include "tensor_lines.h"
 
 enum {
-    /* A stage of a tile is TENSOR_LINE_BYTES deep. */
+    /* Of wgmma's tiles. A stage of any tile counts as TENSOR_LINE_BYTES deep. */
     TENSOR_TILE_COLUMNS = 128,
 
     WGMMA_SHARED_BYTES = 225 * 1024,
@@ -18,9 +18,6 @@ enum {
     WGMMA_REALIGNING_ROWS = 128,
     /* The most blocks that may form a cluster to share out k. */
     WGMMA_CLUSTER_LIMIT = 8,
-
-    MMA_THREADS = 256,
-    MMA_SHARED_BYTES = 96 * 1024,
 
     /* A block of a packing pass takes this many lines, and this many reals of each. */
     PACK_THREADS = 256,
@@ -78,7 +75,7 @@ struct tensor_output {
     int real_diagonal;
     int by_rows;   /* its rows are contiguous, and written as such; only in gemm_wgmma.cu */
     int is_narrow; /* it has the inputs' 16-bit type */
-    int is_mapped; /* the copy engine may write it: it has a tensor map, and beta is 0 */
+    int is_mapped; /* it may be written in chunks of 16 bytes, and beta is 0 */
     double alpha[2], beta[2];
 };
 

@@ -46,7 +46,10 @@ static enum gpublas_status read_identity(int index, struct gpublas_plugin_device
 static enum gpublas_status read_properties(int index, struct gpublas_plugin_device *device)
 {
     int memory_kilohertz, bus_bits;
+    char name[128];
     TRY(read_identity(index, device));
+    TRY(CU(cuDeviceGetName, name, sizeof name, device->ordinal));
+    device->is_geforce = strstr(name, "GeForce");
     TRY(ATTRIBUTE(&device->multiprocessors, MULTIPROCESSOR_COUNT, device->ordinal));
     TRY(ATTRIBUTE(&device->clock_kilohertz, CLOCK_RATE, device->ordinal));
     TRY(ATTRIBUTE(&memory_kilohertz, MEMORY_CLOCK_RATE, device->ordinal));

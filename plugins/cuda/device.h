@@ -24,6 +24,7 @@ struct gpublas_plugin_device {
     int clock_kilohertz;
     double bytes_per_second; /* of its memory */
     int f32_to_f64_speed;
+    bool is_geforce;            /* whose tensor cores sum in f32 at half the rate */
     int shared_bytes_per_block; /* the most that a kernel may ask for */
     int largest_pitch;
     int has_cooperative_launch;

@@ -56,9 +56,8 @@ static enum gpublas_status map_operand(CUtensorMap *map, const struct tensor_lin
     return map_lines(map, lines, map_type(lines->element_bytes, is_input), box_lines, promotion);
 }
 
-static enum gpublas_status run_pipeline(struct gpublas_plugin_queue *queue,
-                                        struct tensor_plan *plan, struct tensor_product *product,
-                                        struct moduli *moduli)
+static enum gpublas_status run_wgmma(struct gpublas_plugin_queue *queue, struct tensor_plan *plan,
+                                     struct tensor_product *product, struct moduli *moduli)
 {
     _Alignas(128) CUtensorMap a = {0}, b = {0}, c = {0};
     const struct tensor_kernel *kernel = product->schedule.kernel;
@@ -76,11 +75,28 @@ static enum gpublas_status run_pipeline(struct gpublas_plugin_queue *queue,
     const struct grid grid = {blocks,
                               1,
                               WGMMA_THREADS(kernel->tile_rows),
-                              WGMMA_SHARED_BYTES,
+                              kernel->shared_bytes,
                               .starts_early = !is_emulation(kernel),
                               .cluster = abreast * shares};
     return run(queue, kernel, "gemm", grid,
                (void *[]){&a, &b, &c, &product->inputs, &product->output, &plan->guard, moduli});
+}
+
+static enum gpublas_status run_gemm(struct gpublas_plugin_queue *queue, struct tensor_plan *plan,
+                                    struct tensor_product *product, struct moduli *moduli)
+{
+    const struct tensor_kernel *kernel = product->schedule.kernel;
+    if (kernel->uses_wgmma)
+        return run_wgmma(queue, plan, product, moduli);
+    /* An emulation's blocks come and go, which lets a solver's panel in beside its update. */
+    const int64_t blocks = is_emulation(kernel)
+                               ? product->tiles
+                               : smaller(product->tiles, queue->device->multiprocessors);
+    const int threads = MMA_THREADS(kernel->tile_columns, kernel->family == FAMILY_SPLIT);
+    return run(queue, kernel, "gemm",
+               (struct grid){blocks, 1, threads, .shared_bytes = kernel->shared_bytes},
+               (void *[]){&product->mapped_output, &product->inputs, &product->output, &plan->guard,
+                          moduli});
 }
 
 static enum gpublas_status emulate(struct gpublas_plugin_queue *queue, struct tensor_plan *plan)
@@ -88,15 +104,17 @@ static enum gpublas_status emulate(struct gpublas_plugin_queue *queue, struct te
     struct tensor_product *product = &plan->products[0];
     const bool is_modular = plan->kernel->family == FAMILY_MODULAR;
     const int parts = parts_of(plan->kernel), depth = plan->operands.side[0].depth;
-    struct moduli moduli = is_modular ? moduli_for((int64_t)depth * parts) : (struct moduli){0};
+    struct moduli moduli =
+        is_modular ? moduli_for((int64_t)depth * parts, plan->most_moduli) : (struct moduli){0};
     void *arguments[] = {&plan->operands, &plan->guard, &moduli};
-    TRY(run(queue, plan->kernel, "survey", over_operands(plan, SURVEY_THREADS, SURVEY_LINES, depth),
-            arguments));
+    struct grid survey = over_operands(plan, SURVEY_THREADS, SURVEY_LINES, depth);
+    survey.shared_bytes = SURVEY_THREADS * sizeof(struct line_sums);
+    TRY(run(queue, plan->kernel, "survey", survey, arguments));
     TRY(run(queue, plan->kernel, "judge", (struct grid){1, 1, .threads = JUDGE_THREADS},
             arguments));
     TRY(run(queue, plan->kernel, "pack",
             over_operands(plan, PACK_THREADS, PACK_LINES, PACK_DEPTH / parts), arguments));
-    TRY(run_pipeline(queue, plan, product, &moduli));
+    TRY(run_gemm(queue, plan, product, &moduli));
     if (!is_modular)
         return GPUBLAS_OK;
 
@@ -111,16 +129,12 @@ static enum gpublas_status emulate(struct gpublas_plugin_queue *queue, struct te
 static enum gpublas_status multiply(struct gpublas_plugin_queue *queue, struct tensor_plan *plan,
                                     struct tensor_product *product)
 {
-    if (plan->kernel->family == FAMILY_MMA)
-        return run(queue, plan->kernel, "gemm",
-                   (struct grid){product->tiles, 1, MMA_THREADS, .shared_bytes = MMA_SHARED_BYTES},
-                   (void *[]){&plan->operands, &product->inputs, &product->output});
-    TRY(run_pipeline(queue, plan, product, NULL));
+    TRY(run_gemm(queue, plan, product, NULL));
     if (!product->inputs.batch_shares_k)
         return GPUBLAS_OK;
     const int64_t blocks = divide_up((int64_t)product->c.rows * product->c.columns, FINISH_THREADS);
     return run(queue, plan->kernel, "gather",
-               (struct grid){blocks, 1, FINISH_THREADS, .starts_early = true},
+               (struct grid){blocks, 1, FINISH_THREADS, .starts_early = plan->kernel->uses_wgmma},
                (void *[]){&product->output, &product->c});
 }
 
@@ -132,7 +146,7 @@ enum gpublas_status tensor_launch(struct gpublas_plugin_queue *queue, struct ten
         return emulate(queue, plan);
     const int lines = REPACK_LINES(gpublas_type_bytes(plan->kernel->type));
     struct grid packing = over_operands(plan, PACK_THREADS, lines, PACK_DEPTH);
-    packing.starts_early = plan->kernel->family == FAMILY_WGMMA;
+    packing.starts_early = plan->kernel->uses_wgmma;
     TRY(run(queue, plan->kernel, "pack", packing, (void *[]){&plan->operands}));
     /* An edge is bound by memory, so it goes first, while packed data is still in the cache. */
     for (int i = plan->product_count - 1; i >= 0; i--)

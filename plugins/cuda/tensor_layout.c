@@ -97,8 +97,7 @@ static bool leave_operand(struct tensor_plan *plan, int side)
     struct tensor_operand *operand = &plan->operands.side[side];
     struct tensor_inputs *in = &plan->products[0].inputs;
     const int bytes = (int)gpublas_type_bytes(plan->kernel->type);
-    const bool along_k = operand->depth_stride == 1,
-               is_wgmma = plan->kernel->family == FAMILY_WGMMA;
+    const bool along_k = operand->depth_stride == 1;
     const struct tensor_lines lines = {
         .data = (void *)operand->data,
         .element_bytes = bytes,
@@ -115,9 +114,12 @@ static bool leave_operand(struct tensor_plan *plan, int side)
     operand->packed = lines.data;
     operand->line_bytes = lines.line_bytes;
     operand->matrix_bytes = lines.matrix_bytes;
-    return along_k
-               ? is_wgmma || in->is_mapped[side]
-               : is_wgmma && bytes > 1 && operand->line_stride == 1 && operand->depth_stride > 0;
+    const bool lies_across_k = bytes > 1 && operand->line_stride == 1 && operand->depth_stride > 0;
+    if (plan->kernel->uses_wgmma)
+        return along_k || lies_across_k;
+    /* mma.sync's kernels copy whole chunks across k. */
+    return in->is_mapped[side] &&
+           (along_k || (lies_across_k && bytes == 2 && lines.length % 8 == 0));
 }
 
 bool lay_out(const struct gpublas_op *op, const struct tensor_kernel *kernel, bool by_rows,

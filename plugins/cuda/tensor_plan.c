@@ -16,14 +16,30 @@ enum {
 /* What a call, and each of its kernels, costs the host. This bounds a run of small calls. */
 static const double call_seconds = 2.5e-6, launch_seconds = 4.5e-6;
 
-#define WGMMA(rows, depth, arithmetic, type)                                                       \
+#define ON_WGMMA(stem, family, rows, depth, cycles, arithmetic, type)                              \
     {                                                                                              \
-        "wgmma_" #rows "x128x" #depth, arithmetic, FAMILY_WGMMA, type, rows, 4 * (rows)            \
+        stem "_" #rows "x128x" #depth, arithmetic, family, type, true, rows, 128, cycles,          \
+            WGMMA_SHARED_BYTES                                                                     \
     }
+#define WGMMA(rows, depth, ...)                                                                    \
+    ON_WGMMA("wgmma", FAMILY_WGMMA, rows, depth, 4 * (rows), __VA_ARGS__)
 #define EVERY_WGMMA(...)                                                                           \
     WGMMA(256, __VA_ARGS__), WGMMA(224, __VA_ARGS__), WGMMA(192, __VA_ARGS__),                     \
         WGMMA(160, __VA_ARGS__), WGMMA(128, __VA_ARGS__), WGMMA(96, __VA_ARGS__),                  \
         WGMMA(64, __VA_ARGS__)
+
+#define ON_MMA(stem, family, rows, columns, depth, cycles, bytes_per_k, arithmetic, type)          \
+    {                                                                                              \
+        stem "_" #rows "x" #columns "x" #depth, arithmetic, family, type, false, rows, columns,    \
+            cycles, MMA_SHARED_BYTES((rows + columns) * depth * bytes_per_k)                       \
+    }
+#define MMA(...) ON_MMA("mma", FAMILY_MMA, __VA_ARGS__)
+/* The first needs more shared memory than some chips have. */
+#define EVERY_MMA(half_depth, depth, ...)                                                          \
+    MMA(128, 256, depth, 1830, __VA_ARGS__), SMALLER_MMA(half_depth, depth, __VA_ARGS__)
+#define SMALLER_MMA(half_depth, depth, ...)                                                        \
+    MMA(128, 256, half_depth, 1870, __VA_ARGS__), MMA(128, 128, depth, 1100, __VA_ARGS__),         \
+        MMA(64, 128, depth, 700, __VA_ARGS__)
 
 /* Kernels that compete for an op are neighbours, and the families are in order of preference. */
 static const struct tensor_kernel kernels[] = {
@@ -32,14 +48,18 @@ static const struct tensor_kernel kernels[] = {
     EVERY_WGMMA(32, "tf32", GPUBLAS_F32),
     WGMMA(256, 128, "i8", GPUBLAS_I8),
     WGMMA(128, 128, "i8", GPUBLAS_I8),
-    {"mma_128x128x64", "f16", FAMILY_MMA, GPUBLAS_F16, 128, 1400},
-    {"mma_128x128x64", "bf16", FAMILY_MMA, GPUBLAS_BF16, 128, 1400},
-    {"mma_128x128x32", "tf32", FAMILY_MMA, GPUBLAS_F32, 128, 1400},
-    {"mma_128x128x128", "i8", FAMILY_MMA, GPUBLAS_I8, 128, 1400},
-    {"split_256x128x32", "f32", FAMILY_SPLIT, GPUBLAS_F32, 256, 2100},
-    {"split_256x128x32", "c32", FAMILY_SPLIT, GPUBLAS_C32, 256, 2100},
-    {"modular_256x128x128", "f64", FAMILY_MODULAR, GPUBLAS_F64, 256, 1450},
-    {"modular_256x128x128", "c64", FAMILY_MODULAR, GPUBLAS_C64, 256, 1450},
+    EVERY_MMA(32, 64, 2, "f16", GPUBLAS_F16),
+    EVERY_MMA(32, 64, 2, "bf16", GPUBLAS_BF16),
+    SMALLER_MMA(16, 32, 4, "tf32", GPUBLAS_F32),
+    EVERY_MMA(64, 128, 1, "i8", GPUBLAS_I8),
+    ON_WGMMA("split", FAMILY_SPLIT, 256, 32, 2100, "f32", GPUBLAS_F32),
+    ON_WGMMA("split", FAMILY_SPLIT, 256, 32, 2100, "c32", GPUBLAS_C32),
+    ON_WGMMA("modular", FAMILY_MODULAR, 256, 128, 1450, "f64", GPUBLAS_F64),
+    ON_WGMMA("modular", FAMILY_MODULAR, 256, 128, 1450, "c64", GPUBLAS_C64),
+    ON_MMA("split", FAMILY_SPLIT, 128, 128, 32, 1650, 4, "f32", GPUBLAS_F32),
+    ON_MMA("split", FAMILY_SPLIT, 128, 128, 32, 1650, 4, "c32", GPUBLAS_C32),
+    ON_MMA("modular", FAMILY_MODULAR, 128, 256, 64, 1870, 1, "f64", GPUBLAS_F64),
+    ON_MMA("modular", FAMILY_MODULAR, 128, 256, 64, 1870, 1, "c64", GPUBLAS_C64),
 };
 
 enum { KERNEL_COUNT = sizeof kernels / sizeof *kernels };
@@ -60,8 +80,8 @@ static bool is_candidate(const struct tensor_kernel *kernel,
 {
     return op->primitive == GPUBLAS_GEMM && op->a.type == kernel->type &&
            has_precision(kernel, op->precision) &&
-           (kernel->family == FAMILY_MMA ? device->architecture >= AMPERE
-                                         : device->architecture == HOPPER) &&
+           (kernel->uses_wgmma ? device->architecture == HOPPER : device->architecture >= AMPERE) &&
+           kernel->shared_bytes <= device->shared_bytes_per_block &&
            (!op->kernel || strcmp(op->kernel, kernel->name) == 0);
 }
 
@@ -224,16 +244,16 @@ static struct choice search(struct tensor_means means, const struct gpublas_op *
 
 /* All that a search depends on. */
 struct question {
-    int64_t means[6], product[7], views[3][4];
+    int64_t means[8], product[7], views[3][4];
 };
 
 static struct question question_of(const struct tensor_means *means, const struct gpublas_op *op)
 {
     const struct gpublas_plugin_device *device = means->device;
     struct question question = {
-        .means = {device->multiprocessors, device->clock_kilohertz,
-                  (int64_t)device->bytes_per_second, means->kernels - kernels, means->kernel_count,
-                  means->scratch_bytes},
+        .means = {device->architecture, device->is_geforce, device->multiprocessors,
+                  device->clock_kilohertz, (int64_t)device->bytes_per_second,
+                  means->kernels - kernels, means->kernel_count, means->scratch_bytes},
         .product = {op->c.rows, op->c.columns, depth_of(op), op->batch, op->c.type,
                     triangle_of(&op->c), gpublas_scalar_is_zero(op->beta)}};
     const struct gpublas_view *views[] = {&op->a, &op->b, &op->c};

@@ -4,18 +4,21 @@
 
 #include "cuda/device.h"
 #include "cuda/guard.h"
+#include "cuda/mma_block.h"
 #include "cuda/tensor_arguments.h"
 
-/* Each has a source file in kernels/cuda. */
 enum tensor_family { FAMILY_WGMMA, FAMILY_MMA, FAMILY_SPLIT, FAMILY_MODULAR };
 
 struct tensor_kernel {
     const char *name, *arithmetic; /* of its image */
     enum tensor_family family;
     enum gpublas_type type; /* of the inputs */
+    bool uses_wgmma;        /* or else mma.sync */
     int tile_rows;          /* counted in reals */
-    /* At Hopper's nominal clock. Only an emulation's allow for the power limit. */
+    int tile_columns;
+    /* At Hopper's nominal clock. Only those of wgmma's emulations allow for the power limit. */
     int stage_cycles;
+    int shared_bytes;
 };
 
 /* How a product is spread over the device. Its k is cut into cluster_shares * scratch_shares. */
@@ -46,6 +49,7 @@ struct tensor_plan {
     struct tensor_product products[2];
     int product_count;
     struct guard_places guard;
+    int most_moduli; /* that its scratch has room for */
     size_t scratch_bytes;
     double seconds;
 };

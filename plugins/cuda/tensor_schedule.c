@@ -71,7 +71,7 @@ static const struct {
 int tile_extent(const struct tensor_kernel *kernel, int side)
 {
     return side == 0 ? kernel->tile_rows / parts_of(kernel)
-                     : blocks_abreast(kernel) * TENSOR_TILE_COLUMNS;
+                     : blocks_abreast(kernel) * kernel->tile_columns;
 }
 
 int64_t count_tiles(const struct tensor_kernel *kernel, const struct tensor_output *c)
@@ -170,14 +170,6 @@ static double stage_cycles(const struct tensor_kernel *kernel, const struct tens
                          : cycles;
 }
 
-/* Outside the data centre's chips, tensor cores have at most half the rate of an A100's, and that
- * bounds a stage of mma. From NVIDIA's figures, not measured. */
-static double least_stage_cycles(const struct gpublas_plugin_device *device)
-{
-    const int chip = device->architecture;
-    return chip == 86 || chip == 89 || chip >= 120 ? 2048 : 0;
-}
-
 /* For the cache to give all tiles their panels, at its best. */
 static double reading_cycles(const struct gpublas_plugin_device *device,
                              const struct tensor_product *product,
@@ -247,8 +239,8 @@ static double input_bytes(const struct tensor_lines *lines)
     return (double)lines->element_bytes * lines->length * lines->count * lines->matrices;
 }
 
-double schedule_seconds(const struct gpublas_plugin_device *device,
-                        const struct tensor_product *product, struct tensor_schedule schedule)
+static double wgmma_seconds(const struct gpublas_plugin_device *device,
+                            const struct tensor_product *product, struct tensor_schedule schedule)
 {
     const struct tensor_kernel *kernel = schedule.kernel;
     const struct tensor_inputs *in = &product->inputs;
@@ -270,9 +262,8 @@ double schedule_seconds(const struct gpublas_plugin_device *device,
     const double memory_speed =
         model.memory_efficiency * device->bytes_per_second / hertz_of(device);
 
-    const double computing =
-        waves * (double)divide_up(in->stages, shares) *
-        fmax(stage_cycles(kernel, in, panels, waves, busy), least_stage_cycles(device));
+    const double computing = waves * (double)divide_up(in->stages, shares) *
+                             stage_cycles(kernel, in, panels, waves, busy);
     const double reading = reading_cycles(device, product, kernel, panels, tiles) *
                            (1 + (shares > 1) * model.sharing_surcharge) *
                            (1 + missed * model.missing_surcharge);
@@ -284,6 +275,70 @@ double schedule_seconds(const struct gpublas_plugin_device *device,
     return (model.kernel + overlapped(working, missing + writing) +
             model.exposed_write * writing / waves + adding_cycles(c, schedule)) /
            hertz_of(device);
+}
+
+/* ---- mma.sync */
+
+enum { HOPPER_MMA_RATE = 1228 };
+
+/* Its multiply-adds in a cycle on one multiprocessor, counting two of i8 or half a one of tf32 as
+ * one of f16. Hopper's is measured, and the others are from NVIDIA's figures. */
+static double mma_rate(const struct gpublas_plugin_device *device,
+                       const struct tensor_kernel *kernel)
+{
+    const bool is_integer = kernel->type == GPUBLAS_I8 || kernel->family == FAMILY_MODULAR;
+    switch (device->architecture) {
+    case HOPPER:
+        return HOPPER_MMA_RATE;
+    case AMPERE:
+    case 87:
+    case BLACKWELL:
+        return 1024;
+    case 103:
+        return is_integer ? 128 : 1024;
+    default:
+        return device->is_geforce && !is_integer ? 256 : 512;
+    }
+}
+
+/* A stage takes its instructions' time on this chip, and what it loses beyond that on Hopper. */
+double mma_tile_cycles(const struct gpublas_plugin_device *device,
+                       const struct tensor_kernel *kernel, int64_t stages, int stored_bytes)
+{
+    const double start = 4000, stored_bytes_per_cycle = 20;
+    const double area = kernel->tile_rows * kernel->tile_columns;
+    const double multiply_adds = area * (kernel->family == FAMILY_SPLIT ? 3 * 32 : 64);
+    const double stage = multiply_adds / mma_rate(device, kernel) +
+                         (kernel->stage_cycles - multiply_adds / HOPPER_MMA_RATE);
+    return start + (double)stages * stage + area * stored_bytes / stored_bytes_per_cycle;
+}
+
+static double mma_seconds(const struct gpublas_plugin_device *device,
+                          const struct tensor_product *product, struct tensor_schedule schedule)
+{
+    const struct tensor_inputs *in = &product->inputs;
+    const struct tensor_output *c = &product->c;
+    const int shares = schedule.scratch_shares;
+    const int64_t blocks = count_tiles(schedule.kernel, c) * shares;
+    if (blocks == 0)
+        return 0;
+    const double computing = (double)divide_up(blocks, device->multiprocessors) *
+                             mma_tile_cycles(device, schedule.kernel, divide_up(in->stages, shares),
+                                             shares > 1 ? SUM_BYTES : output_bytes(c));
+    const double bytes =
+        input_bytes(&in->lines[0]) + input_bytes(&in->lines[1]) + elements_of(c) * output_bytes(c);
+    const double moving =
+        bytes * hertz_of(device) / (model.memory_efficiency * device->bytes_per_second);
+    return (model.kernel + overlapped(computing, moving) + adding_cycles(c, schedule)) /
+           hertz_of(device);
+}
+
+/* ---- Choosing */
+
+double schedule_seconds(const struct gpublas_plugin_device *device,
+                        const struct tensor_product *product, struct tensor_schedule schedule)
+{
+    return (schedule.kernel->uses_wgmma ? wgmma_seconds : mma_seconds)(device, product, schedule);
 }
 
 double packing_seconds(const struct gpublas_plugin_device *device, double bytes)
@@ -309,7 +364,7 @@ static void consider_shares(const struct tensor_means *means, const struct tenso
     const int64_t tiles = count_tiles(kernel, c),
                   most = product->inputs.stages / LEAST_SHARE_STAGES;
     const int64_t room = c->batch == 1 && tiles > 0 ? means->scratch_bytes / share_bytes(c) : 0;
-    const int limit = blocks_abreast(kernel) == 1 ? WGMMA_CLUSTER_LIMIT : 1;
+    const int limit = kernel->uses_wgmma && blocks_abreast(kernel) == 1 ? WGMMA_CLUSTER_LIMIT : 1;
     for (int cluster = 1; cluster <= smaller(limit, most); cluster++) {
         const int64_t fitting = tiles ? clusters_at_once(means->device, cluster) / tiles : 0;
         if (fitting == 0)
@@ -330,7 +385,7 @@ struct tensor_schedule fastest_schedule(const struct tensor_means *means,
     for (int i = 0; i < means->kernel_count; i++) {
         const struct tensor_kernel *kernel = &means->kernels[i];
         consider(means, product, (struct tensor_schedule){kernel, 1, 1, 0}, &best);
-        if (kernel->family == FAMILY_WGMMA && can_read(kernel, &product->inputs))
+        if (can_read(kernel, &product->inputs))
             consider_shares(means, product, kernel, &best);
     }
     return best;

@@ -43,6 +43,11 @@ int64_t share_bytes(const struct tensor_output *c);
 double schedule_seconds(const struct gpublas_plugin_device *device,
                         const struct tensor_product *product, struct tensor_schedule schedule);
 
+/* For a block of an mma.sync kernel to multiply so many stages, and to store so many bytes for each
+ * of its sums. */
+double mma_tile_cycles(const struct gpublas_plugin_device *device,
+                       const struct tensor_kernel *kernel, int64_t stages, int stored_bytes);
+
 /* Of a pass that reads and writes so many bytes in all. */
 double packing_seconds(const struct gpublas_plugin_device *device, double bytes);
 

@@ -1,4 +1,5 @@
 /* The CUDA plugin's plans know exactly the tensor cores' kernels that its build embeds. */
+#include "base/common.h"
 #include "cuda/dmma_ampere_plan.h"
 #include "cuda/tensor_plan.h"
 #include "support/h100.h"
@@ -100,12 +101,12 @@ TEST(blackwell_has_every_kernel_that_is_not_hoppers_own)
 {
     if (blackwell_image_count == 0)
         skip(); /* before CUDA 12.8 */
+    static const char *const hoppers[] = {"dmma_", "wgmma_", "split_256x", "modular_256x"};
     int shared = 0;
     for (const struct image *image = images; image < images + image_count; image++) {
         bool is_hoppers = false;
-        for (int i = 0; i < FAMILY_COUNT; i++)
-            is_hoppers |= strcmp(families[i], "mma_") != 0 &&
-                          strncmp(image->kernel, families[i], strlen(families[i])) == 0;
+        for (int i = 0; i < COUNT_OF(hoppers); i++)
+            is_hoppers |= strncmp(image->kernel, hoppers[i], strlen(hoppers[i])) == 0;
         if (is_hoppers)
             continue;
         while (shared < blackwell_image_count && is_ampere_dmma(blackwell_images[shared].kernel))

@@ -1,4 +1,5 @@
-/* The promise of emulated precision, element by element, through the CUDA plugin's interface. */
+/* The promise of emulated precision, element by element, through the CUDA plugin's interface.
+ * An argument has the letters of the types to try. */
 #include "support/accuracy.h"
 #include "support/narrow.h"
 #include "support/unit.h"
@@ -8,6 +9,7 @@
 #include <string.h>
 
 static struct resident resident;
+static const char *types = "sdcz";
 
 /* The depth counts reals. Longer sums get fewer outputs, to bound the reference's time. */
 static const struct extent {
@@ -24,7 +26,7 @@ static void *array_of(enum gpublas_type type, const double *reals, int64_t count
     return array;
 }
 
-/* Gives C in a new array. The f16 kernel is one that never shares out k. */
+/* Gives C in a new array. With no scratch, the f16 kernel does not share out k. */
 static void *multiply(enum gpublas_type type, enum gpublas_precision precision, struct extent size,
                       const double *a, const double *b, enum gpublas_verdict *verdict)
 {
@@ -87,12 +89,14 @@ TEST(emulation_keeps_its_promise_and_falls_back_only_with_cause)
     for (enum gpublas_type type = GPUBLAS_F32; type <= GPUBLAS_C64; type++)
         for (const struct input_kind *kind = input_kinds; kind < input_kinds + input_kind_count;
              kind++)
-            for (int i = 0; i < COUNT_OF(extents); i++) {
+            for (int i = 0; i < COUNT_OF(extents) && strchr(types, "sdcz"[type]); i++) {
                 enum gpublas_verdict verdict;
                 const struct errors errors =
                     errors_of(type, GPUBLAS_EMULATED, kind, extents[i], &verdict);
-                if (keeps_promise(errors) &&
-                    verdict == kind->verdicts[gpublas_type_is_double(type)])
+                const int method = !gpublas_type_is_double(type)      ? 0
+                                   : resident_has_weak_f64(&resident) ? 2
+                                                                      : 1;
+                if (keeps_promise(errors) && verdict == kind->verdicts[method])
                     continue;
                 failures++;
                 print_error("%s %s at depth %ld: verdict %d, error %g against a chain's %g\n",
@@ -144,11 +148,12 @@ TEST(unpromoted_accumulation_fails_the_same_test)
     assert_true(!keeps_promise(errors) && errors.result < 0x1p18);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    types = argc > 1 ? argv[1] : types;
     setenv("GPUBLAS_PLUGINS_PRIORITY", "cuda", true);
-    if (!resident_open(&resident) || strcmp(resident.device->info.architecture, "sm_90") != 0) {
-        printf("emulation needs a Hopper GPU\n");
+    if (!resident_open(&resident) || strcmp(resident.device->info.architecture, "sm_75") == 0) {
+        printf("emulation needs sm_80 or a later GPU\n");
         return EXIT_SKIPPED;
     }
     const struct CMUnitTest tests[] = {

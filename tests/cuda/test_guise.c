@@ -70,12 +70,14 @@ TEST(only_sm_80_takes_the_four_types_to_the_tensor_cores)
         check_choice(type, GPUBLAS_IEEE, is_quick ? "dmma_*x*x*_*x*" : "portable_*");
 }
 
-TEST(narrow_types_get_mma)
+TEST(narrow_types_and_emulations_get_mma_sync)
 {
     check_choice(GPUBLAS_F16, GPUBLAS_IEEE, "mma_*");
     check_choice(GPUBLAS_BF16, GPUBLAS_IEEE, "mma_*");
     check_choice(GPUBLAS_I8, GPUBLAS_IEEE, "mma_*");
     check_choice(GPUBLAS_F32, GPUBLAS_TF32, "mma_*");
+    check_choice(GPUBLAS_F32, GPUBLAS_EMULATED, "split_128x128x32");
+    check_choice(GPUBLAS_F64, GPUBLAS_EMULATED, "modular_128x256x64");
 }
 
 static enum gpublas_status support_for(const char *kernel, enum gpublas_type type,
@@ -119,7 +121,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_has_the_chips_architecture_and_a_name_of_its_own),
         cmocka_unit_test(only_sm_80_takes_the_four_types_to_the_tensor_cores),
-        cmocka_unit_test(narrow_types_get_mma),
+        cmocka_unit_test(narrow_types_and_emulations_get_mma_sync),
         cmocka_unit_test(hoppers_own_kernels_are_refused),
     };
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

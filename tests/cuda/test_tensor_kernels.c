@@ -35,6 +35,17 @@ static const struct subject subjects[] = {
     {"wgmma_64x128x64", GPUBLAS_F16, GPUBLAS_F32, GPUBLAS_IEEE},
     {"wgmma_64x128x64", GPUBLAS_BF16, GPUBLAS_BF16, GPUBLAS_IEEE},
     {"wgmma_64x128x32", GPUBLAS_F32, GPUBLAS_F32, GPUBLAS_TF32},
+    {"mma_128x256x64", GPUBLAS_F16, GPUBLAS_F32, GPUBLAS_IEEE},
+    {"mma_128x256x64", GPUBLAS_BF16, GPUBLAS_BF16, GPUBLAS_IEEE},
+    {"mma_128x256x128", GPUBLAS_I8, GPUBLAS_I32, GPUBLAS_IEEE},
+    {"mma_128x256x32", GPUBLAS_F16, GPUBLAS_F32, GPUBLAS_IEEE},
+    {"mma_128x256x32", GPUBLAS_BF16, GPUBLAS_BF16, GPUBLAS_IEEE},
+    {"mma_128x256x16", GPUBLAS_F32, GPUBLAS_F32, GPUBLAS_TF32},
+    {"mma_128x256x64", GPUBLAS_I8, GPUBLAS_I32, GPUBLAS_IEEE},
+    {"mma_64x128x64", GPUBLAS_F16, GPUBLAS_F32, GPUBLAS_IEEE},
+    {"mma_64x128x64", GPUBLAS_BF16, GPUBLAS_BF16, GPUBLAS_IEEE},
+    {"mma_64x128x32", GPUBLAS_F32, GPUBLAS_F32, GPUBLAS_TF32},
+    {"mma_64x128x128", GPUBLAS_I8, GPUBLAS_I32, GPUBLAS_IEEE},
     {"mma_128x128x64", GPUBLAS_F16, GPUBLAS_F16, GPUBLAS_IEEE},
     {"mma_128x128x64", GPUBLAS_BF16, GPUBLAS_F32, GPUBLAS_IEEE},
     {"mma_128x128x32", GPUBLAS_F32, GPUBLAS_F32, GPUBLAS_TF32},
@@ -43,12 +54,26 @@ static const struct subject subjects[] = {
     {"split_256x128x32", GPUBLAS_C32, GPUBLAS_C32, GPUBLAS_EMULATED},
     {"modular_256x128x128", GPUBLAS_F64, GPUBLAS_F64, GPUBLAS_EMULATED},
     {"modular_256x128x128", GPUBLAS_C64, GPUBLAS_C64, GPUBLAS_EMULATED},
+    {"split_128x128x32", GPUBLAS_F32, GPUBLAS_F32, GPUBLAS_EMULATED},
+    {"split_128x128x32", GPUBLAS_C32, GPUBLAS_C32, GPUBLAS_EMULATED},
+    {"modular_128x256x64", GPUBLAS_F64, GPUBLAS_F64, GPUBLAS_EMULATED},
+    {"modular_128x256x64", GPUBLAS_C64, GPUBLAS_C64, GPUBLAS_EMULATED},
 };
+
+static bool uses_mma_sync(const struct subject *subject)
+{
+    return !strstr(subject->kernel, "wgmma_") && !strstr(subject->kernel, "_256x128");
+}
 
 static bool runs_here(const struct subject *subject)
 {
     const long architecture = strtol(resident.device->info.architecture + strlen("sm_"), NULL, 10);
-    return strncmp(subject->kernel, "mma", 3) == 0 ? architecture >= 80 : architecture == 90;
+    const bool is_roomy =
+        architecture == 80 || architecture == 87 || (architecture >= 90 && architecture < 120);
+    if (strcmp(subject->kernel, subject->in == GPUBLAS_I8 ? "mma_128x256x128" : "mma_128x256x64") ==
+        0)
+        return is_roomy;
+    return uses_mma_sync(subject) ? architecture >= 80 : architecture == 90;
 }
 
 /* The next one after `subject` that runs here, or the first if that is NULL. */
@@ -167,7 +192,7 @@ static int traits_of(const struct subject *subject)
         return REPACKS | WRITES_ROWS | clusters | realigning | PEELS_ROWS | PEELS_COLUMNS |
                PEELS_FOR_ANOTHER_KERNEL;
     if (!wgmma_rows(subject))
-        return REPACKS;
+        return REPACKS | SHARES_IN_SCRATCH;
     return REPACKS | WRITES_ROWS | (wgmma_rows(subject) <= 192 ? clusters : SHARES_IN_SCRATCH) |
            (realigns(subject) ? realigning : 0);
 }
@@ -236,7 +261,7 @@ TEST(every_kind_of_plan)
 TEST(every_kind_of_plan_of_each_kernel)
 {
     for (const struct subject *subject = NULL; (subject = next_subject(subject));)
-        if (wgmma_rows(subject))
+        if (!emulates(subject))
             explore_plans(subject, true);
 }
 
@@ -301,6 +326,37 @@ TEST(realigning_under_load)
     for (const struct subject *subject = NULL; (subject = next_subject(subject));)
         if (realigns(subject) && checksums_for(subject))
             check(subject, 3001, 2047, 515, MISALIGNED | IN_PLACE | CHECKSUMS);
+}
+
+/* An mma.sync kernel reads aligned operands in place, and 16-bit ones across k too. Each k ends
+ * differently within a chunk, a stage and the ring. */
+TEST(mma_reads_aligned_operands_in_place)
+{
+    for (const struct subject *subject = NULL; (subject = next_subject(subject));) {
+        if (!uses_mma_sync(subject) || emulates(subject))
+            continue;
+        const int64_t bytes = (int64_t)gpublas_type_bytes(subject->in), stage = 128 / bytes;
+        const int64_t depths[] = {1, stage / 2, stage - 1, stage + 1, 3 * stage, 9 * stage + 5};
+        for (int layout = 0; layout < 4; layout++)
+            for (int i = 0; i < COUNT_OF(depths) && (bytes == 2 || layout == A_BY_ROWS); i++)
+                check(subject, 136 + 8 * i, 296 - 8 * i, depths[i],
+                      layout | IN_PLACE | checksums_for(subject));
+        if (checksums_for(subject))
+            check(subject, 2048, 2304, 520,
+                  (bytes == 2 ? B_BY_ROWS : A_BY_ROWS) | IN_PLACE | CHECKSUMS);
+    }
+}
+
+TEST(further_moduli_and_short_sums)
+{
+    for (const struct subject *subject = NULL; (subject = next_subject(subject));) {
+        if (!gpublas_type_is_double(subject->in) || !resident_has_weak_f64(&resident))
+            continue;
+        check(subject, 1300, 900, 512, SPARSE | READS_C);
+        check(subject, 385, 385, 200, SPARSE | LOWER | READS_C | MISALIGNED | B_BY_ROWS);
+        check(subject, 257, 300, 33, SPARSE | A_BY_ROWS);
+        check(subject, 130, 7, 1, 0);
+    }
 }
 
 /* With the kernel for aligned operands, and the one for any. */
@@ -370,6 +426,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(tf32_reads_one_operand_across_k),
         cmocka_unit_test(tf32_across_k_under_load),
         cmocka_unit_test(realigning_under_load),
+        cmocka_unit_test(mma_reads_aligned_operands_in_place),
+        cmocka_unit_test(further_moduli_and_short_sums),
         cmocka_unit_test(a_fallback_applies_beta_once),
         cmocka_unit_test(a_precision_is_offered_only_by_its_own_kernels),
     };

@@ -140,7 +140,7 @@ TEST(the_guard_lets_an_emulation_compute_its_trial)
     for (enum gpublas_type type = GPUBLAS_F32; type <= GPUBLAS_C64; type++) {
         const struct trial trial = trial_on_host("any_256x128x32", type, GPUBLAS_EMULATED, 0);
         const int64_t reals = trial.op.a.columns << gpublas_type_is_complex(type);
-        const double depth = (double)reals, product = moduli_for(reals).product[0];
+        const double depth = (double)reals, product = moduli_for(reals, 0).product[0];
         const bool is_double = gpublas_type_is_double(type);
         const struct scaling scaling = is_double ? modular_scaling(product) : split_scaling();
         const struct operand_traits a = traits_of(&trial.op.a, true, depth, scaling),

@@ -168,7 +168,7 @@ TEST(values_that_are_no_precision_are_refused)
                      GPUBLAS_BAD_ARGUMENT);
 }
 
-/* sm_90 is the only architecture with kernels for every precision. */
+/* Turing has no kernels for it. */
 static bool can_emulate(void)
 {
     const struct gpublas_op gemm = random_product(GPUBLAS_F32, large(), large(), large());

@@ -105,6 +105,19 @@ static double half_zero_times_dense(struct spot at)
     return at.side ? uniform(at) : half_zero(at);
 }
 
+static double sparse_and_tiny(struct spot at)
+{
+    return at.k == 5 ? 0x1p-90 * uniform(at) : sparse(at);
+}
+
+/* The operands' large entries never meet, so each output is one product of their smallest. */
+static double large_apart(struct spot at)
+{
+    return at.k == 0             ? (1 + positive(at)) * 0x1p-24 / 3
+           : at.k % 2 == at.side ? 0
+                                 : 1 + positive(at);
+}
+
 static double smallest_normal(struct spot at) { return at.is_double ? DBL_MIN : FLT_MIN; }
 
 static double some_subnormals(struct spot at)
@@ -138,36 +151,38 @@ static double one_nan(struct spot at)
 }
 
 /* clang-format off */
-#define KIND(entry, f32, f64) {#entry, entry, {GPUBLAS_##f32, GPUBLAS_##f64}}
+#define KIND(entry, f32, f64, widened) {#entry, entry, {GPUBLAS_##f32, GPUBLAS_##f64, GPUBLAS_##widened}}
 /* clang-format on */
 
 const struct input_kind input_kinds[] = {
-    KIND(uniform, AS_ASKED, AS_ASKED),
-    KIND(normal, AS_ASKED, AS_ASKED),
-    KIND(positive, AS_ASKED, AS_ASKED),
-    KIND(scaled_lines, AS_ASKED, AS_ASKED),
-    KIND(cancelling, AS_ASKED, AS_ASKED),
-    KIND(reciprocals, AS_ASKED, AS_ASKED),
-    KIND(outlier, AS_ASKED, AS_ASKED),
-    KIND(zero_lines, AS_ASKED, AS_ASKED),
-    KIND(few_zeros, AS_ASKED, AS_ASKED),
-    KIND(half_zero_times_dense, AS_ASKED, AS_ASKED),
-    KIND(some_subnormals, AS_ASKED, AS_ASKED),
-    KIND(constants, FELL_BACK_PATTERN, AS_ASKED),
-    KIND(conspiring_low_bits, FELL_BACK_PATTERN, AS_ASKED),
-    KIND(scaled_along_k, FELL_BACK_SPREAD, FELL_BACK_SPREAD),
-    KIND(scaled_entries, FELL_BACK_SPREAD, FELL_BACK_SPREAD),
-    KIND(diagonal_times_dense, FELL_BACK_SPREAD, FELL_BACK_SPREAD),
-    KIND(triangular_times_dense, FELL_BACK_SPREAD, FELL_BACK_SPREAD),
-    KIND(sparse, FELL_BACK_SPREAD, FELL_BACK_SPREAD),
-    KIND(half_zero, FELL_BACK_SPREAD, FELL_BACK_SPREAD),
-    KIND(log_normal, FELL_BACK_SPREAD, FELL_BACK_SPREAD),
-    KIND(cauchy, FELL_BACK_SPREAD, FELL_BACK_SPREAD),
-    KIND(subnormal_a, FELL_BACK_RANGE, FELL_BACK_RANGE),
-    KIND(subnormal_results, FELL_BACK_RANGE, FELL_BACK_RANGE),
-    KIND(near_overflow, FELL_BACK_RANGE, FELL_BACK_RANGE),
-    KIND(one_infinity, FELL_BACK_NOT_FINITE, FELL_BACK_NOT_FINITE),
-    KIND(one_nan, FELL_BACK_NOT_FINITE, FELL_BACK_NOT_FINITE),
+    KIND(uniform, AS_ASKED, AS_ASKED, AS_ASKED),
+    KIND(normal, AS_ASKED, AS_ASKED, AS_ASKED),
+    KIND(positive, AS_ASKED, AS_ASKED, AS_ASKED),
+    KIND(scaled_lines, AS_ASKED, AS_ASKED, AS_ASKED),
+    KIND(cancelling, AS_ASKED, AS_ASKED, AS_ASKED),
+    KIND(reciprocals, AS_ASKED, AS_ASKED, AS_ASKED),
+    KIND(outlier, AS_ASKED, AS_ASKED, AS_ASKED),
+    KIND(zero_lines, AS_ASKED, AS_ASKED, AS_ASKED),
+    KIND(few_zeros, AS_ASKED, AS_ASKED, AS_ASKED),
+    KIND(half_zero_times_dense, AS_ASKED, AS_ASKED, AS_ASKED),
+    KIND(some_subnormals, AS_ASKED, AS_ASKED, AS_ASKED),
+    KIND(constants, FELL_BACK_PATTERN, AS_ASKED, AS_ASKED),
+    KIND(conspiring_low_bits, FELL_BACK_PATTERN, AS_ASKED, AS_ASKED),
+    KIND(scaled_along_k, FELL_BACK_SPREAD, FELL_BACK_SPREAD, FELL_BACK_SPREAD),
+    KIND(scaled_entries, FELL_BACK_SPREAD, FELL_BACK_SPREAD, FELL_BACK_SPREAD),
+    KIND(diagonal_times_dense, FELL_BACK_SPREAD, FELL_BACK_SPREAD, AS_ASKED),
+    KIND(triangular_times_dense, FELL_BACK_SPREAD, FELL_BACK_SPREAD, AS_ASKED),
+    KIND(sparse, FELL_BACK_SPREAD, FELL_BACK_SPREAD, AS_ASKED),
+    KIND(half_zero, FELL_BACK_SPREAD, FELL_BACK_SPREAD, AS_ASKED),
+    KIND(log_normal, FELL_BACK_SPREAD, FELL_BACK_SPREAD, AS_ASKED),
+    KIND(cauchy, FELL_BACK_SPREAD, FELL_BACK_SPREAD, AS_ASKED),
+    KIND(sparse_and_tiny, FELL_BACK_SPREAD, FELL_BACK_SPREAD, FELL_BACK_SPREAD),
+    KIND(large_apart, FELL_BACK_SPREAD, FELL_BACK_SPREAD, AS_ASKED),
+    KIND(subnormal_a, FELL_BACK_RANGE, FELL_BACK_RANGE, FELL_BACK_RANGE),
+    KIND(subnormal_results, FELL_BACK_RANGE, FELL_BACK_RANGE, FELL_BACK_RANGE),
+    KIND(near_overflow, FELL_BACK_RANGE, FELL_BACK_RANGE, FELL_BACK_RANGE),
+    KIND(one_infinity, FELL_BACK_NOT_FINITE, FELL_BACK_NOT_FINITE, FELL_BACK_NOT_FINITE),
+    KIND(one_nan, FELL_BACK_NOT_FINITE, FELL_BACK_NOT_FINITE, FELL_BACK_NOT_FINITE),
 };
 const int input_kind_count = sizeof input_kinds / sizeof *input_kinds;
 

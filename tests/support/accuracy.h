@@ -15,7 +15,8 @@ struct spot {
 struct input_kind {
     const char *name;
     double (*entry)(struct spot at);
-    enum gpublas_verdict verdicts[2]; /* that the guard should give, in f32 and in f64 */
+    /* That the guard should give in f32, in f64, and in f64 where it may ask for more moduli. */
+    enum gpublas_verdict verdicts[3];
 };
 
 extern const struct input_kind input_kinds[];

@@ -16,6 +16,12 @@ struct resident {
 bool resident_open(struct resident *resident);
 void resident_close(struct resident *resident);
 
+/* Of a CUDA device. Its emulated f64 then takes as many moduli as the data needs. */
+static inline bool resident_has_weak_f64(const struct resident *resident)
+{
+    return !(resident->device->info.capabilities & GPUBLAS_CAN_F64_MATRIX);
+}
+
 void *resident_alloc(struct resident *resident, size_t bytes);
 void resident_free(struct resident *resident, void *buffer);
 void resident_copy(struct resident *resident, enum gpublas_direction direction, void *host,

@@ -227,6 +227,9 @@ void check(const struct subject *subject, int64_t m, int64_t n, int64_t k, int o
     const double tiny = gpublas_type_is_double(subject->in) ? 0x1p-500 : 0x1p-60;
     for (int64_t j = 0; options & FALLS_BACK && j < k; j++)
         view_set(&gemm.a, m - 1, j, tiny * view_get(&gemm.a, m - 1, j));
+    for (int64_t i = 0; options & SPARSE && i < (m + n) * k; i++)
+        if (random_next(&state) % 2)
+            i < m *k ? view_set(&gemm.a, i % m, i / m, 0) : view_set(&gemm.b, i % k, i / k - m, 0);
 
     struct gpublas_op run = gemm;
     run.c.buffer = memcpy(allocate(bytes[2]), gemm.c.buffer, bytes[2]);

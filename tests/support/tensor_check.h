@@ -28,6 +28,7 @@ enum option {
     FALLS_BACK = 1 << 10, /* a row of A is tiny enough for the guard to refuse it */
     IN_PLACE = 1 << 11,   /* the kernel gets no scratch, and must need none */
     CHECKSUMS = 1 << 12,  /* checks every element of one whole f32 C, with beta = 0 */
+    SPARSE = 1 << 13,     /* half of A and of B is zero, which takes further moduli */
 };
 
 const char *name_of(const struct subject *subject);

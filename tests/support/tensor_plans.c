@@ -32,12 +32,13 @@ static const char *product_fault(const struct gpublas_op *gemm,
     if (shares * in->stages + in->longer_shares !=
         (bytes + TENSOR_LINE_BYTES - 1) / TENSOR_LINE_BYTES)
         return "its shares do not add up to k";
-    if (in->cluster_shares > (blocks_abreast(kernel) == 1 ? WGMMA_CLUSTER_LIMIT : 1))
+    if (in->cluster_shares >
+        (kernel->uses_wgmma && blocks_abreast(kernel) == 1 ? WGMMA_CLUSTER_LIMIT : 1))
         return "its clusters are too large";
     if (shares > 1 && product->tiles * in->cluster_shares > h100.multiprocessors)
         return "it shares out k on a busy chip";
     if (!(in->is_mapped[0] && in->is_mapped[1]) &&
-        (kernel->family != FAMILY_WGMMA || kernel->tile_rows > WGMMA_REALIGNING_ROWS))
+        (!kernel->uses_wgmma || kernel->tile_rows > WGMMA_REALIGNING_ROWS))
         return "its kernel cannot realign";
     return NULL;
 }
