@@ -44,6 +44,7 @@ RESIDENT = [
     *cases("saxpy sdot snrm2", "256M"),
     *cases("dgemv_n dgemv_t dger sgemv_n sgemv_t sger", 16384),
 ]
+GUISES = cases("bgemm igemm dgemm sgemm_emulated dgemm_emulated", 8192, 16384)
 SOLVERS = "dgetrf dgesv dpotrf dgeqrf"
 OTHER_DRIVERS = "dtrtrs dtrtri dgecon"
 RESIDENT_SOLVERS = cases("dgetrf dpotrf dpotrf_u dgeqrf", 16384, 8192)
@@ -105,7 +106,7 @@ PARTS = {
     "verify": Part(verified, cases("dgemm", 8192), [], []),
     "resident": Part(partial(resident, "resident", 12), RESIDENT, RESIDENT, []),
     "pointers": Part(pointers, cases("dgemm", 8192, 16384), [], []),
-    "guises": Part(guises, cases("dgemm", 8192, 16384), [], []),
+    "guises": Part(guises, GUISES, [], []),
     "sweep": sweep_part(SEED),
     "resident-solvers": Part(
         partial(resident, "resident", 5),
