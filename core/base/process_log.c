@@ -132,7 +132,7 @@ void process_log_add(struct process_log *log, const struct record *record)
 
 struct summary process_log_summary(const struct process_log *log)
 {
-    struct summary summary = {0};
+    struct summary summary = {.emulation_gain = log->emulation_gain};
     for (int row = 0; row < PROCESS_LOG_ROWS; row++)
         for (int stripe = 0; log->keys[row].is_named && stripe < PROCESS_LOG_STRIPES; stripe++) {
             const struct summary_row *names = &log->keys[row].names;

@@ -32,6 +32,8 @@ struct process_log {
     atomic_bool has_looked_for_devices;
     char no_device[4096]; /* why none is usable, if so; else empty */
 
+    _Atomic double emulation_gain; /* as in struct summary */
+
     atomic_size_t files_length;
     char files[1 << 18]; /* paths, each between zero bytes */
 

@@ -21,6 +21,8 @@ struct summary {
     /* Of the run. Both are 0 for a trace. */
     double run_seconds;
     int processes;
+    /* Of a device that was asked for f64 in ieee: see device_emulation_gain. 0 for a trace. */
+    double emulation_gain;
 };
 
 /* An empty summary's rows are NULL, to which C lets nothing be added. */

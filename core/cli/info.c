@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "device/plugins.h"
+#include "dispatch/advice.h"
 #include "dispatch/hosts.h"
 #include "dispatch/policy.h"
 #include "dispatch/route.h"
@@ -27,12 +28,16 @@ static json_t *describe_device(struct device *device)
             json_array_append_new(capabilities, json_string(capability_names[bit]));
     for (int i = 0; i < device->tuning.file_count; i++)
         json_array_append_new(tuning, json_text(device->tuning.files[i]));
-    return json_pack("{ss so so so sI so so sb sb so}", "id", device->id, "name",
+    const double gain = usable && runtime_precision(ROUTINE_dgemm) == GPUBLAS_IEEE
+                            ? device_emulation_gain(device)
+                            : 0;
+    return json_pack("{ss so so so sI so so sb so sb so}", "id", device->id, "name",
                      json_text(device->info.name), "architecture",
                      json_text(device->info.architecture), "driver", json_text(device->info.driver),
                      "memory_bytes", (json_int_t)device->info.memory_bytes, "capabilities",
                      capabilities, "tuning", tuning, "tuning_is_stale",
-                     tuning_is_stale(&device->tuning, &device->info), "usable", usable, "problem",
+                     tuning_is_stale(&device->tuning, &device->info), "f64_emulation_gain",
+                     gain > 0 ? json_real(gain) : json_null(), "usable", usable, "problem",
                      text_or_null(device->problem));
 }
 
@@ -144,6 +149,9 @@ static void print_device(const json_t *device)
     if (lists(json_object_get(device, "capabilities"), "f32_ftz"))
         puts("    it may flush f32 subnormals to zero, so it takes s and c routines only with "
              "precision.f32 = ftz");
+    const double gain = json_number_value(json_object_get(device, "f64_emulation_gain"));
+    if (gain > 0)
+        printf("    " EMULATION_ADVICE "\n", gain);
     print_list("    tuning: ", json_object_get(device, "tuning"));
     if (json_is_true(json_object_get(device, "tuning_is_stale")))
         puts("    it was tuned with another GPU driver or version of gpublas; run gpublas tune "

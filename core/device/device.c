@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "op/view.h"
 
+#include <math.h>
+
 void device_retire(struct device *device, const char *cause)
 {
     if (atomic_exchange(&device->is_retired, true))
@@ -98,20 +100,24 @@ static bool needs_f32(const struct gpublas_op *op)
     return !needs_f64(op) || op->variant == GPUBLAS_REDUCE_WIDE_DOT;
 }
 
+/* It has no buffers. */
+static struct gpublas_op square_product(enum gpublas_type in, enum gpublas_type out, int64_t order)
+{
+    const struct gpublas_view model = {.row_stride = 1, .type = in},
+                              input = view_laid_out(&model, order, order, 1, &(double){0});
+    struct gpublas_op op = {sizeof op,  .alpha = {1, 0}, .a = input,
+                            .b = input, .c = input,      .batch = 1};
+    op.c.type = out;
+    return op;
+}
+
 /* A kernel may decline one call for its layout or precision. One that declines the plainest, at
  * every precision, is a mistake in the file. */
 static void resolve_doubt(struct device *device, const struct tuning_rule *rule,
                           struct gpublas_op op)
 {
-    enum { ORDER = 1024 };
-    if (op.primitive == GPUBLAS_GEMM) {
-        const struct gpublas_view model = {.row_stride = 1, .type = op.a.type},
-                                  input = view_laid_out(&model, ORDER, ORDER, 1, &(double){0});
-        struct gpublas_view output = input;
-        output.type = op.c.type;
-        op = (struct gpublas_op){sizeof op,  .alpha = {1, 0}, .a = input,
-                                 .b = input, .c = output,     .batch = 1};
-    }
+    if (op.primitive == GPUBLAS_GEMM)
+        op = square_product(op.a.type, op.c.type, 1024);
     struct gpublas_offer offer;
     for (op.precision = GPUBLAS_TF32; op.precision >= GPUBLAS_IEEE; op.precision--)
         if (offers(device, op, rule->kernel, &offer))
@@ -149,4 +155,17 @@ bool device_offer(struct device *device, const struct gpublas_op *op, struct gpu
             resolve_doubt(device, rule, *op);
     }
     return offers(device, *op, NULL, offer);
+}
+
+double device_emulation_gain(struct device *device)
+{
+    const double least_gain = 3;
+    struct gpublas_op op = square_product(GPUBLAS_F64, GPUBLAS_F64, 4096);
+    struct gpublas_offer emulated, ieee;
+    op.precision = GPUBLAS_EMULATED;
+    if (!device_offer(device, &op, &emulated))
+        return 0;
+    op.precision = GPUBLAS_IEEE;
+    const double gain = device_offer(device, &op, &ieee) ? ieee.seconds / emulated.seconds : 0;
+    return gain >= least_gain && isfinite(gain) ? gain : 0;
 }

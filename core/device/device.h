@@ -53,6 +53,10 @@ enum gpublas_status device_alloc(const struct device *device, int64_t bytes,
  * `op` names, the tuned ones, and the plugin's own choice. */
 bool device_offer(struct device *device, const struct gpublas_op *op, struct gpublas_offer *offer);
 
+/* By estimate, how many times as fast a large f64 product would be under precision.f64 = emulated.
+ * It is 0 unless that is so many that users should hear of it. */
+double device_emulation_gain(struct device *device);
+
 /* The precision that the plugin is given for `op`: GPUBLAS_FTZ only where it would flush. */
 enum gpublas_precision device_precision(const struct device *device, const struct gpublas_op *op);
 

@@ -56,6 +56,17 @@ static enum cause largest_of(const double shares[CAUSE_COUNT])
     return largest;
 }
 
+/* Of the run, in the d and z routines that a device computed or was too slow for. */
+static double f64_share(const struct summary *summary)
+{
+    double seconds = 0;
+    EACH_ROW (summary, row)
+        if ((row->routine[0] == 'd' || row->routine[0] == 'z') &&
+            (strcmp(row->route, "host") != 0 || cause_of(row->reason) == HOST_FASTER))
+            seconds += row->amounts.seconds - row->amounts.waited;
+    return summary_share(summary, seconds);
+}
+
 void advice_print(const struct summary *summary, FILE *stream)
 {
     double shares[CAUSE_COUNT] = {[START] = summary_share(summary, summary->amounts.waited),
@@ -68,12 +79,18 @@ void advice_print(const struct summary *summary, FILE *stream)
         leaders[cause] = leaders[cause] ? leaders[cause] : row->routine;
     }
     fputs("what now\n", stream);
+    const bool may_emulate = summary->emulation_gain > 0 && f64_share(summary) >= LEAST_SHARE;
+    if (may_emulate)
+        fprintf(stream,
+                "  %.0f%% of the run was in large f64 calls, which the device is slow at.\n"
+                "    " EMULATION_ADVICE ".\n",
+                100 * f64_share(summary), summary->emulation_gain);
     if (summary_share(summary, -(summary->amounts.saved + summary->amounts.waited)) >= LEAST_SHARE)
         fputs("  Offloading seems to have lost time.\n"
               "    Compare with gpublas run --offload never. Under offload = auto, run gpublas "
               "tune.\n",
               stream);
-    else if (shares[largest_of(shares)] < LEAST_SHARE)
+    else if (!may_emulate && shares[largest_of(shares)] < LEAST_SHARE)
         fputs("  Nothing: no one cause kept a tenth of the run off the device.\n", stream);
     for (enum cause cause; shares[cause = largest_of(shares)] >= LEAST_SHARE; shares[cause] = 0)
         fprintf(stream, "  %.0f%% of the run was %s%s%s.\n    %s\n", 100 * shares[cause],

@@ -1,6 +1,7 @@
 #include "dispatch/candidates.h"
 
 #include "base/caller_state.h"
+#include "dispatch/observer.h"
 #include "dispatch/policy.h"
 #include "dispatch/runtime.h"
 #include "dispatch/start.h"
@@ -92,6 +93,10 @@ static const char *add_candidate(const struct route *route, struct device *devic
     *candidate = (struct candidate){.device = device};
     const char *refusal = (route->is_driver ? try_driver : try_operation)(
         route, candidate, &candidates->dry_runs[candidates->count]);
+    const enum gpublas_type type = route->is_driver ? route->problem.a.type : route->op.c.type;
+    if (!refusal && route->method == STAGE_IN_STEPS && route->precision == GPUBLAS_IEEE &&
+        gpublas_type_is_double(type))
+        observer_note_ieee_f64(device);
     /* Read last, so that threads which arrive together seldom all find the device free. */
     candidate->backlog_seconds = QUEUE_WEIGHT * (double)backlog_microseconds[device->serial] / 1e6;
     candidates->count += !refusal;

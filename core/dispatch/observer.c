@@ -19,7 +19,7 @@ static bool tracing, summarising;
 /* Under gpublas run, calls go to the job's log for as long as that is open. The rest go to this
  * process's own, which it prints itself. */
 static struct process_log *job_log, *own_log;
-static atomic_bool is_in_job_log, has_noted_no_device;
+static atomic_bool is_in_job_log, has_noted_no_device, has_noted_f64;
 static double birth;
 static _Atomic double last_record, busy_since;
 static atomic_int threads_in_calls;
@@ -141,11 +141,24 @@ static void note_no_device(struct process_log *log, const struct record *record)
     free(causes);
 }
 
+static struct process_log *open_log(void)
+{
+    return job_log && !job_log->is_closed ? job_log : own_log;
+}
+
+void observer_note_ieee_f64(struct device *device)
+{
+    if (!summarising || has_noted_f64 || atomic_exchange(&has_noted_f64, true))
+        return;
+    const double gain = device_emulation_gain(device);
+    if (gain > 0)
+        open_log()->emulation_gain = gain;
+}
+
 static void add_to_summary(const struct record *record)
 {
-    const bool is_for_job = job_log && !job_log->is_closed;
-    struct process_log *log = is_for_job ? job_log : own_log;
-    if (is_for_job && !is_in_job_log && !atomic_exchange(&is_in_job_log, true))
+    struct process_log *log = open_log();
+    if (log == job_log && !is_in_job_log && !atomic_exchange(&is_in_job_log, true))
         job_log->processes++;
     process_log_add(log, record);
     note_no_device(log, record);

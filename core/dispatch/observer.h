@@ -25,6 +25,9 @@ struct record observer_describe(const struct call *call, enum gpublas_precision 
 void observer_place(struct record *record, const struct device *device,
                     const struct dry_run *dry_run);
 
+/* Says that an open device was considered for f64 work in IEEE arithmetic. May load its kernels. */
+void observer_note_ieee_f64(struct device *device);
+
 /* Fills in the record's `interval` and `busy`, and adds what observer_credit was given. */
 void observer_record(struct record *record);
 

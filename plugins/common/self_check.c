@@ -315,7 +315,8 @@ enum gpublas_status self_check_offer(struct self_check *check, const struct gpub
 {
     const struct finding *finding = known(check, op, offer->kernel);
     /* With no buffers the op may never run, so only its time could matter. */
-    if (!finding && (op->c.buffer || check->timed_units)) {
+    const bool is_timed = check->timed_units && op->precision != GPUBLAS_EMULATED;
+    if (!finding && (op->c.buffer || is_timed)) {
         pthread_mutex_lock(&check->lock);
         const enum gpublas_status status = add_finding(check, op, offer->kernel, &finding);
         pthread_mutex_unlock(&check->lock);

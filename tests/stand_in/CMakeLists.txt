@@ -89,6 +89,7 @@ stand_in_test(gfx1100 hip6 conformance ${conformance} hip --cases 9 --largest 27
 stand_in_test(sm_75 cuda1 conformance ${conformance} cuda --cases 3 --largest 140 --seed 3)
 if(sm_120 IN_LIST cuda_targets)
     stand_in_test(sm_120 cuda1 solvers test_solvers cuda tiny*)
+    gpublas_python_test(stand_in.weak_f64 test_weak_f64.py)
 endif()
 foreach(chip IN ITEMS gfx908 gfx90a gfx942 gfx1100 gfx1151 gfx1201)
     stand_in_test(${chip} hip6 matrix_cores test_matrix_cores)
