@@ -337,7 +337,7 @@ static double split_dot(const double *a, double a_unit, const double *b, double 
 /* They keep fewer bits than Hopper's, and the shortest sums leave the least room for that. */
 TEST(a_model_of_amperes_tensor_cores_keeps_the_promise)
 {
-    enum { COUNT = 16, DEPTH = LEAST_SPLIT_DEPTH };
+    enum { COUNT = 16, OUTPUTS = COUNT * COUNT, DEPTH = LEAST_SPLIT_DEPTH };
     for (const struct input_kind *kind = input_kinds; kind < input_kinds + input_kind_count;
          kind++) {
         double *a = lines_of_kind(kind, false, 0, COUNT, DEPTH),
@@ -345,7 +345,7 @@ TEST(a_model_of_amperes_tensor_cores_keeps_the_promise)
         dry_run(a, COUNT, DEPTH, split_scaling(), units[0]);
         dry_run(b, COUNT, DEPTH, split_scaling(), units[1]);
         struct errors errors = {0, 0};
-        for (int64_t i = 0; kind->verdicts[0] == GPUBLAS_AS_ASKED && i < COUNT * COUNT; i++) {
+        for (int64_t i = 0; kind->verdicts[0] == GPUBLAS_AS_ASKED && i < OUTPUTS; i++) {
             const double *row = a + i / COUNT * DEPTH, *column = b + i % COUNT * DEPTH;
             measure_dot(&errors, false, row, column, DEPTH,
                         split_dot(row, units[0][i / COUNT], column, units[1][i % COUNT], DEPTH));
