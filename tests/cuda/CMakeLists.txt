@@ -84,3 +84,7 @@ guise_test(sm_80 dmma test_dmma)
 guise_test(sm_80 tile_edges test_kernels cuda)
 guise_test(sm_80 reproducible test_reproducible cuda)
 guise_test(sm_80 solvers.huge test_solvers cuda huge_squares d)
+# The longest start first.
+set_tests_properties(guise.ptx.conformance.native guise.sm_80.conformance.native
+                     guise.sm_89.conformance.native guise.sm_120.conformance.native
+                     guise.sm_80.solvers.huge PROPERTIES COST 100)
