@@ -11,6 +11,10 @@
 #define STAGES_THAT_FIT (RING_BYTES / (STAGE * (int)sizeof(element)))
 #define STAGES (STAGES_THAT_FIT < 4 ? STAGES_THAT_FIT : 4)
 
+/* Blocks drift apart along a long k. In a low band, those that share a panel of A start soon after
+ * each other, so that it is still in the cache. */
+#define BAND_TILES 4
+
 #include "../nvidia/dmma_tile.h"
 
 /* The epilogue waits for one column of c after another. Up to this k, too little work hides that,

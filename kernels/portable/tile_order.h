@@ -7,7 +7,9 @@
 
 /* Tiles run down the columns of a band this many tiles high, so that those in flight together form
  * a near square and share their operands in the cache. */
+#ifndef BAND_TILES
 #define BAND_TILES 12
+#endif
 
 /* A triangle is covered by squares, each of them one tile or a few side by side. */
 #define SQUARE (TILE_M > TILE_N ? TILE_M : TILE_N)
