@@ -84,15 +84,15 @@ embed_dmma(c32 64x128x32 64x64x32 32x64x32 32x32x32 16x64x32)
 embed_dmma(c64 64x128x16 64x64x16 32x64x32 32x32x32 16x64x32)
 
 # The same for dmma_ampere_plan.c.
-macro(embed_ampere_dmma chips real_types complex_types)
+macro(embed_ampere_dmma chips)
     foreach(tile IN ITEMS 128x64x8 64x64x8 128x32x8 64x32x16 32x64x16 32x32x16)
-        embed_kernel(cuda/gemm_dmma_ampere.cu ${chips} dmma_${tile}_16x8 ${real_types})
+        embed_kernel(cuda/gemm_dmma_ampere.cu ${chips} dmma_${tile}_16x8 f32 f64)
     endforeach()
     foreach(tile IN ITEMS 64x64x8 32x32x8)
-        embed_kernel(cuda/gemm_dmma_ampere.cu ${chips} dmma_${tile}_16x8 ${complex_types})
+        embed_kernel(cuda/gemm_dmma_ampere.cu ${chips} dmma_${tile}_16x8 c32 c64)
     endforeach()
 endmacro()
-embed_ampere_dmma(from_ampere "f32;f64" "c32;c64")
+embed_ampere_dmma(from_ampere)
 
 # The same for tensor_plan.c.
 foreach(rows_in_tile IN ITEMS 256 224 192 160 128 96 64)
@@ -132,7 +132,7 @@ set(earlier_rows "${rows}")
 set(rows "")
 set(prefix blackwell_)
 embed_mma(for_blackwell)
-embed_ampere_dmma(for_b200 f64 c64)
+embed_ampere_dmma(for_b200)
 embed_portable(for_blackwell)
 
 # A table may have no images, and C has no empty arrays.

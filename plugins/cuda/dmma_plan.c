@@ -72,13 +72,11 @@ bool dmma_serves(const struct gpublas_op *op)
            strncmp(op->kernel, family, sizeof family - 1) == 0;
 }
 
-/* The chip's kernel at that place among those for the type, or NULL. A B200's f32 units have twice
- * the rate of its FP64 tensor cores, and the portable kernel reaches over half of that. */
+/* The chip's kernel at that place among those for the type, or NULL. */
 static const struct dmma_kernel *kernel_at(const struct gpublas_plugin_device *device,
                                            enum gpublas_type type, int place)
 {
-    if (!has_f64_tensor_cores(device) ||
-        (device->architecture == BLACKWELL && !gpublas_type_is_double(type)))
+    if (!has_f64_tensor_cores(device))
         return NULL;
     const bool is_hopper = device->architecture == HOPPER;
     const struct dmma_kernel *all = is_hopper ? kernels : ampere_kernels;

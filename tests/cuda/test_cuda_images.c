@@ -74,27 +74,24 @@ TEST(plans_and_images_match)
     }
 }
 
-static void check_ampere_dmma(const struct image *table, bool has_f32)
+static void check_ampere_dmma(const struct image *table)
 {
-    int planned = 0, embedded = 0, matched = 0;
-    for (int i = 0; i < ampere_kernel_count; i++)
-        planned += has_f32 || gpublas_type_is_double(ampere_kernels[i].type);
+    int embedded = 0, matched = 0;
     for (const struct image *image = table; image->kernel; image++) {
         embedded += is_ampere_dmma(image->kernel);
         for (int i = 0; i < ampere_kernel_count; i++)
-            matched += (has_f32 || gpublas_type_is_double(ampere_kernels[i].type)) &&
-                       strcmp(image->kernel, ampere_kernels[i].name) == 0 &&
+            matched += strcmp(image->kernel, ampere_kernels[i].name) == 0 &&
                        strcmp(image->arithmetic, gpublas_type_name(ampere_kernels[i].type)) == 0;
     }
-    assert_int_equal(embedded, planned);
-    assert_int_equal(matched, planned);
+    assert_int_equal(embedded, ampere_kernel_count);
+    assert_int_equal(matched, ampere_kernel_count);
 }
 
 TEST(the_a100_and_the_b200_have_their_dmma_tiles)
 {
-    check_ampere_dmma(images, true);
+    check_ampere_dmma(images);
     if (blackwell_image_count > 0)
-        check_ampere_dmma(blackwell_images, false);
+        check_ampere_dmma(blackwell_images);
 }
 
 TEST(blackwell_has_every_kernel_that_is_not_hoppers_own)
