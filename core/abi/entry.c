@@ -136,8 +136,8 @@ static bool run(const struct binding *binding, const struct reader *reader, stru
         return true;
     }
     struct frame original = frame_as_read(reader);
-    if (!dispatch(call, &(struct destination){binding->host, binding->target, &original,
-                                              binding->is_ours}))
+    function *entry = has_short_stride(call) ? NULL : binding->target;
+    if (!dispatch(call, &(struct destination){binding->host, entry, &original, binding->is_ours}))
         return true;
     reader->frame->result = original.result;
     memcpy(reader->frame->reals, original.reals, sizeof original.reals);
@@ -301,7 +301,7 @@ function *enter(struct binding *binding, struct frame *frame)
         deliver(&reader, &call, place);
         return NULL;
     }
-    if (target && (bad.name || passes_unseen(binding, &call)))
+    if (target && (bad.name || (passes_unseen(binding, &call) && !has_short_stride(&call))))
         return dispatch_long_copy(&call, binding->host) ? NULL : target;
     if (bad.name)
         report_bad_argument(&call, bad.position, reader.calling);

@@ -39,7 +39,7 @@ static function *screen_any_size(struct binding *binding, struct frame *frame)
 
 /* clang-format off */
 #define SCREENED_FAMILIES(X) X(COPY) \
-    X(GEMM) X(GEMMTR) X(GEMM_STRIDED) X(SYMM) X(HEMM) X(TRMM) X(TRSM) X(TRSM_STRIDED) X(SYRK) X(HERK) X(SYR2K) X(HER2K)
+    X(GEMM) X(GEMMTR) X(GEMM_STRIDED) X(SYMM) X(HEMM) X(TRMM) X(TRSM) X(SYRK) X(HERK) X(SYR2K) X(HER2K)
 /* clang-format on */
 
 #define BLAS_SCREENS(family)                                                                       \

@@ -154,13 +154,12 @@ struct host *hosts_blas_of(struct host *host)
 
 #define TOO_LARGE_MESSAGE "a size is past 2^31 - 1, and no library with 64-bit integers is loaded"
 
-/* OpenBLAS reports an empty omatcopy as an error, and MKL a batch whose triangles overlap. MKL also
- * reads them if alpha is 0, when a part of a call has none. */
+/* OpenBLAS reports an empty omatcopy as an error. MKL reads a batch's triangles even if alpha is 0,
+ * when a part of a call has none. */
 static bool may_be_refused(const struct call *call)
 {
     if (call->routine.family == FAMILY_TRSM_STRIDED)
-        return !call->a ||
-               call->stride_a < capped_product(call->lda, call->side == 'L' ? call->m : call->n);
+        return !call->a || has_short_stride(call);
     return call->routine.family == FAMILY_OMATCOPY && (call->m == 0 || call->n == 0);
 }
 

@@ -58,6 +58,26 @@ struct bad_argument first_bad_argument(const struct call *call)
                        call->batch > 1 ? bad_stride(call, driver, &shapes) : shapes.bad_size});
 }
 
+/* An empty array counts as one line. */
+static bool is_short(int64_t stride, int64_t leading, int64_t lines)
+{
+    return stride < capped_product(leading, larger(lines, 1));
+}
+
+bool has_short_stride(const struct call *call)
+{
+    const enum family family = call->routine.family;
+    if (family == FAMILY_TRSM_STRIDED)
+        return is_short(call->stride_a, call->lda, call->side == 'L' ? call->m : call->n) ||
+               is_short(call->stride_b, call->ldb, call->row_major ? call->m : call->n);
+    if (!is_driver_batch(family))
+        return false;
+    const struct shapes shapes = driver_of(family)->shapes(call);
+    return is_short(call->stride_a, call->lda, shapes.a.columns) ||
+           (call->b && is_short(call->stride_b, call->ldb, shapes.b.columns)) ||
+           (call->pivots && is_short(call->stride_pivots, 1, shapes.pivots));
+}
+
 /* ---- Description */
 
 struct problem problem_as_given(const struct call *call)

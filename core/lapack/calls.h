@@ -21,6 +21,10 @@ static inline int64_t member_count(const struct call *call)
     return is_batch(call->routine.family) ? call->batch : 1;
 }
 
+/* Whether it is a batch of solves with a stride shorter than its array, which MKL refuses even for
+ * an input or a single member. */
+bool has_short_stride(const struct call *call);
+
 /* m * n * k of the products that enclose it at level 3, or a driver's multiply-adds. */
 static inline int64_t call_volume(const struct call *call)
 {

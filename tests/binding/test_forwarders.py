@@ -1,5 +1,7 @@
 """Libraries that forward to another BLAS: FlexiBLAS and MKL's mkl_rt, by stand-ins."""
 
+import sys
+
 from building import OPENBLAS, OUR_BLAS, forwarding_library, library, module, program
 from comparing import (
     ANY_NAME,
@@ -68,6 +70,21 @@ class MklRt(Comparison):
                 expected = self.succeed(WITHOUT, usual, **self.path)
                 got = self.start(LINK, loading(*early, *calling(alone, wide)), **self.path)
                 self.assert_same(without_library(got), without_library(expected))
+
+    def test_a_batch_that_stays_with_it_may_share_its_inputs(self):
+        script = """if True:
+            import sys
+            from ctypes import CDLL, byref, c_double, c_int
+            zero, one, two = (byref(c_int(i)) for i in range(3))
+            solve = CDLL(sys.argv[1]).dgetrs_batch_strided_
+            for of_a, of_pivots in (one, one), (zero, one), (one, zero):
+                a, pivots = (c_double * 2)(2, 4), (c_int * 2)(1, 1)
+                b, info = (c_double * 2)(8, 8), (c_int * 2)(9, 9)
+                solve(b"N", one, one, a, one, of_a, pivots, of_pivots, b, one, one, two, info)
+                print(*b, *info)"""
+        hosts = {"GPUBLAS_HOST_BLAS": self.mkl, "GPUBLAS_HOST_LAPACK": self.mkl}
+        lines = self.execute(sys.executable, "-c", script, LIBRARY, **hosts).stdout.splitlines()
+        self.assertEqual(lines, ["4.0 2.0 0 0", "4.0 4.0 0 0", "4.0 2.0 0 0"])
 
 
 if __name__ == "__main__":

@@ -23,3 +23,23 @@ __attribute__((visibility("hidden"))) char *backend(const char *name)
     }
     return dlsym(handle, name);
 }
+
+/* One of MKL's batches, for 32-bit integers. Its members may not overlap. */
+void dgetrs_batch_strided_(const char *trans, const int *n, const int *nrhs, const double *a,
+                           const int *lda, const int *stride_a, const int *pivots,
+                           const int *stride_pivots, double *b, const int *ldb, const int *stride_b,
+                           const int *batch, int *info)
+{
+    typedef void getrs(const char *, const int *, const int *, const double *, const int *,
+                       const int *, double *, const int *, int *);
+    for (int i = 0; i < *batch; i++) {
+        info[i] = *stride_a < *lda * *n      ? -6
+                  : *stride_pivots < *n      ? -8
+                  : *stride_b < *ldb * *nrhs ? -11
+                                             : 0;
+        if (info[i] == 0)
+            ((getrs *)backend("dgetrs_"))(trans, n, nrhs, a + i * *stride_a, lda,
+                                          pivots + i * *stride_pivots, b + i * *stride_b, ldb,
+                                          &info[i]);
+    }
+}
