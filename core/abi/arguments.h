@@ -44,11 +44,6 @@ ALWAYS_INLINE char read_flag(struct reader *reader, int first, const char *lette
         (char)(reader->calling.interface == INTERFACE_FORTRAN ? *(const char *)word : word));
 }
 
-ALWAYS_INLINE int64_t integer_at(const void *list, int64_t index, bool is_wide)
-{
-    return is_wide ? ((const int64_t *)list)[index] : ((const int32_t *)list)[index];
-}
-
 ALWAYS_INLINE int64_t read_integer(struct reader *reader)
 {
     const int64_t word = reader->frame->words[reader->words++];

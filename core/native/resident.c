@@ -140,9 +140,14 @@ static enum gpublas_status copy_lines(const struct gpu *gpu, enum gpublas_direct
                                       const struct operand_array *operand)
 {
     const int64_t element = (int64_t)gpublas_type_bytes(operand->array.type);
-    for (int64_t member = 0; member < operand->members; member++) {
-        const struct gpublas_view view = view_of_member(operand->lines, member);
-        const bool is_whole = direction == GPUBLAS_UPLOAD || !(view.structure & GPUBLAS_BANDED);
+    struct gpublas_view lines = operand->lines;
+    const bool is_whole = direction == GPUBLAS_UPLOAD || !(lines.structure & GPUBLAS_BANDED);
+    /* Members that follow on from one another are one wide matrix, and so one copy. */
+    const bool are_joined =
+        is_whole && lines.batch_stride == lines.columns * larger(lines.column_stride, lines.rows);
+    lines.columns *= are_joined ? operand->members : 1;
+    for (int64_t member = 0; member < (are_joined ? 1 : operand->members); member++) {
+        const struct gpublas_view view = view_of_member(lines, member);
         for (int64_t j = 0, step = is_whole ? view.columns : 1; j < view.columns; j += step) {
             const struct span rows =
                 is_whole ? span_of(view.rows) : view_stored_rows(&view, (struct span){j, 1});
@@ -205,7 +210,7 @@ static enum gpublas_status place_all(const struct gpu *gpu, struct request *requ
     if (is_of_driver(request)) {
         struct problem given = problem_as_given(&call);
         given.a = call.uplo ? operand_triangle(&call, given.a, 0) : given.a;
-        for (enum operand i = 0; i < OPERAND_COUNT; i++)
+        for (enum operand i = 0; result_count(request) > 0 && i < OPERAND_COUNT; i++)
             TRY(place(gpu, request, given.operands[i], result_count(request), true,
                       driver_writes(given.driver, i)));
         return GPUBLAS_OK;
@@ -288,13 +293,13 @@ static enum gpublas_status copy_integers(const struct gpu *gpu, enum gpublas_dir
                                          const struct call *given, void *callers, int64_t first,
                                          int64_t count, int64_t *wide, void *room)
 {
-    const struct call narrow = {.pivots = room, .wide_pivots = given->wide_pivots};
-    const int64_t bytes = given->wide_pivots ? 8 : 4;
+    const bool is_wide = given->wide_pivots;
+    const int64_t bytes = is_wide ? 8 : 4;
     for (int64_t i = 0; direction == GPUBLAS_UPLOAD && i < count; i++)
-        pivot_set(&narrow, i, wide[i]);
+        integer_set(room, i, is_wide, wide[i]);
     TRY(copy_small(gpu, direction, room, (char *)callers + first * bytes, count * bytes));
     for (int64_t i = 0; direction == GPUBLAS_DOWNLOAD && i < count; i++)
-        wide[i] = pivot_at(&narrow, i);
+        wide[i] = integer_at(room, i, is_wide);
     return GPUBLAS_OK;
 }
 
@@ -416,8 +421,18 @@ static void serve_or_explain(void *context)
                 gpublas_last_error());
 }
 
+/* LAPACK gives such calls pointers past the end of an array, where a GPU's memory may begin. */
+static bool has_empty_vectors(const struct call *call)
+{
+    const enum family family = call->routine.family;
+    return !may_gain(family) && !has_only_scalars(family) &&
+           (call->n <= 0 || (call->m == 0 && parameter_named(family, "m")));
+}
+
 enum resident_outcome resident_run(const struct call *call, bool suits_host)
 {
+    if (has_empty_vectors(call))
+        return RESIDENT_ON_HOST;
     struct call twin = *call;
     if (twin.row_major && !is_driver(twin.routine.family))
         to_column_major(&twin);

@@ -51,25 +51,34 @@ struct call {
     union result *result;
 };
 
+/* In an array of the caller's integers, which have 64 bits or 32. */
+ALWAYS_INLINE int64_t integer_at(const void *list, int64_t index, bool is_wide)
+{
+    return is_wide ? ((const int64_t *)list)[index] : ((const int32_t *)list)[index];
+}
+
+static inline void integer_set(void *list, int64_t index, bool is_wide, int64_t value)
+{
+    if (is_wide)
+        ((int64_t *)list)[index] = value;
+    else
+        ((int32_t *)list)[index] = (int32_t)value;
+}
+
 /* The row, from 1, that changed places with row i, from 0. */
 static inline int64_t pivot_at(const struct call *call, int64_t i)
 {
-    return call->wide_pivots ? ((const int64_t *)call->pivots)[i]
-                             : ((const int32_t *)call->pivots)[i];
+    return integer_at(call->pivots, i, call->wide_pivots);
 }
 
 static inline void pivot_set(const struct call *call, int64_t i, int64_t value)
 {
-    if (call->wide_pivots)
-        ((int64_t *)call->pivots)[i] = value;
-    else
-        ((int32_t *)call->pivots)[i] = (int32_t)value;
+    integer_set(call->pivots, i, call->wide_pivots, value);
 }
 
 static inline void info_set(const struct call *call, int64_t member, int64_t value)
 {
-    pivot_set(&(struct call){.pivots = call->infos, .wide_pivots = call->wide_pivots}, member,
-              value);
+    integer_set(call->infos, member, call->wide_pivots, value);
 }
 
 /* One member of a strided batch, as a call of its own with the same `result`. */

@@ -184,6 +184,7 @@ def corners():
         changes = [{name: [0, 0]} for name in call.having(routines.SCALARS)]
         changes += [{"lwork": -1}] * len(call.having({"lwork"}))
         changes += [dict.fromkeys("mnk", 0), dict.fromkeys(["m", "n", "k", "nb", "lda"], 1)]
+        changes += [{"batch": 0}, {"batch": 1}] * len(call.having({"batch"}))
         for change in changes:
             changed = call.but(**change, pivots=[1] * 30) if "n" in change else call.but(**change)
             compare(changed, mixture(call, seeded), gpu, None)
@@ -245,6 +246,34 @@ def sizes():
         assert last_route() == ON_GPU
     assert multiply(gpu, "managed host managed")
     assert last_route() == ("host", "too small to gain from a device")
+
+
+def many_members():
+    """Pivots and host arrays take as many calls of the driver as they do for a few."""
+    gpu, counts = Driver().start(), []
+    for batch in (200, 200, 2):
+        a = Array(np.tile([0.0, 2, 4, 0], batch), "device", gpu)
+        b, pivots, info = np.tile([4.0, 6], batch), np.zeros(2 * batch, "i4"), np.ones(batch, "i4")
+        one, two, four, count = (byref(c_int(i)) for i in (1, 2, 4, batch))
+        before = gpu.library.stand_in_calls()
+        blas.dgesv_batch_strided_(
+            two,
+            one,
+            a.pointer,
+            two,
+            four,
+            pivots.ctypes,
+            two,
+            b.ctypes,
+            two,
+            two,
+            count,
+            info.ctypes,
+        )
+        counts.append(gpu.library.stand_in_calls() - before)
+        assert last_route() == ON_GPU
+        assert list(b) == [3, 1] * batch and (pivots == 2).all() and not info.any()
+    assert counts[1] == counts[2], counts
 
 
 def threads():
@@ -365,6 +394,14 @@ def vectors():
         blas.cblas_dscal(4, c_double(2), host.ctypes, 1)
     assert (x.take() == 3).all()
     assert (host == 4).all()
+
+
+def empty_vectors():
+    gpu, host, one = Driver().start(), np.ones(2), c_double(1)
+    x = Array(np.ones(4), "device", gpu).pointer
+    blas.cblas_dscal(0, c_double(2), x, 1)
+    assert blas.cblas_idamax(0, x, 1) == 0
+    blas.cblas_dger(102, 0, 2, one, x, 1, host.ctypes, 1, x, 1)
 
 
 def two_gpus():

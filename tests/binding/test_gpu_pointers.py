@@ -43,6 +43,10 @@ class Pointers(Case):
             self.assertEqual(self.scenario("late_driver", **unseen, **way), "")
         self.assertEqual(self.gpublas("run", "--", *PROGRAM, "late_driver", **unseen).stderr, "")
 
+    def test_a_batchs_members_are_copied_together(self):
+        self.need_stand_in()
+        self.scenario("many_members")
+
     def test_threads_share_the_gpu(self):
         self.scenario("threads")
         self.assertEqual(self.routes(), [PLUGIN] * 40)
@@ -82,6 +86,10 @@ class Pointers(Case):
         errors = self.scenario("refusals")
         self.assertRegex(errors, "dscal .* changed nothing: levels 1 and 2")
         self.assertRegex(errors, "dgemm .* changed nothing: .* last byte")
+
+    def test_an_empty_vector_may_point_anywhere(self):
+        for trace in ("", self.trace):
+            self.assertEqual(self.scenario("empty_vectors", GPUBLAS_LOG_TRACE=trace), "")
 
     def test_levels_1_and_2_are_refused_though_nothing_observes_them(self):
         for way in ({}, preloading(LIBRARY)):
