@@ -15,6 +15,13 @@ enum output { OUTPUT_INFO, OUTPUT_PIVOTS, OUTPUT_A, OUTPUT_B, OUTPUTS };
 
 /* ---- Member by member */
 
+static bool solve_on_device(struct session *session, const struct call *member)
+{
+    struct problem problem = problem_of(member);
+    problem.precision = session->precision;
+    return solve_call(session, member, &problem);
+}
+
 /* With a session, each goes to its device if it can. */
 static void solve_members(struct host_runner host, struct session *session, const struct call *call,
                           struct span members)
@@ -22,9 +29,7 @@ static void solve_members(struct host_runner host, struct session *session, cons
     for (int64_t i = members.start; i < span_end(members); i++) {
         struct call member = call_of_member(call, i);
         member.result = &(union result){.as_INDEX = 0};
-        struct problem problem = session ? problem_of(&member) : (struct problem){0};
-        problem.precision = session ? session->precision : GPUBLAS_IEEE;
-        if (!session || !solve_call(session, &member, &problem))
+        if (!session || !solve_on_device(session, &member))
             on_host_call(host, &member);
         info_set(call, i, member.result->as_INDEX);
     }
@@ -94,10 +99,9 @@ static int64_t run_length(const struct problem *problem, int64_t budget)
 static struct transfer transfer_if(bool wanted, struct gpublas_view host,
                                    struct gpublas_view device, int64_t members)
 {
+    const int64_t distinct = device.batch_stride ? members : 1;
     return (struct transfer){view_by_lines(host), view_by_lines(device),
-                             .members = !wanted               ? 0
-                                        : device.batch_stride ? members
-                                                              : 1};
+                             .members = wanted ? distinct : 0};
 }
 
 static enum gpublas_status add_run(struct pipeline *pipeline, struct runs *runs, int64_t serial)
@@ -226,11 +230,11 @@ bool batch_solve_call(struct session *session, const struct call *call,
         return true;
     }
     int64_t *integers = calloc(own.batch, (1 + own.pivots.rows) * sizeof *integers);
-    if (integers)
-        solve_in_runs(session, call, own, length, integers);
-    else
+    if (!integers) {
         session->status = GPUBLAS_OUT_OF_MEMORY;
-    const bool is_done = integers;
+        return false;
+    }
+    solve_in_runs(session, call, own, length, integers);
     free(integers);
-    return is_done;
+    return true;
 }

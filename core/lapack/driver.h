@@ -95,11 +95,9 @@ struct driver {
      * which it fetches zeros; if that would not meet every shape of operation, `outline` takes its
      * place there. */
     algorithm *run, *outline;
-    /* For each of a batch at once, and so with no fetches. Where that must leave a failed member's
-     * a or b as it was, t is workspace for a copy. NULL if `run` serves, or there are no batches.
-     */
+    /* For all of a batch at once, and so with no fetches. NULL if `run` serves, or for no batch. */
     algorithm *run_batch;
-    bool batch_saves_a, batch_saves_b;
+    bool batch_saves_a, batch_saves_b; /* in t, to restore that of a member that fails */
 
     /* ---- On host memory
      *

@@ -23,10 +23,11 @@ bool has_batch_kernel(const struct gpublas_op *op)
 {
     if (op->variant >= GPUBLAS_PANEL_GETRF && op->variant <= GPUBLAS_PACK_IF_FAILED)
         return true;
-    return op->batch > 1 && op->primitive != GPUBLAS_GEMM &&
-           (op->primitive == GPUBLAS_TRI       ? is_small_solve(op)
-            : op->primitive == GPUBLAS_PERMUTE ? is_small_permute(op)
-                                               : true);
+    if (op->batch <= 1 || op->primitive == GPUBLAS_GEMM)
+        return false;
+    if (op->primitive == GPUBLAS_TRI)
+        return is_small_solve(op);
+    return op->primitive != GPUBLAS_PERMUTE || is_small_permute(op);
 }
 
 /* Each member gets the lanes for `items`, in each of `tiles` blocks. */
@@ -44,13 +45,15 @@ static enum gpublas_status plan_factor(const struct gpublas_op *op, struct shape
     static const char *const entries[][3] = {{"potrf_8", "potrf_16", "potrf_32"},
                                              {"getrf_8", "getrf_16", "getrf_40"}};
     const bool is_lu = op->variant == GPUBLAS_PANEL_GETRF;
-    const int width = (shape.n > 8) + (shape.n > 16);
+    const int size_class = (shape.n > 8) + (shape.n > 16);
     recipe->source = recipe->kernel = "batch_factor";
     shape.k = is_lu ? op->a.rows : shape.n;
     if (shape.n > (is_lu ? LU_PANEL_WIDTH : PANEL_WIDTH) || shape.m < shape.k)
         return fail(GPUBLAS_UNSUPPORTED, "it needs a tall, narrow panel");
-    return launch(recipe, shape.m > BLOCK_THREADS ? "getrf_tall" : entries[is_lu][width],
-                  larger(shape.m, 4 << width), 1, shape);
+    /* Fewer would put more members in a block than its shared memory has pivot rows. */
+    const int64_t least_lanes = 4 << size_class;
+    return launch(recipe, shape.m > BLOCK_THREADS ? "getrf_tall" : entries[is_lu][size_class],
+                  larger(shape.m, least_lanes), 1, shape);
 }
 
 static enum gpublas_status plan_solve(const struct gpublas_op *op, struct shape shape,
@@ -63,18 +66,20 @@ static enum gpublas_status plan_solve(const struct gpublas_op *op, struct shape 
                   divide_up(shape.n, BLOCK_THREADS), shape);
 }
 
-/* Few members fail, so one block is enough to put each back. */
 static enum gpublas_status plan_copy(const struct gpublas_op *op, struct shape shape,
                                      struct recipe *recipe)
 {
     const int64_t size = shape.m * shape.n;
-    shape.k = op->variant == GPUBLAS_PACK_IF_FAILED;
+    const bool only_failed = op->variant == GPUBLAS_PACK_IF_FAILED;
+    shape.k = only_failed;
     if (op->alpha.real != 1 || op->alpha.imaginary != 0 || op->c.structure ||
         op->a.structure & (GPUBLAS_MIRRORED | GPUBLAS_REAL_DIAGONAL) ||
-        (!shape.k && op->b.rows > 0))
+        (!only_failed && op->b.rows > 0))
         return fail(GPUBLAS_UNSUPPORTED, "it only copies and fills a batch");
-    return launch(recipe, "copy", shape.k ? divide_up(size, 16) : size,
-                  shape.k ? 1 : divide_up(size, INT64_C(4) * BLOCK_THREADS), shape);
+    /* Few members fail, so one block is enough to put each back. */
+    if (only_failed)
+        return launch(recipe, "copy", divide_up(size, 16), 1, shape);
+    return launch(recipe, "copy", size, divide_up(size, INT64_C(4) * BLOCK_THREADS), shape);
 }
 
 enum gpublas_status plan_batch(const struct gpublas_op *op, struct shape shape,
