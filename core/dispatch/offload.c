@@ -105,7 +105,7 @@ static void conclude(const struct attempt *attempts, const struct call *call, st
 
 bool offload_run(const struct call *call, struct host *host, struct route *route)
 {
-    struct attempt attempts[SHARE_LIMIT];
+    struct attempt attempts[SHARE_LIMIT] = {0};
     const int verifying_threads =
         runtime_settings()->general[SETTING_VERIFY].number ? threads_allowed(host) : 0;
     for (int i = 0; i < route->shares.count; i++) {

@@ -140,11 +140,11 @@ static bool serves(int architecture, int f32_to_f64_speed, enum gpublas_type typ
     return dmma_plan_for(&device, &gemm, &(struct dmma_plan){.blocks = 0}) == GPUBLAS_OK;
 }
 
-TEST(other_chips_get_it_only_where_it_is_their_fastest_unit)
+TEST(other_chips_get_it_only_if_their_f64_is_quick)
 {
     for (enum gpublas_type type = GPUBLAS_F32; type <= GPUBLAS_C64; type++) {
         assert_true(serves(80, 2, type));
-        assert_int_equal(serves(100, 2, type), gpublas_type_is_double(type));
+        assert_true(serves(100, 2, type));
         for (const int *chip = (const int[]){75, 80, 86, 89, 100, 103, 120, 0}; *chip; chip++)
             assert_false(serves(*chip, 64, type));
     }
@@ -192,7 +192,7 @@ int main(void)
         cmocka_unit_test(a_deep_product_is_split_unless_it_must_be_reproducible),
         cmocka_unit_test(a_name_fixes_the_split),
         cmocka_unit_test(f32_keeps_off_slow_f64_units),
-        cmocka_unit_test(other_chips_get_it_only_where_it_is_their_fastest_unit),
+        cmocka_unit_test(other_chips_get_it_only_if_their_f64_is_quick),
         cmocka_unit_test(large_products_leave_emulation_its_gain),
         cmocka_unit_test(illegal_names_are_refused),
     };
