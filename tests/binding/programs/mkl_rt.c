@@ -38,8 +38,8 @@ void dgetrs_batch_strided_(const char *trans, const int *n, const int *nrhs, con
                   : *stride_b < *ldb * *nrhs ? -11
                                              : 0;
         if (info[i] == 0)
-            ((getrs *)backend("dgetrs_"))(trans, n, nrhs, a + i * *stride_a, lda,
-                                          pivots + i * *stride_pivots, b + i * *stride_b, ldb,
-                                          &info[i]);
+            ((getrs *)backend("dgetrs_"))(trans, n, nrhs, a + (long)i * *stride_a, lda,
+                                          pivots + (long)i * *stride_pivots,
+                                          b + (long)i * *stride_b, ldb, &info[i]);
     }
 }
