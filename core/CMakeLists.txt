@@ -33,7 +33,8 @@ add_library(core STATIC
     verify/compensated.c verify/projection.c verify/threaded.c verify/verified.c verify/verify.c
     dispatch/advice.c dispatch/callers.c dispatch/candidates.c dispatch/costs.c dispatch/dispatch.c
     dispatch/example_call.c dispatch/final_summary.c dispatch/history.c dispatch/hosts.c
-    dispatch/no_device.c dispatch/observer.c dispatch/offload.c dispatch/policy.c dispatch/rivals.c dispatch/router.c
+    dispatch/no_device.c dispatch/observer.c dispatch/offload.c dispatch/policy.c dispatch/prospects.c
+    dispatch/rivals.c dispatch/router.c
     dispatch/runtime.c dispatch/shares.c dispatch/start.c dispatch/warm_up.c dispatch/workload.c)
 target_include_directories(core PUBLIC . include)
 target_compile_definitions(core

@@ -10,6 +10,9 @@
 /* What a started device adds to the process's exit. */
 #define DEVICE_EXIT_SECONDS 0.1
 
+/* The share of its time so far that a process may lose to a start. */
+#define BEARABLE_LOSS 0.05
+
 /* A model is seldom further out than this. */
 #define MODEL_ERROR 2
 
@@ -51,16 +54,19 @@ double policy_gain(double seconds_without, double seconds_with, int callers)
     return (seconds_without - seconds_with) * served / callers;
 }
 
-/* A start costs its whole time if a call waits for it, or if a run of small calls keeps the CPUs
- * busy. Between large calls it may cost only the exit, and a second such call foretells more. */
-enum start_time policy_start(double seconds_lost, double seconds_at_stake)
+/* Nothing says what calls will follow, so a start that this one does not repay is a bet. It is safe
+ * once the process is too old to feel the loss, and good once the calls look like a loop. Products
+ * usually come in loops, whereas a few drivers in a row are usually the steps of one solution. */
+bool policy_start(const struct prospects *prospects)
 {
-    const double whole_cost = DEVICE_START_SECONDS + DEVICE_EXIT_SECONDS;
-    if (seconds_at_stake > whole_cost * REQUIRED_GAIN ||
-        (seconds_at_stake > 0 && seconds_lost > whole_cost) ||
-        fmin(seconds_lost, seconds_at_stake) > DEVICE_EXIT_SECONDS)
-        return START_NOW;
-    return seconds_at_stake > DEVICE_EXIT_SECONDS ? START_SOON : START_NOT_YET;
+    const double cost = DEVICE_START_SECONDS + DEVICE_EXIT_SECONDS, stake = prospects->at_stake;
+    const bool is_safe = stake + BEARABLE_LOSS * prospects->process_age > cost * REQUIRED_GAIN &&
+                         stake + prospects->lost_by_all > cost / 4,
+               is_long_loop = prospects->lost_by_routine > cost,
+               is_large_loop = stake > cost / 8 &&
+                               (prospects->lost_by_all > 2 * cost ||
+                                (prospects->is_product && prospects->lost_by_routine > cost / 4));
+    return stake > 0 && (is_safe || is_long_loop || is_large_loop);
 }
 
 const char *policy_wait(double seconds_so_far, double seconds_at_stake)

@@ -56,10 +56,15 @@ const char *policy_screen(const struct call *call, const struct circumstances *c
 /* The wall time that a device would save for each call, where so many threads make them. */
 double policy_gain(double seconds_without, double seconds_with, int callers);
 
-/* When to start a device in the background, given the time that it would have saved so far and
- * would on this call. */
-enum start_time { START_NOT_YET, START_SOON, START_NOW };
-enum start_time policy_start(double seconds_lost, double seconds_at_stake);
+/* In seconds: what a further device would save this call, and would have saved the earlier ones. */
+struct prospects {
+    double at_stake, lost_by_routine, lost_by_all;
+    double process_age;
+    bool is_product; /* of level 3, and not a driver */
+};
+
+/* Whether to start that device in the background. */
+bool policy_start(const struct prospects *prospects);
 
 /* Whether to wait for a start that has lasted so long. The longer one is overdue, the longer it is
  * expected to go on. */

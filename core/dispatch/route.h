@@ -27,7 +27,6 @@ struct route {
     /* What the call would take if one more device had started; 0 if none is to be had or wanted. */
     double seconds_with_next_device;
     int open_devices; /* that come before that one */
-    bool starts_device_soon;
 };
 
 #endif

@@ -5,7 +5,7 @@
 #include "dispatch/candidates.h"
 #include "dispatch/example_call.h"
 #include "dispatch/policy.h"
-#include "dispatch/rivals.h"
+#include "dispatch/prospects.h"
 #include "dispatch/runtime.h"
 #include "dispatch/start.h"
 #include "lapack/calls.h"
@@ -13,12 +13,6 @@
 #include "loader/lock.h"
 
 #include <math.h>
-
-/* What an earlier start of the next device would have saved. A lost update does no harm. */
-static _Atomic double seconds_lost;
-
-/* Looking for rivals takes some microseconds. */
-#define LEAST_ANNOUNCED_SECONDS 2e-3
 
 /* Of a host call that has every CPU. Its threads wait for the one that shares with the start. */
 #define SLOWDOWN_BESIDE_START 3
@@ -52,14 +46,10 @@ static const char *await_start(double at_stake, double since)
     return REASON_STARTING;
 }
 
-/* What the next device would save this call, for each start that it would cost the machine. */
+/* What the next device would save this call, if that takes so long without. */
 static double gain_of(const struct route *route, double without)
 {
-    const double gain =
-        policy_gain(without, route->seconds_with_next_device, 1 + route->work.other_callers);
-    return gain > LEAST_ANNOUNCED_SECONDS
-               ? gain / (1 + rivals_announce(without + DEVICE_START_SECONDS))
-               : gain;
+    return policy_gain(without, route->seconds_with_next_device, 1 + route->work.other_callers);
 }
 
 /* The same as await_start, but first asks whether to start the next device, and whether to wait. */
@@ -67,12 +57,8 @@ static const char *start_next_device(const struct call *call, struct host *host,
                                      struct route *route, double without, double since)
 {
     const double so_far = start_seconds_so_far();
-    if (so_far == 0) {
-        const enum start_time when = policy_start(seconds_lost, gain_of(route, without));
-        route->starts_device_soon = when == START_SOON;
-        if (when != START_NOW)
-            return REASON_NOT_WORTH_STARTING;
-    }
+    if (so_far == 0 && !prospects_favour_start(&call->routine, gain_of(route, without), without))
+        return REASON_NOT_WORTH_STARTING;
     const bool competes = route->on_host.history && host_has_every_cpu(host, &route->work);
     const double at_stake =
         (competes ? SLOWDOWN_BESIDE_START : 1) * without - route->seconds_with_next_device;
@@ -81,7 +67,7 @@ static const char *start_next_device(const struct call *call, struct host *host,
         reason = REASON_INSIDE_LOADER;
     if (so_far == 0 && !start_begin(call->routine.id, route->open_devices))
         return REASON_NO_DEVICE;
-    seconds_lost = 0;
+    prospects_reset();
     return reason ? reason : await_start(at_stake, since);
 }
 
@@ -222,9 +208,8 @@ void route_foresee_factorization(const struct call *copy, struct host *host)
         return;
     const struct problem problem = problem_of(&lu);
     const struct workload work = workload_of_driver(&lu, &problem);
-    const double gain = host_estimate(host, &work).seconds - typical_device_seconds(&work);
-    if (policy_start(0, gain) == START_NOW &&
-        policy_start(0, gain / (1 + rivals_announce(gain))) == START_NOW)
+    const double without = host_estimate(host, &work).seconds;
+    if (prospects_favour_start(&lu.routine, without - typical_device_seconds(&work), without))
         start_begin(lu.routine.id, 0);
 }
 
@@ -236,22 +221,12 @@ static void review(const struct estimate *estimate, bool was_taken, double secon
         (was_taken ? estimate_learn : estimate_pass_over)(estimate, seconds);
 }
 
-/* Rivals are counted again, since the first workers of a pool began their calls alone. */
-static void review_start(const struct route *route, const struct call *call, double seconds)
-{
-    if (route->seconds_with_next_device == 0 || start_seconds_so_far() > 0)
-        return;
-    seconds_lost = seconds_lost + fmax(gain_of(route, seconds), 0);
-    if (route->starts_device_soon &&
-        policy_start(0, gain_of(route, fmax(route->on_host.seconds, seconds))) != START_NOT_YET)
-        start_soon(call->routine.id, route->open_devices);
-}
-
 void route_end(const struct route *route, const struct call *call, double seconds)
 {
     if (route->offloads)
         candidates_end(&route->shares);
-    review_start(route, call, seconds);
+    if (route->seconds_with_next_device > 0 && start_seconds_so_far() == 0)
+        prospects_add_loss(&call->routine, gain_of(route, seconds), seconds);
     /* A driver that met a bad pivot may have stopped at any point. */
     if (route->is_driver && call->result->as_INDEX != 0)
         return;

@@ -15,7 +15,6 @@
 
 static _Atomic double begun_at; /* 0 unless a start is under way */
 static const struct device *_Atomic starting;
-static atomic_bool is_due_soon;
 static atomic_int threads_at_work;
 static _Thread_local bool is_start_thread;
 
@@ -64,7 +63,6 @@ static void after_fork(void) { forks_under_way--; }
 static void reset_in_child(void)
 {
     steps_under_way = forks_under_way = threads_at_work = 0;
-    is_due_soon = false;
     begun_at = 0;
 }
 
@@ -85,11 +83,11 @@ static void watch_fork_and_exit(void)
 
 /* ---- The thread */
 
-/* start_begin's arguments, for the start that is under way and for one that is due soon. */
-static _Atomic struct request {
+/* start_begin's arguments, for the start that is under way. */
+static struct request {
     enum routine routine;
     int open_devices;
-} current, postponed;
+} current;
 
 /* NULL if there is none, another thread has opened it, or exit has begun. */
 static struct device *device_after(int open_devices)
@@ -169,7 +167,6 @@ bool start_begin(enum routine routine, int open_devices)
     if (exit_has_begun())
         return false;
     pthread_once(&watches_once, watch_fork_and_exit);
-    is_due_soon = false;
     if (!atomic_compare_exchange_strong(&begun_at, &(double){0}, seconds_now()))
         return true;
     current = (struct request){routine, open_devices};
@@ -177,24 +174,6 @@ bool start_begin(enum routine routine, int open_devices)
         return true;
     begun_at = 0;
     return false;
-}
-
-static void *start_after_a_moment(void *unused)
-{
-    (void)unused;
-    const struct request request = postponed;
-    sleep_for(0.5);
-    if (is_due_soon)
-        start_begin(request.routine, request.open_devices);
-    return NULL;
-}
-
-void start_soon(enum routine routine, int open_devices)
-{
-    pthread_once(&watches_once, watch_fork_and_exit);
-    postponed = (struct request){routine, open_devices};
-    if (!atomic_exchange(&is_due_soon, true) && !threads_start_detached(start_after_a_moment, NULL))
-        is_due_soon = false;
 }
 
 double start_seconds_so_far(void)

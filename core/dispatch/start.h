@@ -10,10 +10,6 @@
  * or while another start is under way. Returns false during exit, or if it cannot have a thread. */
 bool start_begin(enum routine routine, int open_devices);
 
-/* The same in half a second, unless another start begins meanwhile. A program that has made its
- * last large call will often have ended by then. */
-void start_soon(enum routine routine, int open_devices);
-
 /* How long the present start has lasted; 0 if there is none. */
 double start_seconds_so_far(void);
 

@@ -53,15 +53,26 @@ TEST(settings_and_state_overrule_size)
         REASON_EXITING);
 }
 
-TEST(a_device_starts_once_it_would_have_repaid_its_exit)
+#define STARTS(...) policy_start(&(struct prospects){__VA_ARGS__})
+
+TEST(a_device_starts_if_the_process_can_lose_little_by_that)
 {
-    assert_int_equal(policy_start(0, 0.08), START_NOT_YET);
-    assert_int_equal(policy_start(0, 0.3), START_SOON);
-    assert_int_equal(policy_start(0.15, 0.15), START_NOW);
-    assert_int_equal(policy_start(0, 0.5), START_NOW);
-    assert_int_equal(policy_start(0.3, 0.001), START_NOT_YET);
-    assert_int_equal(policy_start(0.5, 0.001), START_NOW);
-    assert_int_equal(policy_start(100, -0.001), START_NOT_YET);
+    assert_true(STARTS(.at_stake = 0.5));
+    assert_false(STARTS(.at_stake = 0.3, .process_age = 2));
+    assert_true(STARTS(.at_stake = 0.3, .process_age = 3));
+    assert_false(STARTS(.at_stake = 0.01, .process_age = 1000));
+    assert_true(STARTS(.at_stake = 0.01, .lost_by_all = 0.1, .process_age = 1000));
+    assert_false(STARTS(.at_stake = -0.001, 100, 100, 1000));
+}
+
+TEST(a_device_starts_for_a_loop_but_not_for_the_steps_of_one_solution)
+{
+    assert_true(STARTS(.at_stake = 0.08, 0.15, 0.15, .is_product = true));
+    assert_false(STARTS(.at_stake = 0.001, 0.3, 0.3, .is_product = true));
+    assert_true(STARTS(.at_stake = 0.001, 0.5, 0.5));
+    assert_false(STARTS(.at_stake = 0.15, 0.3, 0.3));
+    assert_false(STARTS(.at_stake = 0.2, .lost_by_all = 0.7));
+    assert_true(STARTS(.at_stake = 0.2, .lost_by_all = 0.9));
 }
 
 TEST(many_threads_gain_only_what_one_device_can_serve)
@@ -192,7 +203,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_large_products_pass_the_screen),
         cmocka_unit_test(settings_and_state_overrule_size),
-        cmocka_unit_test(a_device_starts_once_it_would_have_repaid_its_exit),
+        cmocka_unit_test(a_device_starts_if_the_process_can_lose_little_by_that),
+        cmocka_unit_test(a_device_starts_for_a_loop_but_not_for_the_steps_of_one_solution),
         cmocka_unit_test(many_threads_gain_only_what_one_device_can_serve),
         cmocka_unit_test(a_call_waits_for_a_start_only_if_that_is_quicker),
         cmocka_unit_test(a_tie_stays_on_the_host),

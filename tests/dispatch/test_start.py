@@ -10,11 +10,12 @@ from pathlib import Path
 
 from harness import CLIENT, LIBRARY, MOCK, PROGRAMS, Case, main, preloading
 
-# By estimate these take 0.004, 0.07, 0.15 and 2.7 s on the host.
-SMALL, MIDDLE, REPAYS_START, REPAYS_WAIT = (f"{n}x{n}x{n}" for n in (130, 320, 420, 1100))
+# By estimate these take 0.004, 0.07, 0.35 and 2.7 s on the host.
+SMALL, MIDDLE, NEARLY_REPAYS, REPAYS_WAIT = (f"{n}x{n}x{n}" for n in (130, 320, 560, 1100))
 TOO_LITTLE = "too little work so far to repay starting a device"
 STARTING, FASTER = "the device is still starting", "faster by estimate"
 UNTIL_GO = {"MOCK_START_SECONDS": 100}
+EARLY = {"GPUBLAS_DISPATCH_START": "early"}
 
 
 class Start(Case):
@@ -44,12 +45,15 @@ class Start(Case):
         self.assertIn("threads 1 plugins 0", self.client("small", SMALL, MIDDLE, "state").stdout)
 
     def test_a_call_goes_on_while_the_device_starts_for_later_ones(self):
-        self.client(REPAYS_START, "await=starting", SMALL, "touch=go", "settle", MIDDLE, **UNTIL_GO)
-        self.assertEqual(self.reasons(), [TOO_LITTLE, STARTING, FASTER])
-        self.assertEqual(self.routes("dgemm"), ["host", "host", "mock"])
+        self.client("await=starting", SMALL, "touch=go", "settle", MIDDLE, **EARLY, **UNTIL_GO)
+        self.assertEqual(self.reasons(), [STARTING, FASTER])
+        self.assertEqual(self.routes("dgemm"), ["host", "mock"])
 
-    def test_a_program_that_ends_with_a_middling_call_loads_no_plugin(self):
-        self.assertIn("plugins 0", self.client(REPAYS_START, "state").stdout)
+    def test_only_an_older_process_risks_a_start_that_a_call_does_not_repay(self):
+        self.assertIn("plugins 0", self.client(NEARLY_REPAYS, "state").stdout)
+        self.client("sleep=3000", f"fork={NEARLY_REPAYS}", NEARLY_REPAYS, "settle", MIDDLE)
+        self.assertEqual(self.reasons()[:2], [TOO_LITTLE] * 2)
+        self.assertEqual(self.routes("dgemm")[-1], "mock")
 
     def test_a_call_waits_if_that_is_quicker(self):
         self.client(REPAYS_WAIT)
@@ -61,13 +65,19 @@ class Start(Case):
         self.assertEqual(self.reasons(), [STARTING])
 
     def test_a_forced_call_waits_for_a_start_that_another_began_however_long(self):
-        actions = REPAYS_START, "await=starting", "small"
-        self.client(*actions, GPUBLAS_DGEMV_OFFLOAD="always", MOCK_START_SECONDS=5.5)
+        self.client(
+            "await=starting",
+            "small",
+            **EARLY,
+            GPUBLAS_DGEMV_OFFLOAD="always",
+            MOCK_START_SECONDS=5.5,
+        )
         self.assertEqual(set(self.routes("dgemv")), {"mock"})
 
     def test_a_start_that_another_has_overtaken_leaves_the_next_device_alone(self):
-        actions = REPAYS_START, "small", "settle"
-        result = self.client(*actions, GPUBLAS_DGEMV_OFFLOAD="always", MOCK_DEVICES=2)
+        result = self.client(
+            "small", "settle", **EARLY, GPUBLAS_DGEMV_OFFLOAD="always", MOCK_DEVICES=2
+        )
         self.assertEqual(re.findall(r"started (\S+)", result.stderr), ["mock:0"])
 
     def test_the_gain_is_divided_among_processes_that_want_a_device(self):
@@ -82,29 +92,29 @@ class Start(Case):
 
     def test_a_process_tells_others_that_it_wants_one(self):
         """The first has announced over a minute, in which the second's 0.7 s are halved."""
-        first = f"XDG_CONFIG_HOME={self.home}/slow {CLIENT} {REPAYS_START} await=done"
+        first = f"XDG_CONFIG_HOME={self.home}/slow {CLIENT} 420x420x420 await=done"
         command = f"{first} & {CLIENT} await=starting 700x700x700 touch=done; wait"
         self.gpublas("run", "sh", "-c", command, **self.settings)
         self.assertEqual(sorted(self.routes("dgemm")), ["host", "mock"])
 
     def test_exit_waits_for_the_gpu_driver(self):
-        result = self.client(REPAYS_START, "await=starting", MOCK_START_SECONDS=2)
+        result = self.client("await=starting", **EARLY, MOCK_START_SECONDS=2)
         self.assertIn("started mock:0", result.stderr)
 
     def test_so_does_that_of_any_thread_by_every_way_in(self):
-        actions = REPAYS_START, "await=starting", "thread-exit"
+        actions = "await=starting", "thread-exit"
         for program, way in (CLIENT, preloading(LIBRARY)), (PROGRAMS / "linked_client", {}):
             (self.home / "starting").unlink(missing_ok=True)
-            result = self.execute(program, *actions, **self.settings | way)
+            result = self.execute(program, *actions, **self.settings | EARLY | way)
             self.assertIn("started mock:0", result.stderr)
         (self.home / "starting").unlink()
-        self.assertIn("started mock:0", self.client(*actions).stderr)
+        self.assertIn("started mock:0", self.client(*actions, **EARLY).stderr)
 
     def test_so_does_fork_and_the_child_keeps_to_the_host(self):
-        actions = REPAYS_START, "await=starting", f"fork={MIDDLE}", "settle", MIDDLE
-        self.client(*actions, MOCK_START_SECONDS=0.1)
+        actions = "await=starting", f"fork={MIDDLE}", "settle", MIDDLE
+        self.client(*actions, **EARLY, MOCK_START_SECONDS=0.1)
         forked = "the process was forked after a driver started"
-        self.assertEqual(self.reasons(), [TOO_LITTLE, forked, FASTER])
+        self.assertEqual(self.reasons(), [forked, FASTER])
 
     def test_a_child_from_before_the_start_has_its_own(self):
         self.client(SMALL, f"fork={REPAYS_WAIT}")
@@ -116,7 +126,7 @@ class Start(Case):
         self.assertEqual(self.routes("dgemm"), ["twin"])
 
     def test_early_serves_the_first_call_by_every_way_in(self):
-        actions, early = ("settle", MIDDLE), self.settings | {"GPUBLAS_DISPATCH_START": "early"}
+        actions, early = ("settle", MIDDLE), self.settings | EARLY
         self.client(*actions, options=["--start", "early"])
         self.execute(CLIENT, *actions, **early | preloading(LIBRARY))
         self.execute(PROGRAMS / "linked_client", *actions, **early)
