@@ -31,6 +31,8 @@ MOCK = {
     "GPUBLAS_PLUGINS_PRIORITY": "mock",
     "GPUBLAS_DISPATCH_OFFLOAD": "always",
 }
+# Only sleep takes time, so what gpublas measures does not depend on the machine. See slow_clock.c.
+SLOW_CLOCK = {"SLOW_CLOCK_DIVISOR": 1000}
 
 
 def forced_onto(plugin):
@@ -63,7 +65,10 @@ class Case(unittest.TestCase):
             "XDG_CACHE_HOME": BUILD / "tests" / "cache",
             **preloading(),
         }
-        return {k: str(v) for k, v in (inherited | own | variables).items()}
+        merged = {k: str(v) for k, v in (inherited | own | variables).items()}
+        if "SLOW_CLOCK_DIVISOR" in merged:
+            merged["LD_PRELOAD"] += f":{PROGRAMS / 'libslow_clock.so'}"
+        return merged
 
     def execute(self, *command, status=0, stdin=None, **variables):
         result = subprocess.run(
@@ -97,6 +102,23 @@ class Case(unittest.TestCase):
             shutil.copy(MOCK_PLUGIN, self.home / f"{name}.so")
         return {"GPUBLAS_PLUGINS_PATH": f"{MOCK_PLUGIN.parent}:{self.home}"}
 
+    def by_fixed_estimates(self, megaflops, threads=1, folder="config", **variables):
+        """Settings that route between the mock and a host of this f64 rate. No estimate then
+        depends on the machine's speed, CPUs or load."""
+        info = json.loads(self.gpublas("info", "--json", **MOCK | variables).stdout)
+        blas = Path(info["host"]["blas"])
+        name = re.sub("[^a-z0-9]", "_", str(blas.resolve()).lower())
+        costs = f"threads = {threads}\nf32_megaflops = {2 * megaflops}\nf64_megaflops = {megaflops}"
+        self.write(f"{folder}/gpublas/tuned/host/{name}.measured.ini", f"[costs]\n{costs}\n")
+        return {
+            **MOCK,
+            **SLOW_CLOCK,
+            "GPUBLAS_DISPATCH_OFFLOAD": "auto",
+            "GPUBLAS_HOST_BLAS": blas,
+            "OMP_NUM_THREADS": threads,
+            "OPENBLAS_NUM_THREADS": threads,
+        }
+
     def calls(self, routine=None):
         with self.trace.open() as lines:
             return [json.loads(x) for x in lines if routine is None or f'"{routine}"' in x]
@@ -124,6 +146,12 @@ class Case(unittest.TestCase):
         if not Path(path).exists():
             (self.fail if os.environ.get("CI") else self.skipTest)(f"there is no {path}")
         return Path(path)
+
+    def need_two_cpus(self):
+        """A quota may grant fewer than the affinity mask has."""
+        info = self.gpublas("info", "--json", **MOCK, MPI_LOCALRANKID=0, OMP_NUM_THREADS=2)
+        if json.loads(info.stdout)["mpi"]["cpus"] < 2:
+            self.skipTest("this needs two CPUs")
 
     def need_device(self, plugin):
         info = json.loads(self.gpublas("info", "--json", **forced_onto(plugin)).stdout)

@@ -8,7 +8,7 @@ from itertools import zip_longest
 import numpy
 from building import BLIS, GPUBLAS, OPENBLAS, OPENBLAS_64, OUR_BLAS, REFERENCE, Caller, compiled
 from calls import script
-from harness import COMMAND, LIBRARY, MOCK, SANITIZER, Case, preloading
+from harness import COMMAND, LIBRARY, MOCK, Case, preloading
 from routines import WORKSPACES
 
 WITHOUT, RUN, PRELOAD, SONAME, LINK = "without", "run", "preload", "soname", "link"
@@ -16,7 +16,8 @@ UNMODIFIED = (RUN, PRELOAD)
 ANY_NAME = (RUN, PRELOAD, LINK)
 EVERY_WAY = (RUN, PRELOAD, LINK, SONAME)
 
-SECONDS = 120 if SANITIZER else 30
+# Only a hang takes so long.
+SECONDS = 300
 
 
 def search_path(*libraries):

@@ -137,7 +137,10 @@ for lwork in (-1, 13)[: 1 + ("work" in sys.argv[2])]:
 
 class Threads(Timed):
     def test_calls_that_overlap_take_the_wall_time_once(self):
-        lapack = lapack_with(["int usleep(unsigned);", "void dsytrf_(void) { usleep(300000); }"])
+        together = "for (arrived++; arrived < 4;) usleep(1000); usleep(300000);"
+        lapack = lapack_with(
+            ["int usleep(unsigned); _Atomic int arrived;", f"void dsytrf_(void) {{ {together} }}"]
+        )
         script = """from threading import Thread
 arguments = [byref(c_int(0))] * 8
 for _ in range(4): Thread(target=CDLL(sys.argv[1]).dsytrf_, args=arguments).start()"""

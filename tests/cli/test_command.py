@@ -4,7 +4,7 @@ import json
 import re
 import signal
 
-from harness import CLIENT, MOCK, PROGRAMS, REFERENCE_BLAS, Case, main
+from harness import CLIENT, MOCK, PROGRAMS, Case, main
 
 COMMANDS = ("run", "info", "config", "explain", "check", "tune", "report")
 
@@ -114,7 +114,7 @@ class Info(Case):
         self.assertEqual(mock["devices"][0]["capabilities"], ["f32", "f64"])
 
     def test_it_ends_with_a_verdict(self):
-        auto = MOCK | {"GPUBLAS_DISPATCH_OFFLOAD": "auto", "MOCK_FLOPS": 1e14}
+        auto = self.by_fixed_estimates(10_000) | {"MOCK_FLOPS": 1e14}
         for variables, verdict in (
             (auto | {"MOCK_F32_ONLY": 1}, r"dgemm stays .*declined.*sgemm goes to mock:0 from"),
             (auto | {"MOCK_FLOPS": 1e3}, r"dgemm stays on the host \(the host is faster"),
@@ -122,7 +122,6 @@ class Info(Case):
             (MOCK | {"GPUBLAS_DISPATCH_OFFLOAD": "never"}, "stays .*offload = never"),
             (MOCK | {"GPUBLAS_DISPATCH_DEVICES": "mock:7"}, "no device is usable"),
         ):
-            variables = variables | {"GPUBLAS_HOST_BLAS": self.need(REFERENCE_BLAS)}
             self.assertRegex(
                 self.gpublas("info", **variables).stdout, rf"\nverdict: .*{verdict}.*\n\Z"
             )

@@ -1,6 +1,5 @@
 """Long copies are shared among threads, give the host's bits, and leave the program as it was."""
 
-import os
 import sys
 
 import harness
@@ -58,13 +57,14 @@ class LongCopies(Case):
     def setUp(self):
         super().setUp()
         self.need(harness.SYSTEM_LIBDIR / "libopenblas.so.0")
-        if len(os.sched_getaffinity(0)) < 2:
-            self.skipTest("this needs two CPUs")
+        self.need_two_cpus()
 
     def python(self, script, *options, **variables):
         command = ("run", *options, sys.executable, "-W", "ignore", "-c", PRELUDE + script)
         threads = {"OMP_NUM_THREADS": 2, "OPENBLAS_NUM_THREADS": 2}
-        return self.gpublas(*command, **threads | variables).stdout.split()
+        # Python must make its calls within 30 µs of each other.
+        clock = {"SLOW_CLOCK_DIVISOR": 20}
+        return self.gpublas(*command, **threads | clock | variables).stdout.split()
 
     def test_transpositions_give_the_bits_of_the_host(self):
         script = """
@@ -91,7 +91,7 @@ for j in range(512):
 settle()
 print("mock.so" in open("/proc/self/maps").read())
 """
-        settings = harness.MOCK | {"GPUBLAS_DISPATCH_OFFLOAD": "auto"}
+        settings = self.by_fixed_estimates(100_000, threads=2)
         self.assertEqual(self.python(script.format(stride=20000), **settings), ["True"])
         self.assertEqual(self.python(script.format(stride=16), **settings), ["False"])
 
@@ -133,7 +133,7 @@ for j in range(200):
     time.sleep(1e-4)
 print(copiers(), y[199 * 32768 : 199 * 32768 + 8] == x[199 * 8 : 200 * 8])
 """
-        self.assertEqual(self.python(script), ["0", "True"])
+        self.assertEqual(self.python(script, SLOW_CLOCK_DIVISOR=1), ["0", "True"])
 
     def test_parallel_callers_get_no_more_threads(self):
         script = """
@@ -149,8 +149,8 @@ own_threads.update(thread.native_id for thread in threads)
 print(copiers())
 assert block[1 << 24 : 2 << 24] == block[2 << 24 : 3 << 24]
 """
-        # A caller that has lost its CPU for 0.1 s no longer counts, so a run may be repeated.
-        self.assertIn(["0"], (self.python(script) for _ in range(5)))
+        # A caller that has lost its CPU for 0.1 s no longer counts.
+        self.assertEqual(self.python(script, **harness.SLOW_CLOCK), ["0"])
 
     def test_threads_come_and_go_and_a_child_has_its_own(self):
         script = """

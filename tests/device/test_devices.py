@@ -6,7 +6,17 @@ import re
 import subprocess
 import sys
 
-from harness import CLIENT, COMMAND, FAMILIES, MOCK, MOCK_PLUGIN, Case, forced_onto, main
+from harness import (
+    CLIENT,
+    COMMAND,
+    FAMILIES,
+    MOCK,
+    MOCK_PLUGIN,
+    SLOW_CLOCK,
+    Case,
+    forced_onto,
+    main,
+)
 
 AUTOMATIC = MOCK | {"GPUBLAS_DISPATCH_OFFLOAD": "auto"}
 
@@ -67,9 +77,8 @@ blas.cblas_dgemm(102, 111, 111, 300, 300, 1, one, x, 300, x, 1, one, c, 300)
 print(*(len(os.sched_getaffinity(int(task))) for task in os.listdir("/proc/self/task")))
 idle.set()
 """
+        self.need_two_cpus()
         cpus = len(os.sched_getaffinity(0))
-        if cpus < 2:
-            self.skipTest("this needs two CPUs")
         variables = MOCK | {"OMP_NUM_THREADS": 2, "OPENBLAS_NUM_THREADS": 1}
         masks = self.gpublas("run", sys.executable, "-c", script, **variables).stdout
         self.assertEqual(masks, f"1 {cpus} {cpus}\n")
@@ -130,16 +139,17 @@ class Choice(MockCase):
 
     def test_estimates_count_the_traffic_of_parts(self):
         def estimate(limit):
-            text = self.gpublas(
-                "explain", "dtrsm", 8192, 8192, GPUBLAS_DISPATCH_MEMORY_LIMIT=limit, **MOCK
-            ).stdout
+            settings = MOCK | SLOW_CLOCK | {"GPUBLAS_DISPATCH_MEMORY_LIMIT": limit}
+            text = self.gpublas("explain", "dtrsm", 8192, 8192, **settings).stdout
             return float(re.search(r"device (\S+) s", text)[1])
 
         self.assertGreater(estimate("4M"), 4 * estimate("1G"))
 
     def test_estimates_decide(self):
+        settings = self.by_fixed_estimates(100_000)
+
         def explain(size, **variables):
-            return self.gpublas("explain", "dgemm", *[size] * 3, **AUTOMATIC, **variables).stdout
+            return self.gpublas("explain", "dgemm", *[size] * 3, **settings, **variables).stdout
 
         self.assertRegex(explain(16), r"route: +host\n +reason: +too small")
         self.assertRegex(explain(20000), r"route: +mock\n +reason: +faster by estimate")

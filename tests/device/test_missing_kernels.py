@@ -3,7 +3,7 @@
 import calls
 from building import REFERENCE, driver, exported, program
 from comparing import RUN, WITHOUT, Comparison
-from harness import LIBDIR, MOCK, PROGRAMS, forced_onto, main, preloading
+from harness import LIBDIR, MOCK, PROGRAMS, REFERENCE_BLAS, forced_onto, main, preloading
 from routines import symbols
 
 # As gpublas/plugin.h numbers them.
@@ -60,17 +60,19 @@ class Mock(Lacking):
                 self.assertEqual(self.declined(DRIVERS, settings), needing)
 
     def test_the_time_to_build_is_not_learned_as_a_drivers_speed(self):
-        # The reference takes seconds over such a call, but not as many as the build.
-        settings = {"MOCK_IDLE": 1, "MOCK_FLOPS": 2e11, "MOCK_BUILD_SECONDS": 5}
+        # The host would take 8 or 16 s. The mock claims a 20th of that, which makes a long call,
+        # whose time is believed at once.
+        settings = self.by_fixed_estimates(1, GPUBLAS_HOST_BLAS=REFERENCE_BLAS)
+        settings |= {"MOCK_IDLE": 1, "MOCK_FLOPS": 2e7, "MOCK_BUILD_SECONDS": 1000}
         settings |= {"GPUBLAS_DGEMM_OFFLOAD": "always"}
         for name in ("dpotrs_", "dtrtrs_"):
             with self.subTest(name):
                 symbol = BY_NAME[name]
-                starting, large = calls.valid([DGEMM]), calls.valid([symbol], largest=1800)
+                starting, large = calls.valid([DGEMM]), calls.valid([symbol], largest=200)
                 command = [program(*driver([DGEMM, symbol]), *REFERENCE)]
                 self.succeed(RUN, command, calls.script(starting + 2 * large), True, **settings)
                 self.assertEqual(self.routes(), ["mock"] * 3)
-                self.assertGreater(self.calls()[1]["seconds"], 5)
+                self.assertGreater(self.calls()[1]["seconds"], 1000)
 
 
 class Opencl(Lacking):

@@ -75,12 +75,14 @@ class Ranks(Case):
 
         def threads(ranks):
             variables = {"MPI_LOCALRANKID": 0, "MPI_LOCALNRANKS": ranks, "OPENBLAS_NUM_THREADS": 1}
+            # Further copiers start only if work is still waiting for them.
+            variables |= {"OMP_NUM_THREADS": 2}
             result = self.gpublas("run", CLIENT, "900x900x2", "state", **MOCK, **variables)
             return int(result.stdout.split()[1])
 
         self.assertEqual((cpus(1, threads=1), cpus(os.cpu_count())), (1, 1))
         self.assertLessEqual(cpus(2), max(os.cpu_count() // 2, 1))
-        self.assertEqual((threads(1), threads(os.cpu_count())), (min(cpus(1), 16), 1))
+        self.assertEqual((threads(1), threads(os.cpu_count())), (min(cpus(1), 2), 1))
 
     def test_a_bound_rank_keeps_to_its_cpus(self):
         script = "import os, sys; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); "

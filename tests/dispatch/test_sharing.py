@@ -4,7 +4,7 @@ import json
 import re
 import sys
 
-from harness import CLIENT, FAMILIES, MOCK, PROGRAMS, SOURCE, Case, forced_onto, main
+from harness import CLIENT, FAMILIES, MOCK, PROGRAMS, SLOW_CLOCK, SOURCE, Case, forced_onto, main
 
 LEVEL_3_CALLS = (sys.executable, SOURCE / "tests" / "programs" / "level_3_calls.py")
 PRODUCT = "130x1024x2"
@@ -71,6 +71,7 @@ class Choice(SharingCase):
     def test_a_further_device_starts_only_once_that_is_repaid(self):
         """The fixed rule offloads this product whatever the host's speed."""
         auto = REPRODUCIBLE | {"GPUBLAS_DISPATCH_OFFLOAD": "auto", "GPUBLAS_LOG_LEVEL": "info"}
+        auto |= SLOW_CLOCK | {"OMP_NUM_THREADS": 1}
         for flops, starts in ((1e12, False), (1e8, True)):
             result = self.share(CLIENT, "800x800x800", MOCK_FLOPS=flops, MOCK_MEMORY=1, **auto)
             self.assertIn("started mock:0", result.stderr)

@@ -1,12 +1,10 @@
-"""A device starts in the background. The host claims 1 GFLOP/s, so no route hangs on its speed."""
+"""A device starts in the background. The host claims 1 GFLOP/s, and only sleep takes time."""
 
 import fcntl
-import json
 import os
 import re
 import sys
 import time
-from pathlib import Path
 
 from harness import CLIENT, LIBRARY, MOCK, PROGRAMS, Case, main, preloading
 
@@ -21,17 +19,9 @@ EARLY = {"GPUBLAS_DISPATCH_START": "early"}
 class Start(Case):
     def setUp(self):
         super().setUp()
-        blas = Path(json.loads(self.gpublas("info", "--json", **MOCK).stdout)["host"]["blas"])
-        name = re.sub("[^a-z0-9]", "_", str(blas.resolve()).lower())
-        for folder, megaflops in ("config", 1000), ("slow", 2):
-            costs = f"[costs]\nthreads = 1\nf64_megaflops = {megaflops}\n"
-            self.write(f"{folder}/gpublas/tuned/host/{name}.measured.ini", costs)
-        self.settings = MOCK | {
-            "GPUBLAS_DISPATCH_OFFLOAD": "auto",
-            "GPUBLAS_HOST_BLAS": blas,
+        self.settings = self.by_fixed_estimates(1000) | {
             "GPUBLAS_LOG_LEVEL": "info",
             "GPUBLAS_LOG_TRACE": self.trace,
-            "OMP_NUM_THREADS": 1,
             "MOCK_START_SECONDS": 0.3,
         }
 
@@ -83,7 +73,7 @@ class Start(Case):
     def test_the_gain_is_divided_among_processes_that_want_a_device(self):
         folder = os.open(self.home, os.O_RDONLY)
         self.addCleanup(os.close, folder)
-        for seconds_left, route in ((-1, "mock"), (100, "host")):
+        for seconds_left, route in ((-1, "mock"), (1000, "host")):
             for process in range(0, 30, 2):
                 expiry = int(1000 * (time.monotonic() + seconds_left))
                 fcntl.lockf(folder, fcntl.LOCK_SH, 1, (expiry << 22) + process)
@@ -92,6 +82,7 @@ class Start(Case):
 
     def test_a_process_tells_others_that_it_wants_one(self):
         """The first has announced over a minute, in which the second's 0.7 s are halved."""
+        self.by_fixed_estimates(2, folder="slow")
         first = f"XDG_CONFIG_HOME={self.home}/slow {CLIENT} 420x420x420 await=done"
         command = f"{first} & {CLIENT} await=starting 700x700x700 touch=done; wait"
         self.gpublas("run", "sh", "-c", command, **self.settings)

@@ -68,6 +68,9 @@ target_link_libraries(odd_plugin PRIVATE m ${CMAKE_DL_LIBS})
 target_link_options(odd_plugin PRIVATE -ffast-math)
 
 add_library(hide_blas MODULE hide_blas.c)
+add_library(slow_clock MODULE slow_clock.c)
+target_compile_options(slow_clock PRIVATE -fno-sanitize=all)
+target_link_libraries(slow_clock PRIVATE ${CMAKE_DL_LIBS})
 
 # A library with all of BLAS's and LAPACK's names, in the naming of a kind in affixes.h.
 function(add_whole_blas target kind source)

@@ -21,6 +21,7 @@
 #include <fcntl.h>
 #include <gpublas/cblas.h>
 #include <locale.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -91,10 +92,11 @@ static long count_threads(void)
     return fclose(status) == 0 ? threads : 0;
 }
 
-/* For the file, or if that is NULL for the other threads' end. It gives up after a minute. */
+/* For the file, or if that is NULL for the other threads' end. It gives up after a minute, which a
+ * slow clock does not count. */
 static bool wait_for(const char *file)
 {
-    for (int i = 0; i < 60000; i++, usleep(1000))
+    for (int i = 0; i < 60000; i++, poll(NULL, 0, 1))
         if (file ? access(file, F_OK) == 0 : count_threads() == 1)
             return true;
     return false;

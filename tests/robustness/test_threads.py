@@ -1,6 +1,6 @@
 """Sixteen calling threads on the mock. The preset `threads` runs this under ThreadSanitizer."""
 
-from harness import MOCK, PROGRAMS, Case, main
+from harness import MOCK, PROGRAMS, SLOW_CLOCK, Case, main
 
 ROUTINES = {"dgemm", "dtrsm", "dgesv", "dposv", "ddot"}
 CALLS_IN_A_ROUND = 16 * 6 + 4
@@ -26,12 +26,11 @@ class Threads(Case):
         self.assertEqual(self.call(3, GPUBLAS_DISPATCH_OFFLOAD="auto", **unobserved), "")
 
     def test_by_estimates(self):
-        self.call(3, GPUBLAS_DISPATCH_OFFLOAD="auto")
+        self.call(3, GPUBLAS_DISPATCH_OFFLOAD="auto", **SLOW_CLOCK)
         weighed = [call for call in self.calls("dgemm") if call["k"] == 128]
         self.assertEqual(len(weighed), 12)
-        # On busy CPUs these calls may lose enough time to start the device.
         for call in weighed:
-            self.assertRegex(call["reason"], "estimate|to repay|still starting")
+            self.assertRegex(call["reason"], "estimate|to repay")
 
     def test_verified(self):
         self.call(1, GPUBLAS_PRECISION_VERIFY="true", GPUBLAS_PRECISION_REPRODUCIBLE="true")

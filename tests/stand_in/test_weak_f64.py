@@ -2,7 +2,7 @@
 
 import re
 
-from harness import CLIENT, main
+from harness import CLIENT, SLOW_CLOCK, main
 from stand_ins import OnStandIn
 
 ADVICE = r"precision\.f64 = emulated would make .* about (\d+) times as fast, by estimate"
@@ -44,7 +44,8 @@ class WeakF64(OnStandIn):
             self.assertIsNone(self.device(**variables)["f64_emulation_gain"])
             self.assertNotRegex(self.summary(PRODUCT, **variables), ADVICE)
         self.assertNotRegex(self.info(GPUBLAS_PRECISION_F64="emulated"), ADVICE)
-        self.assertNotRegex(self.summary("9x9x9", "sleep=2000"), ADVICE)
+        self.assertRegex(self.info(), ADVICE)
+        self.assertNotRegex(self.summary("9x9x9", "sleep=200", **SLOW_CLOCK), ADVICE)
 
 
 if __name__ == "__main__":

@@ -99,8 +99,9 @@ class Mock(Case):
             self.assertEqual(self.calls("dgemv")[-1]["kernel"], kernel)
 
     def test_routes_start_from_the_measured_costs(self):
+        automatic = self.by_fixed_estimates(100_000)
+
         def route():
-            automatic = MOCK | {"GPUBLAS_DISPATCH_OFFLOAD": "auto"}
             text = self.gpublas("explain", "dgemm", *[20000] * 3, **automatic).stdout
             return re.search(r"route: +(\w+)", text)[1]
 
@@ -109,8 +110,9 @@ class Mock(Case):
             self.write(MEASURED, f"[costs]\n{costs}\n")
             self.assertEqual(route(), "host")
         (self.home / MEASURED).unlink()
-        self.tune("--only", "costs.host")
         (host,) = (self.home / "config/gpublas/tuned/host").iterdir()
+        host.unlink()
+        self.tune("--only", "costs.host", OMP_NUM_THREADS=1, OPENBLAS_NUM_THREADS=1)
         host.write_text(re.sub(r"(f64_megaflops =) \d+", r"\1 1000000000", host.read_text()))
         self.assertEqual(route(), "host")
 
