@@ -48,6 +48,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -204,6 +205,19 @@ static enum gpublas_status close_device(struct gpublas_plugin_device *device)
 /* A buffer's size is kept in front of it. */
 enum { HEADER = 256 };
 
+/* AddressSanitizer would spend a third of a short test on marking the link's memory. So large
+ * pinned memory is mapped, and a page that faults follows it. */
+static bool is_mapped(size_t bytes, bool pinned) { return pinned && bytes >= (size_t)64 << 20; }
+
+static char *map_block(size_t bytes)
+{
+    const size_t page = getpagesize();
+    char *pages = mmap(NULL, bytes + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED || mprotect(pages, bytes + page, PROT_READ | PROT_WRITE) != 0)
+        abort();
+    return pages + page - HEADER;
+}
+
 static struct {
     uintptr_t start, bytes;
 } first_pinned[8];
@@ -230,7 +244,7 @@ static enum gpublas_status alloc(struct gpublas_plugin_device *device,
     if (!pinned && (double)counters.operations >= number_in("MOCK_MEMORY_FROM", 0) &&
         (double)(counters.device_bytes + bytes) > number_in("MOCK_MEMORY", 1e12))
         return GPUBLAS_OUT_OF_MEMORY;
-    char *block = malloc(HEADER + bytes);
+    char *block = is_mapped(bytes, pinned) ? map_block(bytes) : malloc(HEADER + bytes);
     if (!block)
         return GPUBLAS_OUT_OF_MEMORY;
     memcpy(block, &bytes, sizeof bytes);
@@ -262,7 +276,11 @@ static enum gpublas_status free_memory(struct gpublas_plugin_device *device,
     (void)device;
     size_t *block = (size_t *)((char *)memory.buffer - HEADER);
     *(memory.host ? &counters.pinned_bytes : &counters.device_bytes) -= *block;
-    return free_handle(block);
+    if (!is_mapped(*block, memory.host))
+        return free_handle(block);
+    const size_t page = getpagesize();
+    munmap((char *)memory.buffer - page, *block + 2 * page);
+    return free_handle(NULL);
 }
 
 static void require_within(const void *buffer, size_t bytes)

@@ -103,9 +103,13 @@ static wide product(const struct gpublas_op *op, wide a, wide b)
                         sum_of_products(op, RE(a), IM(b), IM(a), RE(b)));
 }
 
-static wide difference(const struct gpublas_op *op, wide a, wide b)
+/* c - a * b */
+static inline wide less_product(const struct gpublas_op *op, wide c, wide a, wide b)
 {
-    return rounded_pair(op, RE(a) - RE(b), IM(a) - IM(b));
+    if (!gpublas_type_is_complex(op->c.type))
+        return rounded(op, RE(c) - rounded(op, RE(a) * RE(b)));
+    const wide term = product(op, a, b);
+    return rounded_pair(op, RE(c) - RE(term), IM(c) - IM(term));
 }
 
 /* Smith's method: both are multiplied by (p, -q), whose greater part is 1. */
@@ -153,7 +157,7 @@ static void factor_lu(const struct gpublas_op *op, wide *panel)
             scale_column(op, panel, k, cabsl(AT(k, k)) < safe_minimum);
         for (int64_t j = k + 1; j < n; j++)
             for (int64_t i = k + 1; i < m; i++)
-                AT(i, j) = difference(op, AT(i, j), product(op, AT(i, k), AT(k, j)));
+                AT(i, j) = less_product(op, AT(i, j), AT(i, k), AT(k, j));
     }
 }
 
@@ -172,7 +176,7 @@ static void factor_cholesky(const struct gpublas_op *op, wide *panel)
         scale_column(op, panel, k, is_upper);
         for (int64_t j = k + 1; j < n; j++)
             for (int64_t i = j; i < n; i++)
-                AT(i, j) = difference(op, AT(i, j), product(op, AT(i, k), conjl(AT(j, k))));
+                AT(i, j) = less_product(op, AT(i, j), AT(i, k), conjl(AT(j, k)));
     }
 }
 

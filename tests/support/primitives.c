@@ -1,5 +1,7 @@
 #include "support/primitives.h"
 
+#include "base/common.h"
+#include "check/views.h"
 #include "support/panels.h"
 
 #include <complex.h>
@@ -28,18 +30,22 @@ static bool has_product(const struct gpublas_op *op)
     return !gpublas_scalar_is_zero(op->alpha) && op->a.columns > 0;
 }
 
-/* A column of real parts, and then one of imaginary parts, for each of the view's first columns. */
-static double *planes_of(const struct gpublas_view *view, int64_t columns)
+static void put_in_planes(double *place, int64_t rows, wide value)
 {
-    double *planes = calloc(2 * view->rows * (columns + 1) + 1, sizeof *planes);
+    place[0] = (double)creall(value);
+    place[rows] = (double)cimagl(value);
+}
+
+/* A column of real parts, and then one of imaginary parts, for each of the view's columns. */
+static double *planes_of(struct gpublas_view view)
+{
+    double *planes = calloc(2 * view.rows * view.columns + 1, sizeof *planes);
     if (!planes)
         abort();
-    for (int64_t j = 0; j < columns; j++)
-        for (int64_t i = 0; i < view->rows; i++) {
-            const wide value = view_get(view, i, j);
-            planes[2 * j * view->rows + i] = (double)creall(value);
-            planes[(2 * j + 1) * view->rows + i] = (double)cimagl(value);
-        }
+    for (int64_t j = 0; j < view.columns; j++)
+        for (int64_t i = 0; i < view.rows; i++)
+            if (view_stores(&view, i, j))
+                put_in_planes(planes + 2 * j * view.rows + i, view.rows, view_get(&view, i, j));
     return planes;
 }
 
@@ -53,7 +59,7 @@ static void add_multiple(double *sums, const double *column, double factor, int6
 static void run_gemm(const struct gpublas_op *op)
 {
     const int64_t m = op->c.rows, depth = op->a.columns;
-    double *a = planes_of(&op->a, depth), *sums = planes_of(&op->c, 0);
+    double *a = planes_of(op->a), *sums = planes_of(leading(op->a, m, 1));
     for (int64_t j = 0; j < op->c.columns; j++) {
         memset(sums, 0, 2 * m * sizeof *sums);
         for (int64_t k = 0; k < depth; k++) {
@@ -119,31 +125,46 @@ static void set_outputs(const struct gpublas_op *op,
                 view_set(&op->c, i, j, output(op, i, j));
 }
 
+/* Row i of the triangle times the column, less the diagonal's term. Both are planes. */
+static wide others_in_row(const struct gpublas_view *a, int64_t i, const double *row,
+                          const double *column)
+{
+    const int64_t order = a->rows, last = i + smaller(a->above, order - 1 - i);
+    const bool is_complex = gpublas_type_is_complex(a->type);
+    long double real = 0, imaginary = 0;
+    for (int64_t k = i - smaller(a->below, i); k <= last; k++) {
+        const long double p = row[k], q = row[order + k];
+        if (k != i && is_complex) {
+            real += p * column[k] - q * column[order + k];
+            imaginary += p * column[order + k] + q * column[k];
+        } else if (k != i) {
+            real += p * column[k];
+        }
+    }
+    return __builtin_complex(real, imaginary);
+}
+
 static void run_tri(const struct gpublas_op *op)
 {
     const bool solves = op->variant == GPUBLAS_TRI_SOLVE;
     const int64_t order = op->a.rows;
-    wide *a = view_copied(&op->a), column[GPUBLAS_TRI_ORDER];
+    double *rows = planes_of(transposed(op->a, 'T')), column[2 * GPUBLAS_TRI_ORDER];
     for (int64_t j = 0; j < op->c.columns; j++) {
         for (int64_t i = 0; i < order; i++)
-            column[i] = view_get(&op->c, i, j);
+            put_in_planes(column + i, order, view_get(&op->c, i, j));
         for (int64_t step = 0; step < order; step++) {
             const int64_t i = solves == (op->a.above == 0) ? step : order - 1 - step;
-            const wide diagonal = a[i + i * order];
-            const struct gpublas_scalar pivot = {(double)creall(diagonal),
-                                                 (double)cimagl(diagonal)};
-            wide others = 0;
-            for (int64_t k = i > op->a.below ? i - op->a.below : 0;
-                 k < order && k - i <= op->a.above; k++)
-                if (k != i)
-                    others += a[i + k * order] * column[k];
+            const double *row = rows + 2 * i * order;
+            const struct gpublas_scalar pivot = {row[i], row[order + i]};
+            const wide own = view_get(&op->c, i, j), others = others_in_row(&op->a, i, row, column);
             view_set(&op->c, i, j,
-                     solves ? (scaled(op->alpha, column[i]) - others) / diagonal
-                            : scaled(op->alpha, scaled(pivot, column[i]) + others));
-            column[i] = view_get(&op->c, i, j);
+                     solves ? (scaled(op->alpha, own) - others) /
+                                  __builtin_complex(row[i], row[order + i])
+                            : scaled(op->alpha, scaled(pivot, own) + others));
+            put_in_planes(column + i, order, view_get(&op->c, i, j));
         }
     }
-    free(a);
+    free(rows);
 }
 
 static void *address_of(const struct gpublas_view *view, int64_t i)
