@@ -27,6 +27,10 @@ add_library(core STATIC
     staging/staging.c
     lapack/calls.c lapack/driver.c lapack/factor.c
     lapack/inverse.c lapack/reflectors.c lapack/solve.c
+    lapack/spectral/band.c lapack/spectral/chase.c lapack/spectral/decomposition.c
+    lapack/spectral/divide.c lapack/spectral/eigen.c lapack/spectral/phases.c
+    lapack/spectral/probe.c lapack/spectral/scaling.c lapack/spectral/singular.c
+    lapack/spectral/workspace.c
     lapack/batch.c lapack/overlap.c lapack/staged.c
     lapack/cholesky.c lapack/compact_wy.c lapack/condition.c lapack/gels.c lapack/lu.c lapack/qr.c
     lapack/triangular.c

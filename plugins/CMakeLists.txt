@@ -1,4 +1,4 @@
-add_library(plugin_common STATIC common/batch_recipe.c common/cache.c common/candidates.c
+add_library(plugin_common STATIC common/batch_recipe.c common/spectral_recipe.c common/cache.c common/candidates.c
                                  common/failure.c
                                  common/host_memory.c common/layout.c common/offer.c common/recipe.c
                                  common/self_check.c common/tiling.c common/trial.c)

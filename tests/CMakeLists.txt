@@ -15,7 +15,8 @@ add_library(test_resident STATIC support/resident.c)
 target_compile_definitions(test_resident PRIVATE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
 target_link_libraries(test_resident PUBLIC core test_matrices)
 
-add_library(mock MODULE support/mock_plugin.c support/panels.c support/primitives.c)
+add_library(mock MODULE support/mock_plugin.c support/panels.c support/primitives.c
+                        support/spectral.c)
 target_link_libraries(mock PRIVATE test_matrices)
 # It stands for a driver, whose insides ThreadSanitizer would not see.
 target_compile_options(mock PRIVATE -fno-sanitize=thread)

@@ -5,6 +5,7 @@
  * and what it does to the others. Column j is first brought to a norm of at most about 1, so that
  * no square underflows, and no product overflows where the other column's norm does not. */
 #include "device_math.h"
+#include "greatest.h"
 #include "steps.h"
 #include "storage.h"
 
@@ -35,28 +36,6 @@ struct common {
     element shares[BLOCK_THREADS];
     element by_column[PANEL_WIDTH];
 };
-
-/* Keeps a NaN. */
-FUNCTION real greater(real x, real y) { return x > y || x != x ? x : y; }
-
-FUNCTION real size_of(element x) { return greater(fabs(real_part(x)), fabs(imaginary_part(x))); }
-
-FUNCTION element over(element x, real size)
-{
-    return size == 0 ? zero() : make_element(real_part(x) / size, imaginary_part(x) / size);
-}
-
-FUNCTION real greatest_in_block(SHARED real *sizes, real own)
-{
-    sizes[THREAD_INDEX] = own;
-    for (int left = BLOCK_THREADS / 2; left > 0; left /= 2) {
-        BLOCK_BARRIER();
-        if (THREAD_INDEX < left)
-            sizes[THREAD_INDEX] = greater(sizes[THREAD_INDEX], sizes[THREAD_INDEX + left]);
-    }
-    BLOCK_BARRIER();
-    return sizes[0];
-}
 
 /* Adds up each column's lanes, into by_column. */
 FUNCTION void join_lanes(SHARED struct common *common, element own)

@@ -35,10 +35,13 @@ enum kernel_variant {
     VARIANT_DOT,
     VARIANT_NRM2,
     VARIANT_ASUM,
-    /* The searches come last. */
+    /* The searches come last of the reductions. */
     VARIANT_IAMAX,
     VARIANT_FIRST_ZERO,
-    VARIANT_FIRST_NOT_POSITIVE
+    VARIANT_FIRST_NOT_POSITIVE,
+
+    VARIANT_BIDIAGONAL,
+    VARIANT_PHASE
 };
 
 /* C is m x n, and k is the length of the sums. When alpha or k is 0, the host makes both 0. */
@@ -68,6 +71,10 @@ enum {
     PANEL_WIDTH = 32,
     /* With its margin. */
     LU_PANEL_WIDTH = 40,
+    BAND_WIDTH = 32,
+    MERGE_STEPS = 5,
+    /* At least what a merge keeps in scratch for each value. */
+    MERGE_NOTE_BYTES = 128,
 
     /* At least the size of a reduction's partial result. */
     PARTIAL_BYTES = 32

@@ -23,7 +23,8 @@ bool has_batch_kernel(const struct gpublas_op *op)
 {
     if (op->variant >= GPUBLAS_PANEL_GETRF && op->variant <= GPUBLAS_PACK_IF_FAILED)
         return true;
-    if (op->batch <= 1 || op->primitive == GPUBLAS_GEMM)
+    if (op->batch <= 1 || op->primitive == GPUBLAS_GEMM || op->primitive > GPUBLAS_PANEL ||
+        op->variant >= GPUBLAS_REDUCE_LARGEST)
         return false;
     if (op->primitive == GPUBLAS_TRI)
         return is_small_solve(op);

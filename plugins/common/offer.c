@@ -35,11 +35,11 @@ static double block_work(const struct gpublas_op *op, const struct recipe *recip
                                         : 0;
 }
 
-/* A panel's columns wait for each other, about as long as launches do. */
-static double step_seconds(const struct gpublas_op *op)
+/* A panel's columns wait for each other about as long as launches do, and so do other steps. */
+static double step_seconds(const struct gpublas_op *op, const struct recipe *recipe)
 {
     if (op->primitive != GPUBLAS_PANEL)
-        return 0;
+        return (double)recipe->launches[0].shape.end_step * LAUNCH_SECONDS;
     return op->variant == GPUBLAS_PANEL_CHOLESKY ? (double)op->c.columns * BLOCK_STEP_SECONDS
                                                  : (double)op->a.rows * LAUNCH_SECONDS;
 }
@@ -64,7 +64,7 @@ static double estimate_seconds(const struct gpublas_op *op, const struct recipe 
     const double flops =
         (double)waves * block_work(op, recipe) * (recipe->arithmetic->is_complex ? 8 : 2);
     const double bytes = bytes_moved(op);
-    return recipe->launch_count * LAUNCH_SECONDS + step_seconds(op) +
+    return recipe->launch_count * LAUNCH_SECONDS + step_seconds(op, recipe) +
            fmax(flops / speed.unit_flops, bytes / speed.bytes);
 }
 

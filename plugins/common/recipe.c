@@ -236,6 +236,8 @@ static enum gpublas_status plan_map(const struct gpublas_op *op, struct shape sh
 static enum gpublas_status plan_reduce(const struct gpublas_op *op, struct shape shape,
                                        struct recipe *recipe)
 {
+    if (op->variant >= GPUBLAS_REDUCE_LARGEST)
+        return plan_largest(op, shape, recipe);
     shape.k = op->a.rows;
     shape.splits =
         smaller(divide_up(shape.k, BLOCK_THREADS * burst_of(op)), INT64_C(2) * AMPLE_BLOCKS);
@@ -291,7 +293,7 @@ static enum gpublas_status plan_panel(const struct gpublas_op *op, struct shape 
 
 static const struct {
     const char *source;
-    enum gpublas_status (*plan)(const struct gpublas_op *, struct shape, struct recipe *);
+    planner *plan;
     bool takes_halves;
 } primitives[] = {
     [GPUBLAS_GEMM] = {"gemm", plan_gemm, true},
@@ -303,6 +305,9 @@ static const struct {
     [GPUBLAS_REDUCE] = {"reduce", plan_reduce, true},
     [GPUBLAS_PERMUTE] = {"permute", plan_permute, false},
     [GPUBLAS_PANEL] = {NULL, plan_panel, false},
+    [GPUBLAS_CHASE] = {"chase", plan_chase, false},
+    [GPUBLAS_ACCUMULATE] = {"accumulate", plan_accumulate, false},
+    [GPUBLAS_MERGE] = {"merge", plan_merge, false},
 };
 
 static const enum kernel_variant variants[] = {
@@ -330,6 +335,12 @@ static const enum kernel_variant variants[] = {
     [GPUBLAS_PANEL_GETRF] = VARIANT_PLAIN,
     [GPUBLAS_PANEL_POTRF] = VARIANT_PLAIN,
     [GPUBLAS_PACK_IF_FAILED] = VARIANT_PLAIN,
+    [GPUBLAS_CHASE_HERMITIAN] = VARIANT_PLAIN,
+    [GPUBLAS_CHASE_GENERAL] = VARIANT_BIDIAGONAL,
+    [GPUBLAS_MERGE_EIGEN] = VARIANT_PLAIN,
+    [GPUBLAS_MERGE_SINGULAR] = VARIANT_BIDIAGONAL,
+    [GPUBLAS_REDUCE_LARGEST] = VARIANT_PLAIN,
+    [GPUBLAS_REDUCE_PHASE] = VARIANT_PHASE,
 };
 
 #define HAS_ROW(table, index) ((size_t)(index) < sizeof(table) / sizeof *(table))

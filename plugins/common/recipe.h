@@ -61,9 +61,14 @@ void add_launch(struct recipe *recipe, const char *entry, int64_t tiles, int64_t
 /* Of a tri. An upper triangle becomes a lower one by reversing the indices. */
 struct shape with_lower_triangle(const struct gpublas_op *op, struct shape shape);
 
+typedef enum gpublas_status planner(const struct gpublas_op *op, struct shape shape,
+                                    struct recipe *recipe);
+
+/* In spectral_recipe.c. */
+planner plan_chase, plan_accumulate, plan_merge, plan_largest;
+
 /* In batch_recipe.c. Whether the op is for the kernels that give a block several members. */
 bool has_batch_kernel(const struct gpublas_op *op);
-enum gpublas_status plan_batch(const struct gpublas_op *op, struct shape shape,
-                               struct recipe *recipe);
+planner plan_batch;
 
 #endif

@@ -20,7 +20,7 @@
  *   MOCK_F32_ONLY      if set, it has no f64
  *   MOCK_FLUSHES       if set, it says that its f32 may flush subnormals
  *   MOCK_LACKS_VARIANT a variant of a primitive, by number, that it declines
- *   MOCK_NO_BATCHES    if set, it lacks the capability to solve batches
+ *   MOCK_NO_BATCHES    if set, it lacks the capabilities to solve batches and to diagonalize
  *   MOCK_UNBUILT       a primitive, by number, that it declines once it sees a buffer, as OpenCL
  *                      does when a kernel fails to build
  *   MOCK_BUILD_SECONDS how long it takes to answer for the first such op that is not a gemm
@@ -158,7 +158,9 @@ static enum gpublas_status enumerate(int index, struct gpublas_device_info *info
         .largest_buffer_bytes = (size_t)number_in("MOCK_LARGEST", 1 << 30),
         .capabilities = (variable_value("MOCK_FLUSHES") ? GPUBLAS_CAN_F32_FTZ : GPUBLAS_CAN_F32) |
                         GPUBLAS_CAN_PANEL_MARGIN |
-                        (variable_value("MOCK_NO_BATCHES") ? 0 : GPUBLAS_CAN_SOLVE_BATCHES) |
+                        (variable_value("MOCK_NO_BATCHES")
+                             ? 0
+                             : GPUBLAS_CAN_SOLVE_BATCHES | GPUBLAS_CAN_DIAGONALIZE) |
                         (variable_value("MOCK_OVERCOMMITS") ? GPUBLAS_OVERCOMMITS : 0) |
                         (variable_value("MOCK_F32_ONLY") ? 0 : GPUBLAS_CAN_F64)};
     snprintf(info->bus_address, sizeof info->bus_address, "%04x:%02x:00",

@@ -182,8 +182,7 @@ static void factor_cholesky(const struct gpublas_op *op, wide *panel)
 
 /* ---- QR */
 
-/* Makes x into beta, followed by the reflector without its leading 1. Returns tau. */
-static wide make_reflector(wide *x, int64_t length)
+wide make_reflector(wide *x, int64_t length)
 {
     long double tail = 0;
     for (int64_t i = 1; i < length; i++)

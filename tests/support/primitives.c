@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "check/views.h"
 #include "support/panels.h"
+#include "support/spectral.h"
 
 #include <complex.h>
 #include <float.h>
@@ -230,6 +231,8 @@ static wide reduction(const struct gpublas_op *op)
 
 bool primitive_is_legal(const struct gpublas_op *op)
 {
+    if (is_spectral(op))
+        return spectral_is_legal(op);
     if (op->primitive == GPUBLAS_GEMM)
         return !op->a.structure && !op->b.structure && op->variant == GPUBLAS_PLAIN &&
                (!op->c.structure || (op->c.rows == op->c.columns && op->c.diagonal == 0));
@@ -249,6 +252,8 @@ static void run_member(const struct gpublas_op *op)
         return;
     if (op->primitive == GPUBLAS_GEMM && has_product(op))
         run_gemm(op);
+    else if (is_spectral(op))
+        spectral_run(op);
     else if (op->primitive == GPUBLAS_TRI)
         run_tri(op);
     else if (op->primitive == GPUBLAS_PERMUTE)
@@ -268,7 +273,8 @@ static void spoil(struct gpublas_op op)
 {
     set_outputs(&op, wrong_value);
     op.c = op.a;
-    if (op.primitive == GPUBLAS_PANEL)
+    if (op.primitive == GPUBLAS_PANEL || op.primitive == GPUBLAS_CHASE ||
+        op.primitive == GPUBLAS_MERGE)
         set_outputs(&op, wrong_value);
 }
 

@@ -38,7 +38,10 @@ enum gpublas_capability {
     /* It takes the variants from GPUBLAS_PANEL_GETRF to GPUBLAS_PACK_IF_FAILED, and batches of
      * those, of a permute, of GPUBLAS_REDUCE_FIRST_ZERO, and of a pack that is plain or filled,
      * with no structure in c. */
-    GPUBLAS_CAN_SOLVE_BATCHES = 1 << 8
+    GPUBLAS_CAN_SOLVE_BATCHES = 1 << 8,
+    /* It has that, and takes the primitives from GPUBLAS_CHASE to GPUBLAS_MERGE, and batches of
+     * GPUBLAS_REDUCE_LARGEST and GPUBLAS_REDUCE_PHASE. */
+    GPUBLAS_CAN_DIAGONALIZE = 1 << 9
 };
 
 struct gpublas_device_info {
@@ -144,10 +147,28 @@ enum gpublas_primitive {
     /* Factors c in place; see the variants. For LU and QR, c has at most GPUBLAS_PANEL_WIDTH
      * columns and at least as many rows, and a is an output: a column with an element for each. */
     GPUBLAS_PANEL = 8,
+    /* Reduces c, a square with GPUBLAS_BAND_WIDTH subdiagonals and a norm near 1, to one real
+     * subdiagonal; see the variants. Sweep s = 0, 1, ... cuts the rows below s into runs of that
+     * width. Each run in turn gets a reflector, as from larfg, that clears column s, or else the
+     * first column of the run before, below the run's first row. The output a, as large as c, gets
+     * it in those rows of column s, with tau in place of the leading 1. c stores twice the width
+     * less one of subdiagonals, of which the later ones hold zeros. */
+    GPUBLAS_CHASE = 9,
+    /* c = the product of the reflectors in a, for each of a batch. a has g columns, where g is a
+     * multiple of GPUBLAS_BAND_WIDTH up to GPUBLAS_MOST_SWEEPS, and c has order 2g. Column s holds
+     * whole reflectors, as a chase leaves them, in the g rows from s on. Column 0's are leftmost.
+     */
+    GPUBLAS_ACCUMULATE = 10,
+    /* A step of divide and conquer, for each of a batch, in f32 or f64; see the variants. c has a
+     * row for each vector of two halves, of which `origin` are the first's: its value, and its
+     * first and last elements. It gets the same for the whole. b is a row that couples the halves.
+     * Unless it is empty, a gets the whole's vectors as columns, in terms of the halves'. */
+    GPUBLAS_MERGE = 11,
     GPUBLAS_PRIMITIVE_WIDEST = 0x7fffffff
 };
 
 enum { GPUBLAS_TRI_ORDER = 128, GPUBLAS_PANEL_WIDTH = 32, GPUBLAS_PANEL_MARGIN = 8 };
+enum { GPUBLAS_BAND_WIDTH = 32, GPUBLAS_MOST_SWEEPS = 128 };
 
 enum gpublas_variant {
     GPUBLAS_PLAIN = 0,
@@ -198,6 +219,25 @@ enum gpublas_variant {
     GPUBLAS_PANEL_GETRF = 21,
     GPUBLAS_PANEL_POTRF = 22,
     GPUBLAS_PACK_IF_FAILED = 23, /* b is one i64. If it is 0, c stays as it is; otherwise c = a */
+
+    /* c is the lower triangle of a Hermitian matrix, and each reflector acts from both sides. */
+    GPUBLAS_CHASE_HERMITIAN = 24,
+    /* c also stores the width less one of superdiagonals, which hold zeros. After each reflector,
+     * another acts from the right on the run's columns, and clears its first row past the diagonal.
+     * These go to a's transpose. */
+    GPUBLAS_CHASE_GENERAL = 25,
+    /* The whole is the halves plus b * w * w^T, where w is 1 in the two rows that meet, and
+     * otherwise 0. Its eigenvalues ascend. */
+    GPUBLAS_MERGE_EIGEN = 26,
+    /* Each matrix is upper bidiagonal, with a last row of zeros. b is the superdiagonal and then
+     * the diagonal element of the whole's row where the first half has those. Singular values
+     * descend, and the last is that row's. c is of the right vectors; a has those, and then as many
+     * columns of left ones. */
+    GPUBLAS_MERGE_SINGULAR = 27,
+    /* c = the greatest magnitude of any real or imaginary part; NaN if one is. */
+    GPUBLAS_REDUCE_LARGEST = 28,
+    /* c = x / |x|, for the first x whose magnitude is at least 0.9 of the greatest; 1 for zeros. */
+    GPUBLAS_REDUCE_PHASE = 29,
     GPUBLAS_VARIANT_WIDEST = 0x7fffffff
 };
 
@@ -220,7 +260,7 @@ struct gpublas_op {
     const char *kernel; /* by name; NULL asks `supports` for one that works */
     struct gpublas_scalar alpha, beta;
     struct gpublas_view a, b, c;
-    /* 1, or more for gemm and tri, and see GPUBLAS_CAN_SOLVE_BATCHES. Outputs may interleave, but
+    /* 1, or more for gemm and tri, and where a capability says so. Outputs may interleave, but
      * not overlap. */
     int64_t batch;
     /* Device memory for this op alone, of the size in its offer, on a 256-byte boundary. */
@@ -235,7 +275,8 @@ struct gpublas_op {
     /* NULL, or the host address of a uint32_t in pinned memory. An emulated op that falls back sets
      * it to an enum gpublas_verdict, and any other leaves it alone. */
     void *verdict;
-    int64_t origin; /* of a panel or permute: the rows of the whole matrix that lie above c */
+    /* Of a panel or permute: the rows of the whole matrix that lie above c. See a merge too. */
+    int64_t origin;
     /* A hint: the part of the device, from 0 to 1, to leave free for the work of another queue. */
     double spare;
     /* The most scratch memory that an offer may ask for merely to be faster. */

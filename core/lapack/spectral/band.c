@@ -1,0 +1,243 @@
+#include "lapack/spectral/band.h"
+
+#include "lapack/spectral/workspace.h"
+
+enum {
+    WIDTH = GPUBLAS_BAND_WIDTH,
+    /* Of each product into which a deep one is cut. */
+    PIECE_DEPTH = 256,
+};
+
+/* The matrix as it now is: a - left * right^H. Updates wait in those two until they are deep enough
+ * for a fast product. Below a's rows, all of the tall matrices here have a piece of zeros. */
+struct reduction {
+    struct gpublas_view a, left, right;
+    int64_t pending;         /* of their columns */
+    struct gpublas_view vt;  /* V * T, of the last panel's I - V * T * V^H */
+    struct gpublas_view one; /* an element */
+};
+
+static enum gpublas_status begin(struct emitter *emitter, struct gpublas_view a,
+                                 struct reduction *reduction)
+{
+    const int64_t depth = smaller(DRIVER_BLOCK, 2 * a.columns);
+    const struct gpublas_view tall =
+        scratch_matrix(emitter, a.type, a.rows + PIECE_DEPTH, 2 * depth + WIDTH);
+    *reduction = (struct reduction){a, columns_of(tall, span_of(depth)),
+                                    columns_of(tall, (struct span){depth, depth}),
+                                    .vt = columns_of(tall, (struct span){2 * depth, WIDTH}),
+                                    .one = scratch_matrix(emitter, a.type, 1, 1)};
+    TRY(emit(emitter, filling_with_zeros(rows_of(tall, span_between(a.rows, tall.rows)))));
+    return set_to_one(emitter, reduction->one);
+}
+
+static void turn_to_adjoint(struct reduction *reduction)
+{
+    const struct gpublas_view left = reduction->left;
+    reduction->a = adjoint(reduction->a);
+    reduction->left = reduction->right;
+    reduction->right = left;
+}
+
+static struct gpublas_view pending_in(const struct reduction *reduction, struct gpublas_view tall,
+                                      struct span rows)
+{
+    return view_part(tall, rows, span_of(reduction->pending));
+}
+
+/* The columns for one more update, after `skipped` others. */
+static struct gpublas_view next_in(const struct reduction *reduction, struct gpublas_view tall,
+                                   struct span rows, int64_t skipped)
+{
+    return view_part(tall, rows, (struct span){reduction->pending + skipped * WIDTH, WIDTH});
+}
+
+/* Applies the pending updates to a part of a, or to a copy of it. */
+static enum gpublas_status bring_up_to_date(struct emitter *emitter,
+                                            const struct reduction *reduction, struct window part,
+                                            struct gpublas_view c)
+{
+    if (reduction->pending == 0)
+        return GPUBLAS_OK;
+    return emit(emitter,
+                product_of(-1, pending_in(reduction, reduction->left, part.rows),
+                           adjoint(pending_in(reduction, reduction->right, part.columns)), 1, c));
+}
+
+/* Gives x^H * y in new scratch. So small a product would leave most of a device idle, so it is a
+ * batch over pieces of the rows, which is then summed. */
+static enum gpublas_status inner_product(struct emitter *emitter, const struct reduction *reduction,
+                                         struct gpublas_view x, struct gpublas_view y,
+                                         struct gpublas_view *product)
+{
+    const int64_t pieces = divide_up(x.rows, PIECE_DEPTH);
+    *product = scratch_matrix(emitter, x.type, x.columns, y.columns);
+    if (pieces == 1)
+        return emit(emitter, product_of(1, adjoint(x), y, 0, *product));
+
+    const struct span piece = span_of(PIECE_DEPTH);
+    struct gpublas_op batch =
+        product_of(1, adjoint(rows_of(x, piece)), rows_of(y, piece), 0,
+                   scratch_batch(emitter, x.type, x.columns, y.columns, pieces));
+    batch.batch = pieces;
+    batch.a.batch_stride = batch.b.batch_stride = PIECE_DEPTH;
+    struct gpublas_view terms = flattened(batch.c);
+    terms.columns = pieces;
+    terms.batch_stride = 0;
+    TRY(emit(emitter, batch));
+    return emit(emitter,
+                product_with_vector(terms, repeated(reduction->one, pieces), flattened(*product)));
+}
+
+/* Factors the block's columns from row `top` down, and updates them from its first row. V becomes
+ * left's next columns. */
+static enum gpublas_status factor_panel(struct emitter *emitter, const struct reduction *reduction,
+                                        struct span block, int64_t first, int64_t top,
+                                        struct gpublas_view tau)
+{
+    const int64_t order = reduction->a.rows;
+    const struct window part = {span_between(first, order), block};
+    const struct span rows = span_between(top, order);
+    const struct gpublas_view stored = view_part(reduction->a, part.rows, block);
+    const bool is_copied = !view_is_column_major(&stored);
+    const struct gpublas_view columns =
+        is_copied ? scratch_matrix(emitter, stored.type, stored.rows, WIDTH) : stored;
+    struct gpublas_view panel = rows_of(columns, span_between(top - first, columns.rows)), gram;
+    panel.diagonal = 0;
+    TRY(is_copied ? emit(emitter, copying(stored, columns)) : GPUBLAS_OK);
+    TRY(bring_up_to_date(emitter, reduction, part, columns));
+    if (rows.length == 0)
+        return GPUBLAS_OK;
+    TRY(emit(emitter, factoring(GPUBLAS_PANEL_QR, panel, tau, 0)));
+    if (is_copied)
+        TRY(emit(emitter, copying(adjoint(columns), adjoint(stored))));
+
+    /* T's inverse is V^H * V above its diagonal, and 1 / tau on it. */
+    const struct gpublas_view reflectors = triangle_of(panel, LOWER, GPUBLAS_UNIT_DIAGONAL),
+                              v = next_in(reduction, reduction->left, rows, 0),
+                              vt = rows_of(reduction->vt, rows);
+    TRY(emit(emitter, filling(reflectors, v)));
+    TRY(emit(emitter, scaling_columns(v, tau, vt)));
+    TRY(inner_product(emitter, reduction, v, vt, &gram));
+    return emit(emitter, solving_from_right(vt, triangle_of(gram, UPPER, GPUBLAS_UNIT_DIAGONAL)));
+}
+
+/* Right's next columns = (the matrix's part)^H * V * T. */
+static enum gpublas_status multiply_by_panel(struct emitter *emitter,
+                                             const struct reduction *reduction, struct window part)
+{
+    const struct gpublas_view vt = rows_of(reduction->vt, part.rows),
+                              y = next_in(reduction, reduction->right, part.columns, 0);
+    TRY(emit(emitter,
+             product_of(1, adjoint(view_part(reduction->a, part.rows, part.columns)), vt, 0, y)));
+    if (reduction->pending == 0)
+        return GPUBLAS_OK;
+    struct gpublas_view along;
+    TRY(inner_product(emitter, reduction, pending_in(reduction, reduction->left, part.rows), vt,
+                      &along));
+    return emit(emitter,
+                product_of(-1, pending_in(reduction, reduction->right, part.columns), along, 1, y));
+}
+
+static bool is_full(const struct reduction *reduction)
+{
+    return reduction->pending == reduction->left.columns;
+}
+
+/* ---- Hermitian */
+
+/* Q^H * A * Q = A - V * W^H - W * V^H, where W = Y - V * (V * T)^H * Y / 2 and Y = A * V * T. */
+static enum gpublas_status reflect_both_sides(struct emitter *emitter, struct reduction *reduction,
+                                              struct span rest)
+{
+    const struct gpublas_view v = next_in(reduction, reduction->left, rest, 0),
+                              w = next_in(reduction, reduction->right, rest, 0);
+    struct gpublas_view along;
+    TRY(multiply_by_panel(emitter, reduction, (struct window){rest, rest}));
+    TRY(inner_product(emitter, reduction, rows_of(reduction->vt, rest), w, &along));
+    TRY(emit(emitter, product_of(-0.5, v, along, 1, w)));
+    TRY(emit(emitter, copying(w, next_in(reduction, reduction->left, rest, 1))));
+    TRY(emit(emitter, copying(v, next_in(reduction, reduction->right, rest, 1))));
+    reduction->pending += INT64_C(2) * WIDTH;
+    return GPUBLAS_OK;
+}
+
+/* Computes one triangle, and mirrors it so that the panels' products are plain ones. */
+static enum gpublas_status update_hermitian(struct emitter *emitter, struct reduction *reduction,
+                                            struct span rest)
+{
+    const struct gpublas_view trailing = view_part(reduction->a, rest, rest);
+    struct gpublas_view above = triangle_of(trailing, UPPER, 0);
+    above.below = -1;
+    TRY(bring_up_to_date(emitter, reduction, (struct window){rest, rest},
+                         triangle_of(trailing, LOWER, GPUBLAS_REAL_DIAGONAL)));
+    reduction->pending = 0;
+    return emit(
+        emitter,
+        copying(triangle_of(trailing, LOWER, GPUBLAS_MIRRORED | GPUBLAS_REAL_DIAGONAL), above));
+}
+
+enum gpublas_status reduce_hermitian_to_band(struct emitter *emitter, struct gpublas_view a,
+                                             struct gpublas_view tau)
+{
+    const double outside = emitter->scratch_used;
+    struct reduction reduction;
+    TRY(begin(emitter, a, &reduction));
+    const double scratch_used = emitter->scratch_used;
+    for (struct span block = span_of(WIDTH); block.start < a.columns; block.start += WIDTH) {
+        const struct span rest = span_between(span_end(block), a.columns);
+        TRY(factor_panel(emitter, &reduction, block, block.start, rest.start, rows_of(tau, block)));
+        TRY(rest.length > 0 ? reflect_both_sides(emitter, &reduction, rest) : GPUBLAS_OK);
+        emitter->scratch_used = scratch_used;
+        TRY(is_full(&reduction) ? update_hermitian(emitter, &reduction, rest) : GPUBLAS_OK);
+    }
+    emitter->scratch_used = outside;
+    return GPUBLAS_OK;
+}
+
+/* ---- General */
+
+/* Clears the block's columns below row `top`: Q^H * A = A - V * (A^H * V * T)^H. */
+static enum gpublas_status reflect_one_side(struct emitter *emitter, struct reduction *reduction,
+                                            struct span block, int64_t top, struct gpublas_view tau)
+{
+    const int64_t order = reduction->a.rows;
+    const struct window later = {span_between(top, order), span_between(span_end(block), order)};
+    const double scratch_used = emitter->scratch_used;
+    TRY(factor_panel(emitter, reduction, block, top, top, rows_of(tau, block)));
+    TRY(later.columns.length > 0 ? multiply_by_panel(emitter, reduction, later) : GPUBLAS_OK);
+    emitter->scratch_used = scratch_used;
+    reduction->pending += WIDTH;
+    return GPUBLAS_OK;
+}
+
+enum gpublas_status reduce_general_to_band(struct emitter *emitter, struct gpublas_view a,
+                                           struct gpublas_view tau_q, struct gpublas_view tau_p)
+{
+    const double scratch_used = emitter->scratch_used;
+    struct reduction reduction;
+    TRY(begin(emitter, a, &reduction));
+    for (struct span block = span_of(WIDTH);; block.start += WIDTH) {
+        const struct span rest = span_between(span_end(block), a.columns);
+        TRY(reflect_one_side(emitter, &reduction, block, block.start, tau_q));
+        if (rest.length == 0)
+            break;
+        turn_to_adjoint(&reduction);
+        TRY(reflect_one_side(emitter, &reduction, block, rest.start, tau_p));
+        turn_to_adjoint(&reduction);
+        if (is_full(&reduction)) {
+            TRY(bring_up_to_date(emitter, &reduction, (struct window){rest, rest},
+                                 view_part(a, rest, rest)));
+            reduction.pending = 0;
+        }
+    }
+    emitter->scratch_used = scratch_used;
+    return GPUBLAS_OK;
+}
+
+/* The tall matrices, a copy of a panel, and the pieces of its products. */
+double band_scratch(int64_t order)
+{
+    return (double)(order + INT64_C(2) * PIECE_DEPTH) *
+           (double)(2 * smaller(DRIVER_BLOCK, 2 * (order + WIDTH)) + INT64_C(6) * WIDTH);
+}
