@@ -77,12 +77,13 @@ KERNEL(BLOCK_THREADS) accumulate(KERNEL_PARAMETERS)
     for (int i = 0; i < 2 * sweeps && has_column; i++)
         column[i * stride] = i == THREAD_INDEX ? one() : zero();
 
-    for (int turn = 0; turn < runs * runs; turn++) {
+    int turn = 0;
+    do {
         const int depth = turn / runs * BAND_WIDTH, first = (runs - 1 - turn % runs) * BAND_WIDTH;
         load_reflectors(reflectors, a, shape, first, depth);
         BLOCK_BARRIER();
         if (has_column)
             reflect_column(column + (first + depth) * stride, stride, reflectors);
         BLOCK_BARRIER();
-    }
+    } while (++turn < runs * runs);
 }

@@ -180,9 +180,11 @@ FUNCTION void run_task(GLOBAL stored *a, GLOBAL stored *c, struct shape shape, s
                                 : zero();
     }
     if (GROUP == 0)
-        common->reflector[ROW] =
-            task.width > 1 ? a[reflector_index(shape.a, task, true, task.left + ROW)] : zero();
-    BLOCK_BARRIER();
+        common->reflector[ROW] = task.width > 1 && task.top < task.order
+                                     ? a[reflector_index(shape.a, task, true, task.left + ROW)]
+                                     : zero();
+    /* A mirrored element is read by two threads. */
+    GLOBAL_BARRIER();
     reflect_from_right(&bulge, common);
 
     if (GROUP == 0)
@@ -214,20 +216,35 @@ FUNCTION void run_task(GLOBAL stored *a, GLOBAL stored *c, struct shape shape, s
                                                          : fitted(task, turn, diagonal.at[turn]);
 }
 
-KERNEL_AMONG(BLOCK_THREADS, 2) chase(KERNEL_PARAMETERS)
+/* No branch goes around a barrier, not even a loop's first test, since PoCL 3.1 would then take
+ * some threads' branches for all. So a block without a task goes through the motions, on no rows.
+ */
+FUNCTION void run_steps(GLOBAL stored *a, GLOBAL stored *c, struct shape shape, bool is_general,
+                        SHARED struct common *common)
 {
-    SHARED_ARRAY struct common common;
-    for (int step = (int)shape.first_step; step < shape.end_step; step++) {
+    int step = (int)shape.first_step;
+    do {
         const int run = step % 2 + 2 * BLOCK_INDEX;
         struct task task;
         task.sweep = step / 2 - BLOCK_INDEX;
         task.top = task.sweep + 1 + run * BAND_WIDTH;
         task.width = run > 0 ? BAND_WIDTH : 1;
         task.left = task.top - task.width;
-        task.order = (int)shape.n;
-        task.is_general = shape.variant == VARIANT_BIDIAGONAL;
-        if (task.sweep >= 0 && task.top < task.order)
-            run_task(a, c, shape, task, &common);
+        task.order = task.sweep >= 0 && task.top < shape.n ? (int)shape.n : task.top;
+        task.is_general = is_general;
+        run_task(a, c, shape, task, common);
         STEP_BARRIER(shape);
-    }
+    } while (++step < shape.end_step);
+}
+
+KERNEL_AMONG(BLOCK_THREADS, 2) chase_hermitian(KERNEL_PARAMETERS)
+{
+    SHARED_ARRAY struct common common;
+    run_steps(a, c, shape, false, &common);
+}
+
+KERNEL_AMONG(BLOCK_THREADS, 2) chase_general(KERNEL_PARAMETERS)
+{
+    SHARED_ARRAY struct common common;
+    run_steps(a, c, shape, true, &common);
 }

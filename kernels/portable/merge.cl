@@ -350,9 +350,10 @@ FUNCTION void run_step(GLOBAL real *a, GLOBAL const real *b, GLOBAL real *c, GLO
 KERNEL(BLOCK_THREADS) merge(KERNEL_PARAMETERS)
 {
     const int serial = BLOCK_INDEX * BLOCK_THREADS + THREAD_INDEX;
-    for (int step = (int)shape.first_step; step < shape.end_step; step++) {
+    int step = (int)shape.first_step;
+    do {
         if (serial < shape.m * shape.batch)
             run_step(a, b, c, scratch, shape, step, serial);
         STEP_BARRIER(shape);
-    }
+    } while (++step < shape.end_step);
 }

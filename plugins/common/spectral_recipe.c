@@ -14,7 +14,8 @@ enum gpublas_status plan_chase(const struct gpublas_op *op, struct shape shape,
     if (op->batch != 1 || shape.n > INT32_MAX / 2)
         return fail(GPUBLAS_UNSUPPORTED, "it takes one band, of an order under 2^30");
     shape.end_step = 2 * shape.n - 3;
-    add_launch(recipe, "chase", divide_up(shape.n - 1, INT64_C(2) * BAND_WIDTH), 1, shape);
+    add_launch(recipe, op->variant == GPUBLAS_CHASE_GENERAL ? "chase_general" : "chase_hermitian",
+               divide_up(shape.n - 1, INT64_C(2) * BAND_WIDTH), 1, shape);
     return GPUBLAS_OK;
 }
 
