@@ -13,8 +13,12 @@ struct window {
     element rows[BAND_WIDTH];
 };
 
-/* Applies h, whose first element is tau, and moves up a row. Returns the row that leaves. */
-FUNCTION element reflect_and_slide(struct window *window, SHARED const element *h, element top)
+/* Applies h, whose first element is tau, and moves up a row. Returns the row that leaves.
+ *
+ * Beside a window of the widest elements, registers have no room for h. The compiler cannot know
+ * that `nothing` is 0, and so reads h again. */
+FUNCTION element reflect_and_slide(struct window *window, SHARED const element *h, element top,
+                                   int nothing)
 {
     element sums[CHAINS];
 #pragma unroll
@@ -27,6 +31,7 @@ FUNCTION element reflect_and_slide(struct window *window, SHARED const element *
     const element sum = add(add(sums[0], sums[1]), add(sums[2], sums[3]));
     const element share = multiply_add(negate(h[0]), sum, zero());
 
+    h += sizeof(element) > 8 ? nothing : 0;
     const element bottom = multiply_add(h[BAND_WIDTH - 1], share, window->rows[BAND_WIDTH - 1]);
 #pragma unroll
     for (int i = BAND_WIDTH - 2; i > 0; i--)
@@ -47,7 +52,8 @@ FUNCTION void load_reflectors(SHARED element *reflectors, GLOBAL const stored *a
 }
 
 /* Takes a column through those, whose first sweep's starts at `rows`. */
-FUNCTION void reflect_column(GLOBAL stored *rows, long stride, SHARED const element *reflectors)
+FUNCTION void reflect_column(GLOBAL stored *rows, long stride, SHARED const element *reflectors,
+                             int nothing)
 {
     struct window window;
     GLOBAL stored *top = rows + (BAND_WIDTH - 1) * stride, *row = top;
@@ -59,7 +65,7 @@ FUNCTION void reflect_column(GLOBAL stored *rows, long stride, SHARED const elem
         const element first = next;
         top -= sweep > 0 ? stride : 0;
         next = *top;
-        *row = reflect_and_slide(&window, reflectors + sweep * BAND_WIDTH, first);
+        *row = reflect_and_slide(&window, reflectors + sweep * BAND_WIDTH, first, nothing);
     }
 #pragma unroll
     for (int i = 1; i < BAND_WIDTH; i++, top += stride)
@@ -83,7 +89,8 @@ KERNEL(BLOCK_THREADS) accumulate(KERNEL_PARAMETERS)
         load_reflectors(reflectors, a, shape, first, depth);
         BLOCK_BARRIER();
         if (has_column)
-            reflect_column(column + (first + depth) * stride, stride, reflectors);
+            reflect_column(column + (first + depth) * stride, stride, reflectors,
+                           (int)shape.first_step);
         BLOCK_BARRIER();
     } while (++turn < runs * runs);
 }

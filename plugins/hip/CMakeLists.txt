@@ -18,7 +18,7 @@ function(embed_target target)
     foreach(image IN LISTS images)
         read_hip_image(${target} "${image}")
         set(object "${CMAKE_CURRENT_BINARY_DIR}/${target}_${arithmetic}_${kernel}.co")
-        if(target STREQUAL gfx600 AND kernel STREQUAL batch_factor)
+        if((target STREQUAL gfx600 AND kernel STREQUAL batch_factor) OR kernel STREQUAL merge)
             # What the compiler hoists out of its loops would spill from the scalar registers.
             list(APPEND flags -mllvm -disable-machine-licm)
         endif()
