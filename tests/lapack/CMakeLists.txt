@@ -12,6 +12,11 @@ gpublas_test_program(drivers test_resident)
 gpublas_test(drivers test_drivers)
 gpublas_test_program(look_ahead test_resident)
 gpublas_test(look_ahead test_look_ahead)
+gpublas_test_program(decomposition test_resident)
+foreach(plugin IN LISTS plugins)
+    gpublas_test(decomposition.${plugin} test_decomposition
+                 ENVIRONMENT GPUBLAS_PLUGINS_PRIORITY=${plugin})
+endforeach()
 
 add_executable(corner_cases corner_cases.c)
 target_link_libraries(corner_cases PRIVATE gpublas)

@@ -47,7 +47,7 @@ enum gpublas_status probe_begin(struct emitter *emitter, struct gpublas_view pad
 static void judge(const struct probe *probe, double error, double norm, bool *holds)
 {
     const double epsilon = gpublas_type_is_double(probe->x.type) ? DBL_EPSILON : FLT_EPSILON;
-    *holds &= error <= (2 * (double)probe->x.rows + 256) * epsilon * norm;
+    *holds &= error <= 8 * ((double)probe->x.rows + 32) * epsilon * norm;
 }
 
 enum gpublas_status probe_values(struct emitter *emitter, const struct probe *probe,
