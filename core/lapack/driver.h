@@ -112,9 +112,10 @@ struct driver {
      * small operands go first, then a's columns in `commit_order`, and then b's from the first. */
     int64_t (*resume)(struct session *session, const struct problem *problem,
                       struct committed committed);
-    enum order commit_order;
-    bool may_commit_rows; /* a row-major a then goes by rows, from the first */
+    enum order commit_order, row_order;
+    bool may_commit_rows; /* a row-major a then goes by rows, in `row_order` */
     bool overlaps;        /* `run` follows lapack/overlap.h */
+    bool awaits_a;        /* there, as it is committed; one that factors awaits a's columns */
     /* Where it is one driver that factors a, and then one that uses the factors on b. */
     const struct driver *factors, *uses;
     /* Has the host's LAPACK solve a part. Otherwise `run` does, with the host's BLAS. */

@@ -32,13 +32,17 @@ static int64_t strip_end(const struct overlap *overlap)
 static void choose_upload(struct overlap *overlap)
 {
     const struct problem *host = overlap->host, *device = overlap->device;
-    const struct span strip = span_between(overlap->sent, strip_end(overlap));
-    const bool is_b = overlap->sent >= host->a.columns;
-    const struct span rows = is_b ? span_of(0) : view_stored_rows(&host->a, strip);
-    overlap->up = (struct strips){
-        .host = view_by_lines(is_b ? host->b : view_part(host->a, rows, strip)),
-        .device = view_by_lines(is_b ? device->b : view_part(device->a, rows, strip)),
-        .direction = GPUBLAS_UPLOAD};
+    const struct strips *down = &overlap->down;
+    const struct gpublas_view from = host->driver->awaits_a ? down->host : host->a,
+                              to = host->driver->awaits_a ? down->device : device->a;
+    const struct span strip =
+        span_in_order(span_between(overlap->sent, strip_end(overlap)), from.columns, down->order);
+    const bool is_b = overlap->sent >= from.columns;
+    const struct span rows = is_b ? span_of(0) : view_stored_rows(&from, strip);
+    overlap->up =
+        (struct strips){.host = view_by_lines(is_b ? host->b : view_part(from, rows, strip)),
+                        .device = view_by_lines(is_b ? device->b : view_part(to, rows, strip)),
+                        .direction = GPUBLAS_UPLOAD};
 }
 
 static enum gpublas_status upload(struct overlap *overlap)
@@ -245,12 +249,11 @@ bool overlap_suits(const struct problem *problem)
 
 void overlap_begin(struct overlap *overlap, const struct workspace *workspace,
                    const struct problem *host, const struct problem *device, struct gpublas_view to,
-                   struct gpublas_view from)
+                   struct gpublas_view from, enum order order)
 {
     *overlap =
-        (struct overlap){workspace, host, device,
-                         .down = {to, from, GPUBLAS_DOWNLOAD, .order = host->driver->commit_order},
-                         .sent = host->driver->panel ? 0 : host->a.columns + 1};
+        (struct overlap){workspace, host, device, .down = {to, from, GPUBLAS_DOWNLOAD, order},
+                         .sent = overlap_uploads(host->driver) ? 0 : host->a.columns + 1};
     choose_upload(overlap);
 }
 

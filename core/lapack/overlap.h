@@ -36,7 +36,7 @@ struct overlap {
 
 /* ---- For drivers. These do nothing unless the problem has an overlap. */
 
-/* Holds later operations until a's columns before `end` have arrived. */
+/* Holds later operations until a's first `end` columns, in order, have arrived. */
 enum gpublas_status overlap_await(struct emitter *emitter, const struct problem *problem,
                                   int64_t end);
 
@@ -55,10 +55,16 @@ enum gpublas_status overlap_drain(struct emitter *emitter, const struct problem 
 
 bool overlap_suits(const struct problem *problem);
 
-/* `to` and `from` are a as it is committed. Unless the driver factors, all has been uploaded. */
+/* Otherwise all has been uploaded before it begins. */
+static inline bool overlap_uploads(const struct driver *driver)
+{
+    return driver->panel || driver->awaits_a;
+}
+
+/* `to` and `from` are a as it is committed, in that order. */
 void overlap_begin(struct overlap *overlap, const struct workspace *workspace,
                    const struct problem *host, const struct problem *device, struct gpublas_view to,
-                   struct gpublas_view from);
+                   struct gpublas_view from, enum order order);
 
 /* Drains, unless `status` is a failure. Either way it leaves the caller's arrays as a download does
  * that has committed so much, and gives the info of those columns. */

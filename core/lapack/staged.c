@@ -106,9 +106,9 @@ bool staged_sample(struct device *device, const struct problem *problem, struct 
 static enum gpublas_status upload(struct link *link, const struct problem *host,
                                   const struct problem *device)
 {
-    /* A factorization that overlaps sends a and b itself. */
-    for (enum operand i = device->overlap && host->driver->panel ? OPERAND_T : 0; i < OPERAND_COUNT;
-         i++)
+    /* An overlap may send a and b itself. */
+    for (enum operand i = device->overlap && overlap_uploads(host->driver) ? OPERAND_T : 0;
+         i < OPERAND_COUNT; i++)
         if (i <= OPERAND_T ? driver_parameter(host->driver, i) != NULL
                            : driver_reads(host->driver, i))
             TRY(link_send(link, view_by_lines(host->operands[i]),
@@ -194,8 +194,7 @@ static enum gpublas_status download(struct link *link, const struct problem *hos
             TRY(download_unordered(link, host->operands[i], device->operands[i]));
     if (driver_writes(driver, OPERAND_A) && (driver->panel || committed->info == 0))
         TRY(commit(link, driver, as_committed(host, committed->info),
-                   as_committed(device, committed->info),
-                   commits_rows(host) ? FROM_FIRST : driver->commit_order, &committed->of_a));
+                   as_committed(device, committed->info), commit_order_of(host), &committed->of_a));
     return driver_writes(driver, OPERAND_B) && committed->info == 0
                ? commit(link, driver, host->b, device->b, FROM_FIRST, &committed->of_b)
                : GPUBLAS_OK;
@@ -212,7 +211,7 @@ static enum gpublas_status run_in(const struct workspace *workspace, const struc
     if (plan->overlaps) {
         device.overlap = &overlap;
         overlap_begin(&overlap, workspace, host, &device, as_committed(host, 0),
-                      as_committed(&device, 0));
+                      as_committed(&device, 0), commit_order_of(host));
     }
     TRY(upload(workspace->link, host, &device));
     const enum gpublas_status status =

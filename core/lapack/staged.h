@@ -36,4 +36,9 @@ static inline bool commits_rows(const struct problem *problem)
     return problem->driver->may_commit_rows && !view_is_column_major(&problem->a);
 }
 
+static inline enum order commit_order_of(const struct problem *problem)
+{
+    return commits_rows(problem) ? problem->driver->row_order : problem->driver->commit_order;
+}
+
 #endif

@@ -177,6 +177,8 @@ class Overlap(FailureCase):
         "spotrf LUN 0 1300 0 600",
         "sgeqrf LLN 1030 1200 0",
         "sgetri LLN 0 1030 0",
+        "strtri LUN 0 1030 0",
+        "strtri LLNU1 0 1031 0",
     )
 
     def test_the_order_of_the_queues_changes_nothing(self):
@@ -196,8 +198,21 @@ class Overlap(FailureCase):
                 with self.subTest(problem, **failure):
                     self.solve_with_failure(problem, MOCK_POLLS=0, **failure)
 
+    def test_a_triangles_inverse_of_every_form(self):
+        for problem in ("dtrtri LLN 0 1536 0", "ctrtri LUNU1 0 1025 0", "ztrtri LLN 0 1025 0"):
+            self.solve_on_device(problem)
+        for uplo in "LU":
+            self.solve_on_device(f"LAPACKE_strtri L{uplo}N 0 1100 0")
+            self.solve_on_device(f"strtri L{uplo}N 0 1100 0 {3 if uplo == 'L' else 1099}")
+
     def test_finished_columns_outlive_a_fault_in_later_work(self):
-        for problem in ("sgetrf LLN 1100 1100 0", "spotrf LLN 0 1300 0", "sgeqrf LLN 1100 1100 0"):
+        for problem in (
+            "sgetrf LLN 1100 1100 0",
+            "spotrf LLN 0 1300 0",
+            "sgeqrf LLN 1100 1100 0",
+            "strtri LLN 0 1700 0",
+            "strtri LUN 0 2048 0",
+        ):
             last = self.solve_on_device(problem).counters["operations"]
             with self.subTest(problem):
                 run = self.solve_with_failure(problem, MOCK_FAIL_AT=last * 9 // 10, MOCK_POLLS=0)
