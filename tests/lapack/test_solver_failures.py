@@ -184,7 +184,11 @@ class Overlap(FailureCase):
     def test_the_order_of_the_queues_changes_nothing(self):
         for problem in self.PROBLEMS:
             with self.subTest(problem):
-                ways = ({"MOCK_POLLS": 0}, {"MOCK_SLOW_KERNELS": 1, "MOCK_NEWEST_FIRST": 1})
+                ways = (
+                    {"MOCK_POLLS": 0},
+                    {"MOCK_EAGER": 1},
+                    {"MOCK_SLOW_KERNELS": 1, "MOCK_NEWEST_FIRST": 1},
+                )
                 self.assertEqual(len({self.solve_on_device(problem, **w).digest for w in ways}), 1)
 
     def test_a_failure_of_each_download_and_throughout(self):

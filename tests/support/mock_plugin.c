@@ -11,6 +11,7 @@
  *   MOCK_WRONG_BY      if set, that primitive adds this to its last output instead
  *   MOCK_SLOW_KERNELS  if 1, polling never finishes a primitive, so the host gets far ahead
  *   MOCK_NEWEST_FIRST  if 1, the queue that was last given a primitive overtakes the others
+ *   MOCK_EAGER         if 1, a primitive runs at once, ahead of all that it does not wait for
  *   MOCK_POLLS         how many polls find work pending; 2 unless set
  *   MOCK_MEMORY        the device bytes that can really be allocated
  *   MOCK_MEMORY_FROM   the operation from which that holds, as if others then took the rest
@@ -507,7 +508,10 @@ static enum gpublas_status submit(struct gpublas_plugin_queue *queue, const stru
         (is_named(op, "mock_fails_without_scratch") && op->scratch_allowance == 0) ||
         (variable_value("MOCK_TUNABLE") && op->c.rows * op->c.columns >= INT64_C(512) * 512))
         return GPUBLAS_OK;
-    return enqueue(queue, work);
+    const enum gpublas_status status = enqueue(queue, work);
+    if (number_in("MOCK_EAGER", 0))
+        run_until(queue, queue->queued);
+    return status;
 }
 
 static const char *candidate(struct gpublas_plugin_device *device, const struct gpublas_op *op,
