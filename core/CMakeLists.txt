@@ -21,7 +21,7 @@ add_library(core STATIC
     device/tuning.c
     blas/describe.c blas/ops.c blas/product.c blas/sequence.c blas/split.c
     cpu/chain_tile_f32.c cpu/chain_tile_f64.c cpu/elements.c cpu/extensions.c
-    cpu/long_copy.c cpu/on_host.c cpu/reproducible_gemm.c
+    cpu/long_copy.c cpu/on_host.c cpu/reproducible_gemm.c cpu/thread_limit.c
     staging/blocks.c staging/team.c staging/image.c staging/line_copy.c
     staging/link.c staging/pipeline.c staging/plan.c staging/reaper.c staging/session.c
     staging/staging.c

@@ -217,7 +217,7 @@ static bool take_members(const struct groups *groups, bool runs)
         const struct call all = read_group(groups, group, first);
         for (int64_t i = 0; i < all.batch; i++, first++) {
             struct call call = all;
-            call.routine = routine_table[ROUTINE_sgemm + all.routine.type];
+            call.routine = routine_table[member_routine(all.routine.id)];
             call.batch = call.group_count = 0;
             call.a = member_at(all.a, i);
             call.b = member_at(all.b, i);

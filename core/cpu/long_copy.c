@@ -2,6 +2,7 @@
 
 #include "base/caller_state.h"
 #include "base/pages.h"
+#include "cpu/thread_limit.h"
 #include "host/forward.h"
 
 #include <stdlib.h>
@@ -165,16 +166,6 @@ static void fault_in_ahead(void *argument)
 }
 
 /* ---- Sharing */
-
-extern int omp_in_parallel(void) __attribute__((weak));
-
-int threads_allowed(const struct host *host)
-{
-    const int wanted = host && host->threads ? host->threads() : POOL_THREADS;
-    if (wanted <= 1 || (omp_in_parallel && omp_in_parallel()))
-        return 1;
-    return (int)smaller(wanted, pool_threads());
-}
 
 /* On busy CPUs, threads hold the caller up. Then they rest, each time for longer. */
 static void share(const struct copy *copy)

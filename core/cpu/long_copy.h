@@ -8,10 +8,6 @@
 /* The least call_enclosing_volume of a long copy. A shorter one is over before it is shared out. */
 enum { LONG_COPY_VOLUME = 1 << 14 };
 
-/* How many of the pool's threads may work for this thread of the program, within its limits on its
- * BLAS and on OpenMP. `host` may be NULL. */
-int threads_allowed(const struct host *host);
-
 /* Makes the call if it is a long copy of the program's, and threads would gain. Otherwise returns
  * false. */
 bool long_copy(const struct call *call, const struct host *host);

@@ -3,7 +3,7 @@
 #include "base/exit.h"
 #include "base/log.h"
 #include "base/pool.h"
-#include "cpu/long_copy.h"
+#include "cpu/thread_limit.h"
 #include "dispatch/hosts.h"
 #include "dispatch/policy.h"
 #include "dispatch/router.h"

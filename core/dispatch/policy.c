@@ -60,12 +60,14 @@ double policy_gain(double seconds_without, double seconds_with, int callers)
 bool policy_start(const struct prospects *prospects)
 {
     const double cost = DEVICE_START_SECONDS + DEVICE_EXIT_SECONDS, stake = prospects->at_stake;
+    const double noticeable_loss = cost / 4, large_call_gain = cost / 8;
     const bool is_safe = stake + BEARABLE_LOSS * prospects->process_age > cost * REQUIRED_GAIN &&
-                         stake + prospects->lost_by_all > cost / 4,
+                         stake + prospects->lost_by_all > noticeable_loss,
                is_long_loop = prospects->lost_by_routine > cost,
-               is_large_loop = stake > cost / 8 &&
-                               (prospects->lost_by_all > 2 * cost ||
-                                (prospects->is_product && prospects->lost_by_routine > cost / 4));
+               is_large_loop =
+                   stake > large_call_gain &&
+                   (prospects->lost_by_all > 2 * cost ||
+                    (prospects->is_product && prospects->lost_by_routine > noticeable_loss));
     return stake > 0 && (is_safe || is_long_loop || is_large_loop);
 }
 

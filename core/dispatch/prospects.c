@@ -22,15 +22,16 @@ __attribute__((constructor)) static void watch_births(void)
     pthread_atfork(NULL, NULL, note_birth);
 }
 
-static int contenders_for(double gain, double seconds)
+/* Returns whether the gain was worth it. */
+static bool announce(double gain, double seconds)
 {
-    return 1 +
-           (gain > LEAST_ANNOUNCED_SECONDS ? rivals_announce(seconds + DEVICE_START_SECONDS) : 0);
+    if (gain > LEAST_ANNOUNCED_SECONDS)
+        rivals_announce(seconds + DEVICE_START_SECONDS);
+    return gain > LEAST_ANNOUNCED_SECONDS;
 }
 
-bool prospects_favour_start(const struct routine_traits *routine, double gain, double seconds)
+static bool favour_start_among(int contenders, const struct routine_traits *routine, double gain)
 {
-    const int contenders = contenders_for(gain, seconds);
     return policy_start(&(struct prospects){.at_stake = gain / contenders,
                                             .lost_by_routine = lost_by_routine[routine->id],
                                             .lost_by_all = lost_by_all,
@@ -38,10 +39,18 @@ bool prospects_favour_start(const struct routine_traits *routine, double gain, d
                                             .is_product = is_level_3(routine->family)});
 }
 
-/* Rivals are counted again, since the first workers of a pool began their calls alone. */
+/* Rivals can only turn a start down, so there is seldom a need to count them here. */
+bool prospects_favour_start(const struct routine_traits *routine, double gain, double seconds)
+{
+    const bool has_announced = announce(gain, seconds);
+    return favour_start_among(1, routine, gain) &&
+           (!has_announced || favour_start_among(1 + rivals_count(), routine, gain));
+}
+
+/* Rivals are counted after the call, since the first workers of a pool began theirs alone. */
 void prospects_add_loss(const struct routine_traits *routine, double gain, double seconds)
 {
-    const double loss = fmax(gain, 0) / contenders_for(gain, seconds);
+    const double loss = fmax(gain, 0) / (announce(gain, seconds) ? 1 + rivals_count() : 1);
     lost_by_routine[routine->id] = lost_by_routine[routine->id] + loss;
     lost_by_all = lost_by_all + loss;
 }

@@ -19,6 +19,7 @@ static struct {
     int descriptor;
     struct stat status;
 } folder;
+static atomic_flag is_busy; /* with the folder */
 
 /* A forked child would share its parent's locks, and a program may close what it did not open. */
 static bool open_folder(void)
@@ -45,20 +46,26 @@ static int count_locks(int64_t start, int64_t end)
     return count_locks(start, found.l_start) + 1 + count_locks(found.l_start + 1, end);
 }
 
-int rivals_announce(double seconds)
+void rivals_announce(double seconds)
 {
-    static atomic_flag is_busy;
+    if (atomic_flag_test_and_set(&is_busy))
+        return;
+    struct flock none = {.l_type = F_UNLCK},
+                 own = {.l_type = F_RDLCK,
+                        .l_start = offset_at(seconds_now() + fmin(seconds, 1e6)) + getpid(),
+                        .l_len = 1};
+    if (open_folder() && fcntl(folder.descriptor, F_OFD_SETLK, &none) == 0)
+        fcntl(folder.descriptor, F_OFD_SETLK, &own);
+    atomic_flag_clear(&is_busy);
+}
+
+int rivals_count(void)
+{
     static atomic_int rivals;
     if (atomic_flag_test_and_set(&is_busy))
         return rivals;
-    const double now = seconds_now();
-    struct flock none = {.l_type = F_UNLCK},
-                 own = {.l_type = F_RDLCK,
-                        .l_start = offset_at(now + fmin(seconds, 1e6)) + getpid(),
-                        .l_len = 1};
-    if (open_folder() && fcntl(folder.descriptor, F_OFD_SETLK, &none) == 0 &&
-        fcntl(folder.descriptor, F_OFD_SETLK, &own) == 0)
-        rivals = count_locks(offset_at(now), INT64_MAX);
+    if (open_folder())
+        rivals = count_locks(offset_at(seconds_now()), INT64_MAX);
     atomic_flag_clear(&is_busy);
     return rivals;
 }

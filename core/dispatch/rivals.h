@@ -3,8 +3,11 @@
 #ifndef GPUBLAS_DISPATCH_RIVALS_H
 #define GPUBLAS_DISPATCH_RIVALS_H
 
-/* Says that this process wants one for so long from now. Returns how many others do, of those that
- * have the same temporary folder; 0 if that cannot be known. */
-int rivals_announce(double seconds);
+/* Says that this process wants one for so long from now. */
+void rivals_announce(double seconds);
+
+/* After that: how many others do, of those that have the same temporary folder; 0 if that cannot be
+ * known. */
+int rivals_count(void);
 
 #endif

@@ -55,19 +55,11 @@ static enum gpublas_status potrf(struct emitter *emitter, const struct problem *
     return find_info(emitter, problem, GPUBLAS_REDUCE_FIRST_NOT_POSITIVE);
 }
 
-static struct gpublas_op panel_with_info(const struct problem *problem, struct span columns)
-{
-    struct gpublas_op op = panel(problem, columns);
-    op.variant = GPUBLAS_PANEL_POTRF;
-    op.b = problem->info;
-    return op;
-}
-
 static enum gpublas_status potrf_batch(struct emitter *emitter, const struct problem *problem)
 {
     struct factor_method method = cholesky;
     method.panel_width = GPUBLAS_PANEL_WIDTH;
-    method.panel = panel_with_info;
+    method.panel_with_info = GPUBLAS_PANEL_POTRF;
     return factor(emitter, problem, &method);
 }
 

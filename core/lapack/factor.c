@@ -36,6 +36,10 @@ static struct gpublas_op panel_of(struct factorization f, struct span columns)
 {
     struct gpublas_op panel = f.method->panel(f.problem, columns);
     panel.c.columns = with_margin(f, columns).length;
+    if (f.method->panel_with_info) {
+        panel.variant = f.method->panel_with_info;
+        panel.b = f.problem->info;
+    }
     return panel;
 }
 

@@ -24,6 +24,8 @@ struct factor_method {
      * and end that much later. */
     int64_t margin;
     bool panel_exchanges; /* the rows of its own columns and its margin */
+    /* If not 0, the variant that panels take instead, which also sets info. */
+    enum gpublas_variant panel_with_info;
     /* While the matrix is being uploaded, so many more blocks of columns join in at each step. */
     int64_t arrivals;
     /* Where `prepare` solves for the rows below `done`, and so must meet all of the later columns

@@ -36,14 +36,6 @@ static struct gpublas_op panel(const struct problem *problem, struct span column
                      rows_of(problem->pivots, columns), rows.start);
 }
 
-static struct gpublas_op panel_with_info(const struct problem *problem, struct span columns)
-{
-    struct gpublas_op op = panel(problem, columns);
-    op.variant = GPUBLAS_PANEL_GETRF;
-    op.b = problem->info;
-    return op;
-}
-
 static enum gpublas_status prepare(struct emitter *emitter, const struct problem *problem,
                                    struct span done, struct span columns, struct gpublas_op *update)
 {
@@ -64,7 +56,7 @@ static enum gpublas_status factor_lu(struct emitter *emitter, const struct probl
     if (emitter->device->info.capabilities & GPUBLAS_CAN_PANEL_MARGIN)
         method.margin = GPUBLAS_PANEL_MARGIN;
     if (problem->batch) {
-        method.panel = panel_with_info;
+        method.panel_with_info = GPUBLAS_PANEL_GETRF;
         method.panel_exchanges = true;
     }
     return factor(emitter, problem, &method);

@@ -13,19 +13,6 @@ enum { OLDEST_ARCHITECTURE = 75 };
 #define ATTRIBUTE(to, name, ordinal)                                                               \
     CU(cuDeviceGetAttribute, to, CU_DEVICE_ATTRIBUTE_##name, ordinal)
 
-static bool is_set_to_1(const char *variable)
-{
-    const char *value = getenv(variable);
-    return value && strcmp(value, "1") == 0;
-}
-
-/* Hopper's own kernels have no PTX, so they do not load where the driver is told to take only that.
- */
-static bool forces_ptx(void)
-{
-    return is_set_to_1("CUDA_FORCE_PTX_JIT") || is_set_to_1("CUDA_FORCE_JIT");
-}
-
 static enum gpublas_status read_identity(int index, struct gpublas_plugin_device *device)
 {
     int major, minor;
@@ -35,7 +22,8 @@ static enum gpublas_status read_identity(int index, struct gpublas_plugin_device
     device->architecture = 10 * major + minor;
     TRY(guise_choose(device));
     device->stands_in = device->guise != NULL;
-    if (device->architecture == HOPPER && forces_ptx()) {
+    /* Hopper's own kernels have no PTX. */
+    if (device->architecture == HOPPER && driver_forces_ptx()) {
         device->architecture = AMPERE;
         device->stands_in = true;
     }

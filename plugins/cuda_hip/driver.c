@@ -36,12 +36,22 @@ void driver_unload_without(void *library, const char *node)
         core->log(GPUBLAS_LOG_DEBUG, dlerror());
 }
 
+static bool is_set_to_1(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && strcmp(value, "1") == 0;
+}
+
+bool driver_forces_ptx(void)
+{
+    return is_set_to_1("CUDA_FORCE_PTX_JIT") || is_set_to_1("CUDA_FORCE_JIT");
+}
+
 static uint64_t key_of_code(void)
 {
-    const char *forces_ptx = getenv("CUDA_FORCE_PTX_JIT");
     const uint64_t key = cache_hash_library(cache_hash_library(CACHE_HASH_START, &driver),
                                             (const void *)driver.cuModuleLoadData);
-    return forces_ptx ? cache_hash(key, forces_ptx, strlen(forces_ptx)) : key;
+    return driver_forces_ptx() ? cache_hash(key, "ptx", strlen("ptx")) : key;
 }
 
 static void start(void)

@@ -18,6 +18,9 @@ extern struct driver {
 /* Once the driver has started: a hash of all that makes a kernel's code, but for the chip. */
 extern uint64_t driver_key;
 
+/* Whether CUDA's driver has been told to take only PTX, and no machine code. */
+bool driver_forces_ptx(void);
+
 /* Calls driver_load the first time, and repeats its failure ever after. */
 enum gpublas_status driver_start(void);
 
