@@ -76,9 +76,9 @@ struct driver {
 
     /* ---- The call */
     struct shapes (*shapes)(const struct call *call);
-    bool takes_only_adjoint; /* trans is N, or else T for real types and C for complex ones */
     /* Turns the call's plain matrices into those that `run` is written for. May be NULL. */
     void (*describe)(const struct call *call, struct problem *problem);
+    bool takes_only_adjoint; /* trans is N, or else T for real types and C for complex ones */
     bool has_work_if_empty;
 
     /* ---- What it needs */

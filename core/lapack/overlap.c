@@ -251,9 +251,9 @@ void overlap_begin(struct overlap *overlap, const struct workspace *workspace,
                    const struct problem *host, const struct problem *device, struct gpublas_view to,
                    struct gpublas_view from, enum order order)
 {
-    *overlap =
-        (struct overlap){workspace, host, device, .down = {to, from, GPUBLAS_DOWNLOAD, order},
-                         .sent = overlap_uploads(host->driver) ? 0 : host->a.columns + 1};
+    *overlap = (struct overlap){workspace, host, device,
+                                .down = {to, from, GPUBLAS_DOWNLOAD, .order = order},
+                                .sent = overlap_uploads(host->driver) ? 0 : host->a.columns + 1};
     choose_upload(overlap);
 }
 

@@ -39,6 +39,7 @@ static int64_t slow_now(void)
     return divisor ? origin + (real_now() - origin) / divisor + slept : real_now();
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are cryptic */
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
     if (clock != CLOCK_MONOTONIC)
@@ -81,3 +82,4 @@ int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, str
     const struct timespec real = flags & TIMER_ABSTIME ? real_deadline(clock, *time) : *time;
     return ((__typeof__(clock_nanosleep) *)dlsym(RTLD_NEXT, __func__))(clock, flags, &real, left);
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
