@@ -25,7 +25,7 @@ add_library(core STATIC
     staging/blocks.c staging/team.c staging/image.c staging/line_copy.c
     staging/link.c staging/pipeline.c staging/plan.c staging/reaper.c staging/session.c
     staging/staging.c
-    lapack/calls.c lapack/driver.c lapack/factor.c
+    lapack/adapt.c lapack/calls.c lapack/driver.c lapack/factor.c
     lapack/inverse.c lapack/reflectors.c lapack/solve.c
     lapack/spectral/band.c lapack/spectral/chase.c lapack/spectral/decomposition.c
     lapack/spectral/divide.c lapack/spectral/eigen.c lapack/spectral/phases.c
@@ -33,7 +33,8 @@ add_library(core STATIC
     lapack/spectral/workspace.c
     lapack/batch.c lapack/overlap.c lapack/staged.c
     lapack/cholesky.c lapack/compact_wy.c lapack/condition.c lapack/gels.c lapack/lu.c lapack/qr.c
-    lapack/triangular.c
+    lapack/gelsd.c lapack/gesdd.c lapack/syev.c lapack/sygv.c lapack/tall.c lapack/triangular.c
+    lapack/unsolved.c
     verify/compensated.c verify/projection.c verify/threaded.c verify/verified.c verify/verify.c
     dispatch/advice.c dispatch/callers.c dispatch/candidates.c dispatch/costs.c dispatch/dispatch.c
     dispatch/example_call.c dispatch/final_summary.c dispatch/history.c dispatch/hosts.c

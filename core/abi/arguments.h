@@ -84,23 +84,28 @@ ALWAYS_INLINE void read_layout(struct reader *reader, struct call *call)
 #define READ_REAL read_scalar(reader, real_type_of(reader->type))
 #define READ_ARRAY read_array(reader)
 #define READ_NORM read_flag(reader, 0, "")
+#define READ_JOB READ_NORM
+#define READ_INDEX (call->range == 'I' ? READ_INTEGER : (read_address(reader), 0))
 #define READ_INPUT READ_ARRAY
 #define READ_OUTPUT READ_ARRAY
 #define READ_UPDATED READ_ARRAY
 #define READ_RESULT READ_ARRAY
+#define READ_COUNT READ_ARRAY
+#define READ_SUPERB (reader->calling.interface == INTERFACE_LAPACKE ? READ_ARRAY : NULL)
 #define READ_WORK (reader->calling.interface == INTERFACE_LAPACKE ? NULL : READ_ARRAY)
 #define READ_LWORK (reader->calling.interface == INTERFACE_LAPACKE ? 0 : READ_INTEGER)
+#define READ_RWORK (gpublas_type_is_complex(reader->type) ? READ_WORK : NULL)
+#define READ_LRWORK (gpublas_type_is_complex(reader->type) ? READ_LWORK : 0)
 #define READ(kind, field) call->field = READ_##kind;
 
-/* A whole frame with the arguments that have been read, to pass on. It has Fortran's hidden lengths
- * too, which C callers leave out. */
-static inline struct frame frame_as_read(const struct reader *reader)
+/* Fills a frame of zeros with the arguments that have been read, to pass on. It gets Fortran's
+ * hidden lengths too, which C callers leave out. */
+static inline void copy_as_read(const struct reader *reader, struct frame *frame)
 {
-    struct frame frame = {.reals = {reader->frame->reals[0], reader->frame->reals[1]}};
-    memcpy(frame.words, reader->frame->words, reader->words * sizeof *frame.words);
+    memcpy(frame->reals, reader->frame->reals, 3 * sizeof *frame->reals);
+    memcpy(frame->words, reader->frame->words, reader->words * sizeof *frame->words);
     for (int i = 0; reader->calling.interface == INTERFACE_FORTRAN && i < reader->flags; i++)
-        frame.words[reader->words + i] = 1;
-    return frame;
+        frame->words[reader->words + i] = 1;
 }
 
 #endif

@@ -135,7 +135,8 @@ static bool run(const struct binding *binding, const struct reader *reader, stru
         dispatch_to_host(call, binding->host);
         return true;
     }
-    struct frame original = frame_as_read(reader);
+    struct frame original = {0};
+    copy_as_read(reader, &original);
     function *entry = has_short_stride(call) ? NULL : binding->target;
     if (!dispatch(call, &(struct destination){binding->host, entry, &original, binding->is_ours}))
         return true;
@@ -267,7 +268,8 @@ __attribute__((noinline)) static function *enter_groups(const struct binding *bi
     }
     if (target && is_unseen)
         return target;
-    struct frame original = frame_as_read(reader);
+    struct frame original = {0};
+    copy_as_read(reader, &original);
     dispatch_groups(read_group, &groups, count,
                     &(struct destination){binding->host, target, &original, binding->is_ours});
     return NULL;

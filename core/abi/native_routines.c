@@ -17,12 +17,15 @@
 #define ARRAY_FIELD(field) , .field = &field
 #define ARRAYS_PARAMETER(field) , const struct gpublas_array *field
 #define ARRAYS_FIELD(field) , .field = (void *)field
+#define COUNT_PARAMETER(field) , struct gpublas_result field
+#define COUNT_FIELD ARRAY_FIELD
 
 #define AS_SIDE(what, field) LETTER_##what(field)
 #define AS_UPLO AS_SIDE
 #define AS_TRANS AS_SIDE
 #define AS_DIAG AS_SIDE
 #define AS_NORM AS_SIDE
+#define AS_JOB AS_SIDE
 #define AS_INTEGER(what, field) INTEGER_##what(field)
 #define AS_SCALAR(what, field) SCALAR_##what(field)
 #define AS_REAL(what, field) REAL_##what(field)
@@ -33,7 +36,10 @@
 #define AS_UPDATED AS_ARRAY
 #define AS_WORK(what, field)
 #define AS_LWORK AS_WORK
+#define AS_RWORK AS_WORK
+#define AS_LRWORK AS_WORK
 #define AS_RESULT AS_WORK
+#define AS_COUNT(what, field) COUNT_##what(field)
 
 /* A signature becomes the sequence (KIND, field)(KIND, field)..., which can be gone through twice.
  * Two macros take turns at its pairs, and the one that is left over at the end is removed. */
@@ -140,7 +146,12 @@ SUBROUTINE(gemm_batch_strided, GEMM_STRIDED, WITH_NARROW_TYPES(ALL(gemm_batch_st
 SUBROUTINE(trsm_batch_strided, TRSM_STRIDED, ALL(trsm_batch_strided))
 
 SUBROUTINE(gemm_batch, GEMM_LISTS, WITH_LISTS(ALL(gemm_batch_strided)))
-DRIVER_AND_BATCH_TABLE(DRIVER, , PAIR)
+FACTOR_TABLE(DRIVER, , PAIR)
+BATCH_TABLE(DRIVER, , PAIR)
+WITH_RESULT(syevd, SYEVD, PAIRED(syevd, heevd))
+WITH_RESULT(sygvd, SYGVD, PAIRED(sygvd, hegvd))
+WITH_RESULT(gesdd, GESDD, ALL(gesdd))
+WITH_RESULT(gelsd, GELSD, ALL(gelsd))
 
 enum gpublas_status gpublas_rotm(struct gpublas_queue *queue, PARAMETERS(SIGNATURE_COPY(PAIR)),
                                  const double parameters[5])

@@ -173,6 +173,24 @@ int64_t elements_first_zero(const struct gpublas_view *column)
     return 0;
 }
 
+double elements_size(struct gpublas_view view)
+{
+    const struct gpublas_view lines = view_by_lines(view);
+    double size = 0;
+    for (int64_t j = 0; j < lines.columns; j++) {
+        const struct span rows = view_stored_rows(&lines, (struct span){j, 1});
+        for (int64_t i = rows.start; i < span_end(rows); i++) {
+            const double _Complex value = value_at(&lines, i, j);
+            const bool is_real = lines.structure & GPUBLAS_REAL_DIAGONAL && j - i == lines.diagonal;
+            const double real = fabs(creal(value)), imaginary = is_real ? 0 : fabs(cimag(value));
+            if (isunordered(real, imaginary))
+                return NAN;
+            size = fmax(size, fmax(real, imaginary));
+        }
+    }
+    return size;
+}
+
 struct nan_search {
     struct gpublas_view lines;
     _Atomic int64_t taken;

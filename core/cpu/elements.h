@@ -16,6 +16,9 @@ void laswp(const struct gpublas_op *permute);
 /* The place, from 1, of a column's first zero; else 0. */
 int64_t elements_first_zero(const struct gpublas_view *column);
 
+/* The largest magnitude of a real or imaginary part, or NaN if there is one. */
+double elements_size(struct gpublas_view view);
+
 /* Not on a unit diagonal, which no one reads. On several threads, if that is worthwhile. */
 bool elements_have_nan(struct gpublas_view view);
 

@@ -59,7 +59,7 @@ static const char *try_driver(const struct route *route, struct candidate *candi
     const int64_t budget = candidate->device->memory_budget;
     if (!staged_surely_fits(&route->problem, budget) &&
         !can_solve_by_parts(&route->problem, budget))
-        return REASON_TOO_TALL;
+        return is_spectral(route->problem.driver->family) ? REASON_TOO_LARGE : REASON_TOO_TALL;
     candidate->traffic = driver_traffic(&route->problem, &route->work, budget);
     candidate->compute_seconds =
         (route->work.flops + route->work.extra_device_flops) / flops_per_second;

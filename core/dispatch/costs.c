@@ -132,7 +132,7 @@ bool host_has_every_cpu(struct host *host, const struct workload *work)
 }
 
 /* Level-3 work and memory traffic divide among the cores. A driver's products are thin, and its
- * threads meet at each step. */
+ * threads meet at each step. In streaming they share the memory bus. */
 double host_seconds(double core_flops, double cores, const struct workload *work)
 {
     const double passes = 2.5;
@@ -141,7 +141,7 @@ double host_seconds(double core_flops, double cores, const struct workload *work
     const double slowdown = is_threaded && workload_is_driver(work) ? 1.5 : 1;
     return (slowdown * work->flops / core_flops + passes * work->bytes / CORE_MEMORY_BYTES) /
                cores +
-           work->on_host.bytes / CORE_MEMORY_BYTES +
+           (work->on_host.bytes + work->streamed_bytes / cbrt(cores * cores)) / CORE_MEMORY_BYTES +
            (is_threaded ? THREAD_WAKING_SECONDS + work->on_host.step_seconds : 0);
 }
 

@@ -27,5 +27,12 @@ struct call example_call(const struct routine_traits *routine, int64_t m, int64_
     call.lda = call.ldb = call.ldc = larger(larger(call.m, n), larger(call.k, 1));
     if (parameter_named(family, "nb"))
         call.ldt = call.nb = larger(smaller(call.k ? call.k : smaller(m, n), 32), 1);
+    if (is_spectral(family)) {
+        call.jobvt = call.jobz = parameter_named(family, "m") ? 'S' : 'V';
+        call.range = parameter_named(family, "range") ? 'A' : 0;
+        call.itype = parameter_named(family, "itype") ? 1 : 0;
+        call.ldvt = call.lda;
+        call.abstol = zero;
+    }
     return call;
 }

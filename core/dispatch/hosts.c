@@ -6,10 +6,10 @@
 #include "dispatch/runtime.h"
 #include "host/forward.h"
 #include "host/library.h"
+#include "lapack/adapt.h"
 #include "lapack/batch.h"
 #include "lapack/calls.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* ---- Finding
@@ -163,25 +163,11 @@ static bool may_be_refused(const struct call *call)
     return call->routine.family == FAMILY_OMATCOPY && (call->m == 0 || call->n == 0);
 }
 
-static int64_t least_workspace(const struct call *call)
-{
-    return larger(driver_of(call->routine.family)->shapes(call).least_work, 1);
-}
-
-/* Room for blocks of 64, and for ormqr's triangular factor. A float must not round it down. */
-static void answer_workspace_query(const struct call *call)
-{
-    const double size = 64 * (double)least_workspace(call) + 65 * 64;
-    const bool is_double = gpublas_type_is_double(call->routine.type);
-    scalar_write(call->routine.type,
-                 gpublas_real(is_double ? size : nextafterf((float)size, INFINITY)), call->work);
-}
-
 /* A query's answer is a size times a block size, which must fit too. */
 static bool fits_32_bits(const struct call *call)
 {
     return call_is_within(call, INT32_MAX) &&
-           !(is_workspace_query(call) && least_workspace(call) > INT32_MAX / 1024);
+           !(is_workspace_query(call) && ample_workspace(call, 1024) > INT32_MAX);
 }
 
 static bool try_to_run(struct host *host, const struct call *call)
@@ -193,7 +179,10 @@ static bool try_to_run(struct host *host, const struct call *call)
     const struct calling calling = calling_of(symbol, host_conventions(host));
     if (!calling.wide_integers && !fits_32_bits(call))
         return false;
-    forward_call(entry, calling, call);
+    if (is_spectral(call->routine.family) && calling.wide_integers != call->wide_pivots)
+        call_with_other_integers(hosts_runner(host), call);
+    else
+        forward_call(entry, calling, call);
     return true;
 }
 

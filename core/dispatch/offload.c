@@ -56,6 +56,8 @@ static const char *reason_for_failure(const struct attempt *attempt)
 {
     if (attempt->finding != FOUND_RIGHT)
         return attempt->finding == FOUND_WRONG ? REASON_FOUND_WRONG : REASON_UNVERIFIABLE;
+    if (policy_given_up(attempt->session.status))
+        return policy_given_up(attempt->session.status);
     switch (attempt->session.status) {
     case GPUBLAS_OK:
         return NULL;
@@ -63,8 +65,6 @@ static const char *reason_for_failure(const struct attempt *attempt)
         return REASON_OUT_OF_MEMORY;
     case GPUBLAS_UNSUPPORTED:
         return REASON_UNSUPPORTED;
-    case NEEDS_SCALING:
-        return REASON_NEEDS_SCALING;
     default:
         return REASON_DEVICE_FAILED;
     }

@@ -30,6 +30,14 @@ bool policy_is_small(const struct call *call)
     return call_volume(call) < policy_small_volume(call->routine.type);
 }
 
+/* Such as twice the underflow threshold, which LAPACK's manual suggests. The driver compares any
+ * other with the norm. */
+static bool has_tiny_abstol(const struct call *call)
+{
+    const double abstol = call->range ? call_real(call, call->abstol) : 0;
+    return abstol > 0 && abstol < (gpublas_type_is_double(call->routine.type) ? 1e-290 : 1e-30);
+}
+
 const char *policy_screen(const struct call *call, const struct circumstances *circumstances)
 {
     if (circumstances->offload == OFFLOAD_NEVER)
@@ -42,9 +50,21 @@ const char *policy_screen(const struct call *call, const struct circumstances *c
         return REASON_NO_WORK;
     if (circumstances->offload == OFFLOAD_AUTO && policy_is_small(call))
         return REASON_SMALL;
+    if (has_tiny_abstol(call))
+        return REASON_NEEDS_ACCURACY;
     if (circumstances->forked)
         return REASON_FORKED;
     return circumstances->exiting ? REASON_EXITING : NULL;
+}
+
+const char *policy_given_up(enum gpublas_status status)
+{
+    return status == NEEDS_SCALING    ? REASON_NEEDS_SCALING
+           : status == NEEDS_ACCURACY ? REASON_NEEDS_ACCURACY
+           : status == NOT_FINITE     ? REASON_NOT_FINITE
+           : status == NOT_DEFINITE   ? REASON_NOT_DEFINITE
+           : status == NOT_ACCURATE   ? REASON_NOT_ACCURATE
+                                      : NULL;
 }
 
 /* A device serves one call at a time, and the threads' time passes together. */

@@ -22,8 +22,13 @@
 #define REASON_HOST_FASTER "the host is faster by estimate"
 #define REASON_BELOW_FIXED_RULE "too little work for a device, by reproducible mode's fixed rule"
 #define REASON_TOO_TALL "too little of this driver's matrix fits the device's memory_limit"
+#define REASON_TOO_LARGE "the problem does not fit the device's memory_limit"
 #define REASON_HAS_NAN "LAPACKE checks for NaN, and an input has one"
 #define REASON_NEEDS_SCALING "the data is so large or small that LAPACK would scale it"
+#define REASON_NEEDS_ACCURACY "abstol asks for more than normwise accuracy"
+#define REASON_NOT_FINITE "an input has NaN or Inf"
+#define REASON_NOT_DEFINITE "B is not positive definite"
+#define REASON_NOT_ACCURATE "the device's result failed its own check"
 #define REASON_OUT_OF_MEMORY "the device was out of memory"
 #define REASON_DEVICE_FAILED "the device failed, and the host finished"
 #define REASON_FOUND_WRONG "the device's result failed verification, and the host recomputed it"
@@ -52,6 +57,9 @@ bool policy_is_small(const struct call *call);
 
 /* What can be decided without any estimate. */
 const char *policy_screen(const struct call *call, const struct circumstances *circumstances);
+
+/* Why a driver's `run` gave up, if that is what the status says. */
+const char *policy_given_up(enum gpublas_status status);
 
 /* The wall time that a device would save for each call, where so many threads make them. */
 double policy_gain(double seconds_without, double seconds_with, int callers);

@@ -146,7 +146,8 @@ static const char *reason_to_stay(const struct call *call, struct host *host, en
 /* Hosts differ on whether a driver factors its matrix when it has no right-hand side. */
 static bool lacks_right_sides(const struct call *call)
 {
-    return call->k == 0 && parameter_named(call->routine.family, "b");
+    const enum family family = call->routine.family;
+    return call->k == 0 && parameter_named(family, "b") && parameter_named(family, "k");
 }
 
 static void describe_for_route(const struct call *call, struct route *route)

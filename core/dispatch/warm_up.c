@@ -38,9 +38,11 @@ static enum gpublas_status dry_run_with_buffer(struct device *device, const stru
     return staging_dry_run(device, &plan, &(struct dry_run){0});
 }
 
+/* A spectral driver's dry run would keep the device from the program for too long. */
 bool warm_up_serves(enum routine routine)
 {
-    return may_gain(routine_table[routine].family) && runtime_offload(routine) != OFFLOAD_NEVER;
+    const enum family family = routine_table[routine].family;
+    return may_gain(family) && !is_spectral(family) && runtime_offload(routine) != OFFLOAD_NEVER;
 }
 
 enum gpublas_status warm_up_routine(struct device *device, enum routine routine)

@@ -10,6 +10,9 @@
 /* A host's threads wait for one another's packing, and each wants a block of the output. */
 #define HOST_BLOCK_ELEMENTS (100.0 * 100)
 
+/* The product of reflectors by themselves has few tiles, so each row takes its turn. */
+#define ROW_SECONDS 30e-9
+
 static double elements_in(const struct gpublas_view *view)
 {
     return (double)view->rows * (double)view->columns * (view->structure ? 0.5 : 1);
@@ -56,6 +59,29 @@ static struct workload workload_of_batch(struct workload work, const struct prob
     return work;
 }
 
+/* A result that replaces an input is copied once more. A device's stages each end in a wait. */
+static struct workload workload_of_spectral(struct workload work, const struct call *call,
+                                            const struct problem *problem)
+{
+    const double element = (double)gpublas_type_bytes(problem->a.type), waits_seconds = 3e-3;
+    work.bytes = element * (elements_in(&problem->a) + elements_in(&problem->b));
+    for (enum operand i = OPERAND_A; i <= OPERAND_T; i++) {
+        const struct gpublas_view result = problem_result(problem, i);
+        work.bytes += element * elements_in(&result);
+        work.on_device.bytes += i <= OPERAND_B ? element * elements_in(&result) : 0;
+    }
+    const struct spectral_cost cost = problem->driver->spectral_cost(call);
+    work.extra_device_flops =
+        cost.device_multiply_adds * (gpublas_type_is_complex(problem->a.type) ? 8 : 2) - work.flops;
+    work.streamed_bytes = element * cost.streamed;
+    work.on_host.bytes += element * cost.rotations / 2;
+    work.on_device.step_seconds += waits_seconds;
+    /* The panels of the QR that comes first. */
+    work.on_device.step_seconds += ROW_SECONDS * (double)(problem->a.rows - problem->a.columns) *
+                                   (double)divide_up(problem->a.columns, GPUBLAS_PANEL_WIDTH);
+    return work;
+}
+
 struct workload workload_of_driver(const struct call *call, const struct problem *problem)
 {
     const struct driver *driver = problem->driver;
@@ -68,6 +94,8 @@ struct workload workload_of_driver(const struct call *call, const struct problem
                             .on_host = serial_work_of(driver->host_cost, a),
                             .on_device = serial_work_of(driver->device_cost, a),
                             .overlaps = overlap_suits(problem)};
+    if (is_spectral(driver->family))
+        return workload_of_spectral(work, call, problem);
     for (enum operand i = OPERAND_A; i <= OPERAND_T; i++)
         work.bytes += element * elements_in(&problem->operands[i]) *
                       (driver_reads(driver, i) + driver_writes(driver, i));
@@ -78,12 +106,11 @@ struct workload workload_of_driver(const struct call *call, const struct problem
     /* A reflector that lies along a row has each element in a cache line of its own. */
     if (!view_is_column_major(a) && driver_writes(driver, OPERAND_A))
         work.on_host.bytes *= 3;
-    /* A block of reflectors is multiplied by itself. That product has few tiles, so each row takes
-     * its turn, and geqrf makes one for each panel too. */
-    const double row_seconds = 30e-9, rows = (double)a->rows;
+    /* Each block of reflectors is multiplied by itself, and in geqrf each panel is too. */
+    const double rows = (double)a->rows;
     const int64_t products =
         divide_up(steps, driver->panel == GPUBLAS_PANEL_QR ? GPUBLAS_PANEL_WIDTH : DRIVER_BLOCK);
-    work.on_device.step_seconds += row_seconds * (rows - (double)steps / 2) * (double)products;
+    work.on_device.step_seconds += ROW_SECONDS * (rows - (double)steps / 2) * (double)products;
     work.extra_device_flops = (gpublas_type_is_complex(a->type) ? 4 : 1) * rows * (double)steps *
                               (double)smaller(steps, DRIVER_BLOCK);
     return work;
@@ -111,6 +138,10 @@ double driver_traffic(const struct problem *problem, const struct workload *work
     const double aside = rows * element > LINK_SLOT_BYTES ? 3 * work->bytes : 0;
     if (staged_surely_fits(problem, budget))
         return work->bytes + aside;
+
+    /* Each block of rows goes up twice and comes down once, and one thread copies it first. */
+    if (is_spectral(problem->driver->family))
+        return 10 * work->bytes;
 
     const double multiply_adds = work->flops / (gpublas_type_is_complex(a->type) ? 8 : 2);
     const double bytes =

@@ -19,8 +19,9 @@ struct workload {
     double flops;
     double bytes; /* of its operands, once for reading and once for writing */
     struct serial_work on_host, on_device;
-    bool overlaps;             /* its transfers with the device's work */
-    double most_cores;         /* that a host can keep busy; 0 for any number */
+    double streamed_bytes; /* that all of a host's threads read from memory, beside their flops */
+    bool overlaps;         /* its transfers with the device's work */
+    double most_cores;     /* that a host can keep busy; 0 for any number */
     double extra_device_flops; /* that our algorithm has, beyond the usual count */
     int other_callers;         /* threads that are making calls too, and so share the CPUs */
     int other_devices;         /* that share the call, and so the CPUs that copy */

@@ -16,10 +16,17 @@ static _Thread_local struct forwarding {
 
 enum nesting forward_nesting(void) { return current.nesting; }
 
+static bool is_spectral_routine(enum routine routine)
+{
+    return routine < ROUTINE_COUNT && is_spectral(routine_table[routine].family);
+}
+
 bool forward_has_routed(enum routine routine)
 {
-    return current.nesting == NESTING_IN_BLAS ||
-           (current.nesting == NESTING_IN_DRIVER && current.routine == routine);
+    if (current.nesting != NESTING_IN_DRIVER)
+        return current.nesting == NESTING_IN_BLAS;
+    return current.routine == routine ||
+           (is_spectral_routine(current.routine) && is_spectral_routine(routine));
 }
 
 void forward_note_call(const struct frame *frame)
@@ -41,12 +48,20 @@ ALWAYS_INLINE struct forwarding nest(enum nesting nesting, enum routine routine)
  * hold the result. */
 #define FIVE(each, i) each(i), each(i + 1), each(i + 2), each(i + 3), each(i + 4)
 #define TWENTY(each) FIVE(each, 0), FIVE(each, 5), FIVE(each, 10), FIVE(each, 15)
+#define WHOLE_FRAME(each) TWENTY(each), FIVE(each, 20), each(25), each(26)
 #define THIRTY(each) TWENTY(each), FIVE(each, 20), FIVE(each, 25)
 #define WORD_TYPE(i) int64_t
 #define WORD(i) words[i]
 #define INVOKE(type, each_word)                                                                    \
     ((type(*)(each_word(WORD_TYPE), double, double, double))entry)(each_word(WORD), reals[0],      \
                                                                    reals[1], reals[2])
+
+/* Out of line, to keep the further words off the stack of all other calls. */
+__attribute__((noinline)) static int64_t invoke_whole(function *entry, const int64_t *words,
+                                                      const double *reals)
+{
+    return INVOKE(int64_t, WHOLE_FRAME);
+}
 
 void forward_frame(function *entry, struct frame *frame, const struct routine_traits *routine)
 {
@@ -55,7 +70,8 @@ void forward_frame(function *entry, struct frame *frame, const struct routine_tr
     const int64_t *words = frame->words;
     const double *reals = frame->reals;
     if (routine->result == RESULT_INDEX) {
-        frame->result = INVOKE(int64_t, TWENTY);
+        frame->result = is_spectral(routine->family) ? invoke_whole(entry, words, reals)
+                                                     : INVOKE(int64_t, TWENTY);
     } else {
         const double _Complex value = INVOKE(double _Complex, TWENTY);
         memcpy(frame->reals, &value, sizeof value);
@@ -82,7 +98,7 @@ static int64_t enumerator(char flag, int first, const char *letters)
 static int64_t word_for(const struct call *call, const struct parameter *parameter, bool is_fortran)
 {
     const char *field = (const char *)call + parameter->offset;
-    if (parameter->kind > PARAMETER_INTEGER && parameter->kind != PARAMETER_LWORK)
+    if (parameter->kind >= PARAMETER_SCALAR)
         return (intptr_t)PARAMETER_FIELD(void *const, call, parameter);
     if (is_fortran)
         return (intptr_t)field;
@@ -114,6 +130,8 @@ static void write_and_forward(function *entry, struct calling calling, const str
     if (has_layout)
         frame.words[words++] = is_fortran ? (intptr_t) "C" : enumerator('C', CBLAS_LAYOUT);
     for (const struct parameter *each = parameters_of(call->routine.family); each->name; each++) {
+        if (!parameter_is_passed(each, call->routine.type))
+            continue;
         const bool is_real =
             each->kind == PARAMETER_REAL ||
             (each->kind == PARAMETER_SCALAR && !gpublas_type_is_complex(call->routine.type));
@@ -145,7 +163,7 @@ static void copy_pivots(const struct call *from, const struct call *to, int64_t 
 }
 
 /* Pivots of the other width go through a copy, since other threads may be reading them. Integer
- * workspace of the other width is replaced. */
+ * workspace of the other width is replaced. A spectral driver's call has the right width. */
 static void forward_driver(function *entry, struct calling calling, const struct call *call)
 {
     const enum family family = call->routine.family;

@@ -20,7 +20,8 @@ enum nesting forward_nesting(void);
 void forward_note_call(const struct frame *frame);
 
 /* Whether the route of a call that arrives now has been chosen. A driver's has if it is the one
- * being forwarded, as when LAPACKE calls it again by its _work name and by Fortran's. */
+ * being forwarded, as when LAPACKE calls it again by its _work name and by Fortran's. A
+ * spectral driver's has inside any other, as syev's has in sygv. */
 bool forward_has_routed(enum routine routine);
 
 /* Calls `entry` with a whole frame, and leaves the result in it. */

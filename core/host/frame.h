@@ -8,7 +8,8 @@
 /* A function whose true type is known only where it is called. */
 typedef void function(void);
 
-enum { WORD_LIMIT = 20 };
+/* zhegvx has 24 arguments, and 3 hidden lengths. */
+enum { WORD_LIMIT = 27 };
 
 /* binding/gate.S builds one of these on the stack, ending in the caller's own arguments. So only
  * as many words exist as the caller passed. */

@@ -3,7 +3,7 @@
 #include "blas/ops.h"
 #include "cpu/elements.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #define DRIVER_ADDRESS(name, family, ...) [FAMILY_##family] = &name##_driver,
 #define MEMBER_ADDRESS(ROW, X, _, name, family, ...) DRIVER_ADDRESS(name, family##_STRIDED, )
@@ -18,7 +18,8 @@ const struct driver *driver_of(enum family family)
 static struct shape shape_of(const struct shapes *shapes, enum operand operand)
 {
     const struct shape all[OPERAND_COUNT] = {
-        shapes->a, shapes->b, shapes->t, {shapes->pivots, 1}, {shapes->tau, 1}};
+        shapes->a,           shapes->b,        shapes->z,          shapes->t,
+        {shapes->pivots, 1}, {shapes->tau, 1}, {shapes->values, 1}};
     return all[operand];
 }
 
@@ -53,8 +54,9 @@ struct bad_argument first_bad_argument(const struct call *call)
     return bad_argument_under(
         call,
         (struct rules){least_leading(call, shapes.a), least_leading(call, shapes.b),
-                       least_leading(call, shapes.b), least_leading(call, shapes.t),
-                       shapes.least_work, driver->takes_only_adjoint ? adjoint : "NTC",
+                       least_leading(call, is_spectral(driver->family) ? shapes.z : shapes.b),
+                       least_leading(call, shapes.t), shapes.least_work, shapes.least_rwork,
+                       shapes.least_iwork, driver->takes_only_adjoint ? adjoint : "NTC",
                        call->batch > 1 ? bad_stride(call, driver, &shapes) : shapes.bad_size});
 }
 
@@ -85,7 +87,7 @@ struct problem problem_as_given(const struct call *call)
     const struct driver *driver = driver_of(call->routine.family);
     const struct shapes shapes = driver->shapes(call);
     struct problem problem = {driver, .info = operand_column(call, NULL, 1, 1),
-                              .anorm = call_anorm(call)};
+                              .anorm = call_real(call, call->anorm)};
     for (enum operand i = 0; i < OPERAND_COUNT; i++) {
         const struct parameter *array = driver_parameter(driver, i);
         const struct shape shape = shape_of(&shapes, i);
@@ -99,11 +101,22 @@ struct problem problem_as_given(const struct call *call)
                 : operand_matrix(call, data, shape.rows, shape.columns, leading);
     }
     problem.pivots.type = problem.info.type = GPUBLAS_I64;
+    problem.values.type = real_type_of(call->routine.type);
     problem.batch = call->batch;
     problem.a.batch_stride = call->stride_a;
     problem.b.batch_stride = call->stride_b;
     problem.pivots.batch_stride = call->stride_pivots;
     problem.info.batch_stride = call->batch > 0;
+    return problem;
+}
+
+struct problem problem_as_touched(const struct call *call)
+{
+    struct problem problem = problem_as_given(call);
+    if (call->uplo && (call->jobz != 'V' || driver_parameter(problem.driver, OPERAND_Z)))
+        problem.a = operand_triangle(call, problem.a, 0);
+    if (call->itype && is_spectral(call->routine.family))
+        problem.b = operand_triangle(call, problem.b, 0);
     return problem;
 }
 
@@ -131,73 +144,32 @@ int first_nan_argument(const struct call *call)
             elements_have_nan(problem.operands[i]))
             first = array;
     }
-    return first ? (int)(first - parameters_of(call->routine.family)) + 1 : 0;
+    return first ? parameter_position(&call->routine, first) : 0;
 }
 
-/* ---- Adapting */
+/* ---- Small outputs */
 
-static void call_with_workspace(struct host_runner host, struct call call)
+/* LAPACK has isuppz only where all of the eigenvalues are asked for by their places. */
+int64_t vector_notes_length(const struct call *call, int64_t found)
 {
-    const enum family family = call.routine.family;
-    const enum gpublas_type type = call.routine.type;
-    call.lacks_workspace = false;
-    call.lwork = larger(driver_of(family)->shapes(&call).least_work, 1);
-    if (parameter_named(family, "lwork")) {
-        union result best = {.as_COMPLEX_DOUBLE = 0};
-        struct call query = call;
-        query.work = &best;
-        query.lwork = -1;
-        on_host_call(host, &query);
-        call.lwork = larger((int64_t)scalar_read(type, &best).real, call.lwork);
-    }
-    const size_t bytes = call.lwork * gpublas_type_bytes(type);
-    call.work = malloc(parameter_named(family, "extra_work") ? 2 * bytes : bytes);
-    call.extra_work = (char *)call.work + bytes;
-    if (call.work)
-        on_host_call(host, &call);
-    else
-        call.result->as_INDEX = NO_MEMORY_FOR_WORK;
-    free(call.work);
+    if (!call->range || call->jobz != 'V')
+        return 0;
+    if (call->routine.family != FAMILY_SYEVR)
+        return found;
+    return call->range != 'V' && found == call->n ? 2 * found : 0;
 }
 
-static void call_on_transposes(struct host_runner host, struct call call)
+/* Each vector's support is all of it, and none has failed. Nor is any superdiagonal left. */
+void call_write_notes(const struct call *call, int64_t found)
 {
-    struct problem given = problem_as_given(&call);
-    if (call.uplo)
-        given.a = view_without_unit_diagonal(operand_triangle(&call, given.a, 0));
-    struct gpublas_view copies[OPERAND_T + 1] = {0};
-    bool has_memory = true;
-    call.row_major = false;
-    for (enum operand i = OPERAND_A; i <= OPERAND_T; i++) {
-        const struct parameter *array = driver_parameter(given.driver, i);
-        const struct gpublas_view *view = &given.operands[i];
-        if (!array)
-            continue;
-        const int64_t rows = larger(view->rows, 1), columns = call.lwork < 0 ? 0 : view->columns;
-        copies[i] = *view;
-        /* OpenBLAS's complex gemv reads one element past the end of a row. */
-        copies[i].buffer = calloc(rows * (columns + 1) + 1, gpublas_type_bytes(view->type));
-        copies[i].columns = columns;
-        copies[i].row_stride = 1;
-        copies[i].column_stride = rows;
-        has_memory &= copies[i].buffer != NULL;
-        if (has_memory && columns > 0)
-            view_copy_stored(*view, copies[i]);
-        PARAMETER_FIELD(void *, &call, array) = copies[i].buffer;
-        PARAMETER_FIELD(int64_t, &call, array + 1) = rows;
-    }
-    if (has_memory)
-        on_host_call(host, &call);
-    else
-        call.result->as_INDEX = NO_MEMORY_FOR_TRANSPOSE;
-    for (enum operand i = OPERAND_A; i <= OPERAND_T; i++) {
-        if (has_memory && driver_writes(given.driver, i))
-            view_copy_stored(copies[i], given.operands[i]);
-        free(copies[i].buffer);
-    }
-}
-
-void adapt_and_call(struct host_runner host, const struct call *call)
-{
-    (call->row_major ? call_on_transposes : call_with_workspace)(host, *call);
+    const enum family family = call->routine.family;
+    for (int64_t i = 0; i < vector_notes_length(call, found); i++)
+        integer_set(call->isuppz, i, call->wide_pivots,
+                    family != FAMILY_SYEVR ? 0
+                    : i % 2                ? call->n
+                                           : 1);
+    if (family == FAMILY_GESVD && call->superb)
+        memset(call->superb, 0,
+               larger(smaller(call->m, call->n) - 1, 0) *
+                   gpublas_type_bytes(real_type_of(call->routine.type)));
 }

@@ -3,7 +3,6 @@
 #ifndef GPUBLAS_LAPACK_CALLS_H
 #define GPUBLAS_LAPACK_CALLS_H
 
-#include "cpu/on_host.h"
 #include "lapack/driver.h"
 #include "op/validate.h"
 
@@ -48,20 +47,16 @@ struct problem problem_of(const struct call *call);
 /* The same, as the caller stores them. */
 struct problem problem_as_given(const struct call *call);
 
+/* The same again, with a triangle for each matrix of which the call touches no more. */
+struct problem problem_as_touched(const struct call *call);
+
 /* The first argument, from 1, that LAPACKE would refuse for a NaN; else 0. */
 int first_nan_argument(const struct call *call);
 
-/* ---- Calls that a Fortran LAPACK cannot take as they are: row-major, or without workspace */
+/* How many integers a call that has found so many eigenvalues writes to isuppz or ifail. */
+int64_t vector_notes_length(const struct call *call, int64_t found);
 
-/* LAPACKE's values of info. */
-enum { NO_MEMORY_FOR_WORK = -1010, NO_MEMORY_FOR_TRANSPOSE = -1011 };
-
-static inline bool needs_adapting(const struct call *call)
-{
-    return is_driver(call->routine.family) && (call->row_major || call->lacks_workspace);
-}
-
-/* Has the host make the call, on transposed copies or with a workspace, as LAPACKE does. */
-void adapt_and_call(struct host_runner host, const struct call *call);
+/* Writes those as a success does, and LAPACKE's superb. */
+void call_write_notes(const struct call *call, int64_t found);
 
 #endif

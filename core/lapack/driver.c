@@ -2,13 +2,16 @@
 
 const struct parameter *driver_parameter(const struct driver *driver, enum operand operand)
 {
-    static const size_t offsets[OPERAND_COUNT] = {
-        offsetof(struct call, a), offsetof(struct call, b), offsetof(struct call, t),
-        offsetof(struct call, pivots), offsetof(struct call, tau)};
+    const size_t c = offsetof(struct call, c), none = SIZE_MAX;
+    const bool has_z = is_spectral(driver->family);
+    const size_t offsets[OPERAND_COUNT] = {
+        offsetof(struct call, a), offsetof(struct call, b),      has_z ? c : none,
+        offsetof(struct call, t), offsetof(struct call, pivots), offsetof(struct call, tau),
+        offsetof(struct call, w)};
     for (const struct parameter *parameter = parameters_of(driver->family); parameter->name;
          parameter++)
         if (parameter->offset == offsets[operand] ||
-            (operand == OPERAND_B && parameter->offset == offsetof(struct call, c)))
+            (operand == OPERAND_B && !has_z && parameter->offset == c))
             return parameter;
     return NULL;
 }
@@ -23,6 +26,17 @@ bool driver_writes(const struct driver *driver, enum operand operand)
 {
     const struct parameter *parameter = driver_parameter(driver, operand);
     return parameter && parameter->kind != PARAMETER_INPUT;
+}
+
+struct gpublas_view problem_result(const struct problem *problem, enum operand operand)
+{
+    const struct gpublas_view view = problem->operands[operand];
+    const enum result_in_a result = operand == OPERAND_A ? problem->result_in_a : A_AS_IN_ROW;
+    if (!driver_writes(problem->driver, operand) || result == A_DESTROYED)
+        return columns_of(plain(view), span_of(0));
+    return result == A_GETS_Z   ? plain(view)
+           : result == A_GETS_T ? rows_of(view, span_of(view.columns))
+                                : view;
 }
 
 struct problem problem_for(const struct driver *driver, const struct problem *whole)
@@ -136,7 +150,10 @@ enum gpublas_status emit_problem(struct emitter *emitter, const void *problem)
 {
     struct problem placed = *(const struct problem *)problem;
     const struct driver *driver = placed.driver;
-    emitter->precision = placed.precision;
+    /* Vectors must come out orthogonal. */
+    emitter->precision = placed.precision == GPUBLAS_TF32 && is_spectral(driver->family)
+                             ? GPUBLAS_IEEE
+                             : placed.precision;
     /* A driver may begin with work on scratch alone, whose kernels a dry run must build too. */
     emitter->any_buffer = placed.a.buffer;
     if (placed.batch)

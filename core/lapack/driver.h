@@ -16,17 +16,42 @@ static inline struct span last_block(int64_t count)
     return span_between(larger(count - 1, 0) / DRIVER_BLOCK * DRIVER_BLOCK, count);
 }
 
-enum operand { OPERAND_A, OPERAND_B, OPERAND_T, OPERAND_PIVOTS, OPERAND_TAU, OPERAND_COUNT };
+/* Matrices, up to t, and then columns. */
+enum operand {
+    OPERAND_A,
+    OPERAND_B, /* or c */
+    OPERAND_Z, /* or u */
+    OPERAND_T, /* or vt */
+    OPERAND_PIVOTS,
+    OPERAND_TAU,
+    OPERAND_VALUES, /* w or s */
+    OPERAND_COUNT
+};
 
 /* What a call's sizes imply, as LAPACK's documentation states it. */
 struct shapes {
     struct shape {
         int64_t rows, columns;
-    } a, b, t; /* b is also for an argument named c */
-    int64_t pivots, tau;
+    } a, b, z, t;
+    int64_t pivots, tau, values;
     int64_t least_work; /* its elements, which for RCOND_ serve the second workspace too */
-    /* A size that is not negative, but breaks a rule such as k <= n; else NULL. */
+    int64_t least_rwork, least_iwork;
+    /* The first argument to break a rule of the driver's own, such as k <= n; else NULL. */
     const char *bad_size;
+};
+
+/* The eigenvalues that have these places in ascending order, and lie in (above, up_to]. */
+struct selection {
+    struct span places;
+    double above, up_to;
+};
+
+/* What a call leaves in a. Vectors that go there have an empty operand. */
+enum result_in_a {
+    A_AS_IN_ROW,
+    A_DESTROYED,
+    A_GETS_Z, /* in all of it, even if its input is a triangle */
+    A_GETS_T  /* in its top square */
 };
 
 /* A call, or a part of one, as views. An operand that the driver lacks is empty. One that it has
@@ -35,8 +60,8 @@ struct problem {
     const struct driver *driver;
     union {
         struct {
-            struct gpublas_view a, b, t;
-            struct gpublas_view pivots, tau; /* columns; pivots are i64 */
+            struct gpublas_view a, b, z, t;
+            struct gpublas_view pivots, tau, values; /* columns; pivots are i64, and values real */
         };
         struct gpublas_view operands[OPERAND_COUNT];
     };
@@ -45,8 +70,17 @@ struct problem {
     /* Whether b meets the transpose, and the conjugate, of the matrix that a's factors make. */
     bool transposes, conjugates;
     enum gpublas_precision precision;
-    double anorm, *rcond;    /* on the host */
+    union {
+        double anorm, abstol, cutoff;
+    };
+    double *rcond;           /* on the host */
     struct overlap *overlap; /* if its operands move while it runs */
+
+    /* ---- For spectral drivers */
+    enum result_in_a result_in_a;
+    int64_t itype; /* 0 for a standard eigenproblem */
+    struct selection wanted;
+    int64_t *count; /* on the host: of the eigenvalues found, or the rank */
 };
 
 /* How far a failed download got. Columns go in the driver's order; see there. */
@@ -54,8 +88,15 @@ struct committed {
     int64_t info, of_a, of_b;
 };
 
-/* A reason for `run` to give up: LAPACK would scale this data, so it must have it. */
+/* Reasons for `run` to give up. After the first two, the host's LAPACK must have the data. */
 #define NEEDS_SCALING GPUBLAS_UNAVAILABLE
+#define NEEDS_ACCURACY ((enum gpublas_status)100) /* abstol asks for more than the norm allows */
+/* With these, a driver that yields info has set it, and may have changed the device's operands. */
+#define NOT_FINITE ((enum gpublas_status)101)
+#define NOT_DEFINITE ((enum gpublas_status)102)
+#define NOT_ACCURATE ((enum gpublas_status)103)
+
+static inline bool is_unsolved(enum gpublas_status status) { return status >= NOT_FINITE; }
 
 /* In place of info: nothing that the call reads has changed, so the host can make it as it is. */
 enum { NOT_STARTED = -1 };
@@ -69,6 +110,13 @@ typedef int64_t host_algorithm(struct session *session, const struct problem *pr
 struct serial_cost {
     double column_microseconds; /* that each column waits for, in panels and triangular solves */
     double passes;              /* over a, by one of the CPU's threads */
+};
+
+/* What a spectral driver's call takes beyond its usual count of multiply-adds. */
+struct spectral_cost {
+    double device_multiply_adds; /* in place of that count */
+    double streamed;             /* elements that the host's reduction reads from memory */
+    double rotations; /* of a pair of elements, in the host's QR iteration, on one thread */
 };
 
 struct driver {
@@ -86,8 +134,10 @@ struct driver {
     struct serial_cost device_cost, host_cost; /* as measured on an H100, and in OpenBLAS */
     /* A bound on the scratch that `run` cannot do without, in elements; NULL if it is small. */
     double (*scratch_elements)(const struct problem *problem);
-    enum gpublas_variant panel; /* that it factors with, if any */
-    bool inverts;               /* by parts, it goes in many small steps */
+    struct spectral_cost (*spectral_cost)(const struct call *call);
+    enum gpublas_capability capability; /* that it needs, if any */
+    enum gpublas_variant panel;         /* that it factors with, if any */
+    bool inverts;                       /* by parts, it goes in many small steps */
 
     /* ---- On operands that are on a device
      *
@@ -103,7 +153,7 @@ struct driver {
      *
      * By default the operands are uploaded whole, and the result replaces the caller's array only
      * once it is all back. All of these may be NULL, except that a driver which writes both a and b
-     * needs `resume`. */
+     * needs `resume`, unless it is spectral. */
     host_algorithm *on_host_memory; /* instead of that */
     /* For a problem that does not fit the device. */
     host_algorithm *by_parts;
@@ -130,6 +180,9 @@ const struct parameter *driver_parameter(const struct driver *driver, enum opera
 
 bool driver_reads(const struct driver *driver, enum operand operand);
 bool driver_writes(const struct driver *driver, enum operand operand);
+
+/* The part of an operand in which a successful call may leave a result; it may be empty. */
+struct gpublas_view problem_result(const struct problem *problem, enum operand operand);
 
 /* The same operands, less those that another driver lacks, as a problem for that one. */
 struct problem problem_for(const struct driver *driver, const struct problem *whole);

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "cpu/elements.h"
+#include "lapack/calls.h"
 #include "lapack/staged.h"
 
 #include <math.h>
@@ -171,6 +172,9 @@ static int64_t solve_with_own_columns(struct session *session, const struct call
         pivot_set(call, i, pivots[i]);
     if (call->rcond)
         scalar_write(real_type_of(call->routine.type), gpublas_real(*problem->rcond), call->rcond);
+    if (call->count)
+        integer_set(call->count, 0, call->wide_pivots, *problem->count);
+    call_write_notes(call, *problem->count);
     return call->result->as_INDEX = info;
 }
 
@@ -183,6 +187,7 @@ bool solve_call(struct session *session, const struct call *call, const struct p
     own.pivots.buffer = columns;
     own.tau.buffer = call->tau ? call->tau : columns + pivot_bytes;
     own.rcond = &(double){0};
+    own.count = &(int64_t){0};
     const bool is_done = columns && solve_with_own_columns(session, call, &own) != NOT_STARTED;
     free(columns);
     if (!is_done && session->status == GPUBLAS_OK)

@@ -52,6 +52,7 @@ enum gpublas_status staged_plan(struct device *device, const struct problem *pro
     static struct overlap stand_in; /* which a dry run does not touch */
     double bytes;
     struct problem placed = laid_out(problem, buffer, &bytes);
+    placed.count = &(int64_t){0};
     if (bytes > (double)budget)
         return GPUBLAS_OUT_OF_MEMORY;
     plan->operand_bytes = (int64_t)bytes;
@@ -76,7 +77,9 @@ bool staged_sample(struct device *device, const struct problem *problem, struct 
                    double *flops_per_second)
 {
     enum { ORDER = 4 * DRIVER_BLOCK };
-    if (problem->batch && !(device->info.capabilities & GPUBLAS_CAN_SOLVE_BATCHES))
+    const uint64_t needed =
+        problem->batch ? GPUBLAS_CAN_SOLVE_BATCHES : problem->driver->capability;
+    if (needed & ~device->info.capabilities)
         return false;
     const struct gpublas_view model = {.row_stride = 1, .type = problem->a.type},
                               c = view_laid_out(&model, ORDER, ORDER, 1, &(double){0}),
@@ -102,15 +105,15 @@ bool staged_sample(struct device *device, const struct problem *problem, struct 
 
 /* ---- Transfers */
 
-/* LAPACK leaves parts of an output matrix alone, so those go up too. */
+/* geqrt leaves parts of its t alone, so that goes up too. */
 static enum gpublas_status upload(struct link *link, const struct problem *host,
                                   const struct problem *device)
 {
     /* An overlap may send a and b itself. */
     for (enum operand i = device->overlap && overlap_uploads(host->driver) ? OPERAND_T : 0;
          i < OPERAND_COUNT; i++)
-        if (i <= OPERAND_T ? driver_parameter(host->driver, i) != NULL
-                           : driver_reads(host->driver, i))
+        if (driver_reads(host->driver, i) ||
+            (i == OPERAND_T && host->driver->family == FAMILY_GEQRT))
             TRY(link_send(link, view_by_lines(host->operands[i]),
                           view_by_lines(device->operands[i])));
     return GPUBLAS_OK;
@@ -200,6 +203,55 @@ static enum gpublas_status download(struct link *link, const struct problem *hos
                : GPUBLAS_OK;
 }
 
+/* Only as many eigenvalues and vectors as were found. */
+static struct gpublas_view spectral_result(const struct problem *problem, enum operand operand)
+{
+    const struct gpublas_view view = problem_result(problem, operand);
+    if (problem->wanted.places.length == 0 || view_is_empty(&view))
+        return view;
+    return operand == OPERAND_VALUES ? rows_of(view, span_of(*problem->count))
+           : operand == OPERAND_Z    ? columns_of(view, span_of(*problem->count))
+                                     : view;
+}
+
+/* Into a dense copy, which the caller frees. */
+static enum gpublas_status download_aside(struct link *link, struct gpublas_view host,
+                                          struct gpublas_view device, struct line_copy *commit)
+{
+    const bool is_by_rows = !view_is_column_major(&host);
+    struct gpublas_view copy = view_by_lines(host);
+    *commit = (struct line_copy){.host = copy, .members = 1, .direction = GPUBLAS_DOWNLOAD};
+    copy.buffer = commit->slot = malloc(copy.rows * copy.columns * gpublas_type_bytes(copy.type));
+    copy.offset = 0;
+    copy.column_stride = copy.rows;
+    return copy.buffer
+               ? download_unordered(link, copy, is_by_rows ? view_transposed(device) : device)
+               : GPUBLAS_OUT_OF_MEMORY;
+}
+
+/* No part of such a result can be finished from the rest. So those that replace an input do so
+ * only once all have come down. */
+static enum gpublas_status download_spectral(struct link *link, const struct problem *host,
+                                             const struct problem *device)
+{
+    struct line_copy commits[OPERAND_B + 1] = {0};
+    enum gpublas_status status = GPUBLAS_OK;
+    for (enum operand i = 0; i < OPERAND_COUNT && status == GPUBLAS_OK; i++) {
+        const struct gpublas_view to = spectral_result(host, i), from = spectral_result(device, i);
+        if (!view_is_empty(&to))
+            status = i <= OPERAND_B ? download_aside(link, to, from, &commits[i])
+                                    : download_unordered(link, to, from);
+    }
+    for (struct line_copy *commit = commits; commit < commits + COUNT_OF(commits); commit++) {
+        if (commit->slot && status == GPUBLAS_OK) {
+            line_copy_post(commit);
+            pool_finish(&commit->job, POOL_COPYING);
+        }
+        free(commit->slot);
+    }
+    return status;
+}
+
 /* ---- The whole run */
 
 static enum gpublas_status run_in(const struct workspace *workspace, const struct problem *host,
@@ -223,7 +275,8 @@ static enum gpublas_status run_in(const struct workspace *workspace, const struc
     else if (stream_finish(stream) != GPUBLAS_OK)
         return GPUBLAS_DEVICE_FAULT;
     stream_take_verdicts(stream, &plan->dry_run);
-    return download(workspace->link, host, &device, committed);
+    return is_spectral(host->driver->family) ? download_spectral(workspace->link, host, &device)
+                                             : download(workspace->link, host, &device, committed);
 }
 
 /* The dry run comes between the two allocations. With a buffer to show, it finds any kernel that

@@ -1,6 +1,8 @@
 /* Runs a native call through the host BLAS or LAPACK. */
+#include "cpu/elements.h"
 #include "cpu/on_host.h"
 #include "dispatch/hosts.h"
+#include "lapack/adapt.h"
 #include "lapack/calls.h"
 #include "native/request.h"
 
@@ -121,6 +123,16 @@ enum gpublas_status result_deliver(struct gpublas_queue *queue, const struct gpu
     return GPUBLAS_OK;
 }
 
+enum gpublas_status count_deliver(struct gpublas_queue *queue, const struct request *request,
+                                  int64_t count)
+{
+    if (!request->call.count)
+        return GPUBLAS_OK;
+    union result value = {.as_INDEX = count};
+    const enum gpublas_status status = result_deliver(queue, request->call.count, 0, &value);
+    return first_failure(status, gpublas_queue_finish(queue));
+}
+
 /* ---- Calls */
 
 /* Some hosts read the inputs of such a call all the same, and these have not been fetched. */
@@ -158,8 +170,34 @@ static void call_blas(const struct request *request, struct call call)
     }
 }
 
+/* Given NaN or Inf, a LAPACK may report a bad argument, or never return. */
+static enum gpublas_status call_spectral(struct call call)
+{
+    const struct problem problem = problem_of(&call);
+    const struct gpublas_view b =
+        call.m < call.n && call.k ? rows_of(problem.b, span_of(call.m)) : problem.b;
+    if (isfinite(elements_size(problem.a)) && isfinite(elements_size(b))) {
+        /* gelsd needs a right-hand side. */
+        void *zeros = NULL;
+        if (call.routine.family == FAMILY_GELSD && call.k == 0) {
+            if (!(call.b = zeros = calloc(2 * call.ldb + 1, gpublas_type_bytes(call.routine.type))))
+                return OUT_OF_HOST_MEMORY();
+            call.k = 1;
+        }
+        hosts_run(NULL, &call);
+        free(zeros);
+    } else {
+        call.result->as_INDEX = 1;
+    }
+    for (int64_t i = 0; call.result->as_INDEX > 0 && i < problem.values.rows; i++)
+        element_write(problem.values.type, call.w, i, NAN);
+    return call.result->as_INDEX == NO_MEMORY_FOR_WORK ? OUT_OF_HOST_MEMORY() : GPUBLAS_OK;
+}
+
 static enum gpublas_status call_lapack(const struct request *request, struct call call)
 {
+    if (is_spectral(call.routine.family) && request->result)
+        return call_spectral(call);
     /* LAPACK would follow a bad pivot out of the matrix. */
     for (int64_t i = 0; driver_reads(request->problem.driver, OPERAND_PIVOTS) && i < call.n; i++)
         if (pivot_at(&call, i) < 1 || pivot_at(&call, i) > call.n)
@@ -197,7 +235,9 @@ static enum gpublas_status run_on(struct gpublas_queue *queue, const struct requ
 {
     union result value = {.as_COMPLEX_DOUBLE = 0};
     struct call call = request->call;
+    int64_t count = 0;
     call.result = &value;
+    call.count = call.count ? &count : NULL;
     if (is_driver_batch(call.routine.family))
         call = call_of_member(&call, 0);
     if (members.length < call.batch) {
@@ -214,6 +254,9 @@ static enum gpublas_status run_on(struct gpublas_queue *queue, const struct requ
         TRY(call_lapack(request, call));
     else
         call_blas(request, call);
+    TRY(count_deliver(queue, request, count));
+    if (is_of_driver(request) && request->problem.result_in_a == A_GETS_Z)
+        operands[OPERAND_A].view = plain(operands[OPERAND_A].view);
     enum gpublas_status status = request->result
                                      ? result_deliver(queue, request->result, members.start, &value)
                                      : GPUBLAS_OK;

@@ -16,12 +16,19 @@ void **array_field(struct call *call, int index)
     return fields[index];
 }
 
+enum gpublas_type type_of_field(const struct call *call, void *const *field, enum gpublas_type type)
+{
+    return field == &call->pivots                                   ? GPUBLAS_I64
+           : field == &call->w && is_spectral(call->routine.family) ? real_type_of(type)
+                                                                    : type;
+}
+
 static const char *name_of(struct request *request, const void *array)
 {
-    static const char *const names[ARRAY_FIELDS] = {"a", "b", "c", "x", "y", "pivots", "tau", "t"};
-    for (int i = 0; i < ARRAY_FIELDS; i++)
-        if (*array_field(&request->call, i) == array)
-            return names[i];
+    for (const struct parameter *each = parameters_of(request->call.routine.family); each->name;
+         each++)
+        if (each->kind >= PARAMETER_ARRAY && PARAMETER_FIELD(void *, &request->call, each) == array)
+            return each->name;
     return yields_rcond(request) ? "rcond" : is_of_driver(request) ? "info" : "the result";
 }
 
@@ -69,10 +76,13 @@ static enum gpublas_status check_types(struct request *request)
     const void *sum = call->routine.family == FAMILY_GEMV ? call->y : call->c;
     for (int i = 0; i < ARRAY_FIELDS; i++) {
         const struct gpublas_array *array = *array_field(call, i);
-        if (array)
-            TRY(check_type(request, array, array == call->pivots ? GPUBLAS_I64 : type,
+        /* A spectral driver's job may leave an array unused. */
+        if (array && (array->buffer || !is_spectral(call->routine.family)))
+            TRY(check_type(request, array, type_of_field(call, array_field(call, i), type),
                            array == sum));
     }
+    if (call->count)
+        TRY(check_type(request, call->count, GPUBLAS_I64, false));
     if (!request->result)
         return GPUBLAS_OK;
     return check_type(request, &request->result->array,
@@ -121,8 +131,9 @@ static enum gpublas_status check_arguments(struct request *request)
     const char *name = first_bad_argument(call).name;
     if (!name)
         return GPUBLAS_OK;
+    name = is_of_driver(request) && call->b && strcmp(name, "k") == 0 ? "nrhs" : name;
     return REFUSE("%s: %s has an illegal value", request->function,
-                  is_of_driver(request) && call->b && strcmp(name, "k") == 0 ? "nrhs" : name);
+                  strcmp(name, "cutoff") == 0 ? "rcond" : name);
 }
 
 /* Narrow types have one arithmetic each. */
@@ -219,5 +230,9 @@ enum gpublas_status request_describe(const struct gpublas_queue *queue, struct r
 {
     request->precision = precision_for(queue, request);
     TRY((is_of_driver(request) ? describe_driver : describe_operation)(queue, request));
+    const struct gpublas_result *count = request->call.count;
+    if (count && !count->host)
+        TRY(array_check(queue->context, request->function, name_of(request, count), &count->array,
+                        1));
     return request->result ? bind_result(queue, request) : GPUBLAS_OK;
 }

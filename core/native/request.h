@@ -15,7 +15,8 @@ struct request {
     enum routine routines[GPUBLAS_C64 + 1]; /* by type */
     bool takes_halves, takes_i8;
     bool has_lists; /* it is a strided batch whose a, b and c are lists of arrays instead */
-    /* Its arrays point to struct gpublas_array, and its scalars to struct gpublas_scalar. */
+    /* Its arrays point to struct gpublas_array, its scalars to struct gpublas_scalar, and
+     * any count to a struct gpublas_result. */
     struct call call;
     const struct gpublas_result *result; /* of a reduction, or a driver's info or rcond */
     const double *rotation;              /* rotm's parameters */
@@ -73,6 +74,10 @@ static inline struct gpublas_view *result_view(struct request *request)
 enum { ARRAY_FIELDS = 8 };
 void **array_field(struct call *call, int index);
 
+/* The type of the array in one of those, where the inputs have `type`. */
+enum gpublas_type type_of_field(const struct call *call, void *const *field,
+                                enum gpublas_type type);
+
 enum gpublas_status request_check(const struct gpublas_queue *queue, struct request *request);
 
 /* The end of that, for a call that is known to be valid and has BLAS's own scalars. */
@@ -87,6 +92,10 @@ enum gpublas_status request_run(struct gpublas_queue *queue, struct request *req
 /* Runs a checked one through the host BLAS or LAPACK: in a context of the host, or for a device
  * that has declined it. Returns when the work is done. */
 enum gpublas_status request_run_by_host(struct gpublas_queue *queue, const struct request *request);
+
+/* Gives the caller a spectral driver's count, if it has one, and waits. */
+enum gpublas_status count_deliver(struct gpublas_queue *queue, const struct request *request,
+                                  int64_t count);
 
 /* Gives the caller an element of a result that has come to be on the host.
  * An upload is only queued. */

@@ -9,9 +9,11 @@
 #include "dispatch/policy.h"
 #include "dispatch/runtime.h"
 #include "host/forward.h"
+#include "lapack/adapt.h"
 #include "lapack/calls.h"
 #include "native/request.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,13 +23,13 @@
 #define EACH_ARRAY(call, parameter)                                                                \
     for (const struct parameter *parameter = parameters_of((call)->routine.family);                \
          parameter->name; parameter++)                                                             \
-        if (parameter->kind >= PARAMETER_ARRAY && parameter->kind <= PARAMETER_WORK)
+        if (parameter->kind >= PARAMETER_ARRAY)
 
 int first_gpu_argument(const struct call *call)
 {
     EACH_ARRAY (call, parameter)
         if (location_of(PARAMETER_FIELD(void *const, call, parameter)).plugin)
-            return (int)(parameter - parameters_of(call->routine.family)) + 1;
+            return parameter_position(&call->routine, parameter);
     return 0;
 }
 
@@ -208,8 +210,7 @@ static enum gpublas_status place_all(const struct gpu *gpu, struct request *requ
 {
     const struct call call = request->call;
     if (is_of_driver(request)) {
-        struct problem given = problem_as_given(&call);
-        given.a = call.uplo ? operand_triangle(&call, given.a, 0) : given.a;
+        const struct problem given = problem_as_touched(&call);
         for (enum operand i = 0; result_count(request) > 0 && i < OPERAND_COUNT; i++)
             TRY(place(gpu, request, given.operands[i], result_count(request), true,
                       driver_writes(given.driver, i)));
@@ -243,7 +244,7 @@ static enum gpublas_status place_and_run(const struct gpu *gpu, struct request *
 
 /* ---- The call */
 
-/* `call` has 64-bit pivots and infos, and any rcond, on the host. With a reason to stay on the
+/* `call` has 64-bit integers, and any rcond, on the host. With a reason to stay on the
  * host, that works on copies of the GPU's arrays. */
 static enum gpublas_status run_request(const struct gpu *gpu, const struct call *call,
                                        const char *stays_on_host, double start)
@@ -258,12 +259,13 @@ static enum gpublas_status run_request(const struct gpu *gpu, const struct call 
     struct request request = {routine_names[routine->id], .call = *call,
                               .result = yield == YIELDS_NOTHING ? NULL : &result,
                               .stays_on_host = stays_on_host, .type = routine->type};
+    struct gpublas_result count = gpublas_to_host(GPUBLAS_I64, call->count);
+    request.call.count = call->count ? &count : NULL;
     struct operand_array operands[OPERAND_COUNT], *end = operands;
     EACH_ARRAY (call, parameter)
         if (parameter->kind < PARAMETER_RESULT) {
             void **field = &PARAMETER_FIELD(void *, &request.call, parameter);
-            const enum gpublas_type type =
-                field == &request.call.pivots ? GPUBLAS_I64 : routine->type;
+            const enum gpublas_type type = type_of_field(&request.call, field, routine->type);
             *end = (struct operand_array){{.type = type}, parameter, .pointer = *field};
             *field = end++;
         }
@@ -280,8 +282,11 @@ static enum gpublas_status run_request(const struct gpu *gpu, const struct call 
     return context_outcome(gpu->context, stream_trim(&gpu->queue->stream, KEPT_SCRATCH_BYTES));
 }
 
+/* A generalized problem has changed its arrays before it can compare abstol with the norm. */
 static const char *reason_to_stay_on_host(const struct call *call)
 {
+    if (call->routine.family == FAMILY_SYGVX && isgreater(call_real(call, call->abstol), 0))
+        return REASON_NEEDS_ACCURACY;
     return runtime_offload(call->routine.id) == OFFLOAD_NEVER ? REASON_NEVER
            : caller_has_directed_rounding()                   ? REASON_DIRECTED_ROUNDING
                                                               : NULL;
@@ -316,6 +321,38 @@ static enum gpublas_status copy_pivots(const struct gpu *gpu, enum gpublas_direc
     return GPUBLAS_OK;
 }
 
+static enum gpublas_status run_anywhere(const struct gpu *gpu, const struct call *call,
+                                        double start)
+{
+    const enum gpublas_status status = run_request(gpu, call, reason_to_stay_on_host(call), start);
+    return status == GPUBLAS_OUT_OF_MEMORY ? run_request(gpu, call, REASON_OUT_OF_MEMORY, start)
+                                           : status;
+}
+
+/* `wide` is zeros, with room for a count and for isuppz, twice. */
+static enum gpublas_status run_spectral(const struct gpu *gpu, const struct call *given,
+                                        int64_t *wide, double start)
+{
+    struct call call = *given;
+    const int64_t order = call.m ? smaller(call.m, call.n) : call.n;
+    int64_t *notes = wide + 1, *room = notes + 2 * order;
+    call.count = given->count ? wide : NULL;
+    call.isuppz = given->isuppz ? notes : NULL;
+    call.wide_pivots = call.lacks_workspace = true;
+    call_write_notes(&call, order);
+    TRY(run_anywhere(gpu, &call, start));
+    if (given->count)
+        TRY(copy_integers(gpu, GPUBLAS_UPLOAD, given, given->count, 0, 1, wide, room));
+    if (call.range)
+        return copy_integers(gpu, GPUBLAS_UPLOAD, given, given->isuppz, 0,
+                             vector_notes_length(given, *wide), notes, room);
+    return copy_small(gpu, GPUBLAS_UPLOAD, notes, given->superb,
+                      given->superb && call.m
+                          ? larger(order - 1, 0) *
+                                gpublas_type_bytes(real_type_of(call.routine.type))
+                          : 0);
+}
+
 /* `wide` is zeros, with room for each member's pivots and info twice. */
 static enum gpublas_status run_with_pivots(const struct gpu *gpu, const struct call *given,
                                            int64_t *wide, int64_t count, double start)
@@ -330,11 +367,7 @@ static enum gpublas_status run_with_pivots(const struct gpu *gpu, const struct c
     call.rcond = &rcond;
     call.wide_pivots = call.lacks_workspace = true;
     TRY(copy_pivots(gpu, GPUBLAS_DOWNLOAD, given, count, wide, room));
-
-    const enum gpublas_status status =
-        run_request(gpu, &call, reason_to_stay_on_host(given), start);
-    TRY(status == GPUBLAS_OUT_OF_MEMORY ? run_request(gpu, &call, REASON_OUT_OF_MEMORY, start)
-                                        : status);
+    TRY(run_anywhere(gpu, &call, start));
     if (count > 0 && driver_writes(driver_of(call.routine.family), OPERAND_PIVOTS))
         TRY(copy_pivots(gpu, GPUBLAS_UPLOAD, given, count, wide, room));
     if (given->infos)
@@ -343,24 +376,40 @@ static enum gpublas_status run_with_pivots(const struct gpu *gpu, const struct c
                       given->rcond ? gpublas_type_bytes(real_type_of(call.routine.type)) : 0);
 }
 
+/* A length in the first element of a workspace, if the call has that. */
+static enum gpublas_status store_length(const struct gpu *gpu, enum gpublas_type type,
+                                        int64_t length, void *workspace)
+{
+    union result value;
+    workspace_length_write(type, length, &value);
+    return copy_small(gpu, GPUBLAS_UPLOAD, &value, workspace,
+                      workspace ? gpublas_type_bytes(type) : 0);
+}
+
 /* The caller's workspace is not used, so any valid size is the best. */
 static enum gpublas_status run_on_gpu(const struct gpu *gpu, const struct call *call, double start)
 {
-    const struct shapes shapes = is_driver(call->routine.family)
-                                     ? driver_of(call->routine.family)->shapes(call)
-                                     : (struct shapes){.pivots = 0};
+    const enum family family = call->routine.family;
+    const enum gpublas_type type = call->routine.type;
+    const struct shapes shapes =
+        is_driver(family) ? driver_of(family)->shapes(call) : (struct shapes){.pivots = 0};
     if (!is_workspace_query(call)) {
-        const int64_t count = call->pivots ? shapes.pivots : 0;
-        int64_t *pivots = calloc(member_count(call) + 1, 2 * (count + 1) * sizeof *pivots);
-        const enum gpublas_status status =
-            pivots ? run_with_pivots(gpu, call, pivots, count, start) : OUT_OF_HOST_MEMORY();
-        free(pivots);
+        const int64_t count = is_spectral(family) ? call->n : call->pivots ? shapes.pivots : 0;
+        int64_t *wide = calloc(member_count(call) + 1, 2 * (count + 1) * sizeof *wide);
+        const enum gpublas_status status = !wide ? OUT_OF_HOST_MEMORY()
+                                           : is_spectral(family)
+                                               ? run_spectral(gpu, call, wide, start)
+                                               : run_with_pivots(gpu, call, wide, count, start);
+        free(wide);
         TRY(status);
     }
-    union result best;
-    element_write(call->routine.type, &best, 0, larger(larger(call->lwork, shapes.least_work), 1));
-    return copy_small(gpu, GPUBLAS_UPLOAD, &best, call->work,
-                      call->lwork ? gpublas_type_bytes(call->routine.type) : 0);
+    if (reports_all_workspaces(family)) {
+        TRY(store_length(gpu, real_type_of(type), shapes.least_rwork, call->rwork));
+        TRY(store_length(gpu, call->wide_pivots ? GPUBLAS_I64 : GPUBLAS_I32, shapes.least_iwork,
+                         call->iwork));
+    }
+    return store_length(gpu, type, larger(call->lwork, shapes.least_work),
+                        call->lwork ? call->work : NULL);
 }
 
 struct resident_call {
@@ -373,6 +422,13 @@ static bool is_device_memory(const void *pointer)
 {
     const struct location location = location_of(pointer);
     return location.plugin && !location.is_managed;
+}
+
+static bool has_workspace_on_device(const struct call *call)
+{
+    return is_device_memory(call->work) ||
+           (reports_all_workspaces(call->routine.family) &&
+            (is_device_memory(call->rwork) || is_device_memory(call->iwork)));
 }
 
 static enum gpublas_status serve(struct resident_call *resident)
@@ -391,7 +447,7 @@ static enum gpublas_status serve(struct resident_call *resident)
     if (!gpu)
         return OUT_OF_HOST_MEMORY();
     const bool may_stay =
-        owner.is_managed || (is_workspace_query(call) && !is_device_memory(call->work));
+        owner.is_managed || (is_workspace_query(call) && !has_workspace_on_device(call));
     enum gpublas_status status = GPUBLAS_OK;
     if (!may_stay || (!resident->suits_host && !reason_to_stay_on_host(call))) {
         pthread_mutex_lock(&gpu->lock);

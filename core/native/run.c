@@ -51,7 +51,12 @@ static enum gpublas_status run_on_device(struct gpublas_queue *queue, struct req
     if (is_of_driver(request)) {
         struct problem problem = request->problem;
         problem.rcond = &rcond;
-        TRY(emitter_run(stream, emit_problem, &problem, &request->dry_run));
+        problem.count = &(int64_t){0};
+        const enum gpublas_status status =
+            emitter_run(stream, emit_problem, &problem, &request->dry_run);
+        const bool info_says_so = result && is_unsolved(status);
+        TRY(info_says_so ? GPUBLAS_OK : status);
+        TRY(count_deliver(queue, request, *problem.count));
     } else {
         TRY(emitter_run(stream, emit_operation, &request->op, &request->dry_run));
     }
@@ -78,7 +83,7 @@ enum gpublas_status request_run_checked(struct gpublas_queue *queue, struct requ
     if (!request->has_work) {
         for (int64_t i = 0; request->result && i < result_count(request); i++)
             TRY(result_deliver(queue, request->result, i, &no_info));
-        return GPUBLAS_OK;
+        return count_deliver(queue, request, 0);
     }
     if (request->stays_on_host) {
         request->reason = request->stays_on_host;
@@ -87,14 +92,14 @@ enum gpublas_status request_run_checked(struct gpublas_queue *queue, struct requ
         caller_state_set_aside(&caller);
         const enum gpublas_status status = run_on_device(queue, request);
         caller_state_restore(&caller);
-        request->on_device = status != GPUBLAS_UNSUPPORTED && status != NEEDS_SCALING;
+        request->on_device = status != GPUBLAS_UNSUPPORTED && !policy_given_up(status);
         /* The core may refuse it before the plugin is asked. */
         if (status == GPUBLAS_OUT_OF_MEMORY)
             return FAIL(status, "%s: out of memory for the workspace of %s",
                         queue->context->device.id, request->function);
         if (request->on_device)
             return context_outcome(queue->context, status);
-        request->reason = status == NEEDS_SCALING ? REASON_NEEDS_SCALING : REASON_DECLINED;
+        request->reason = status == GPUBLAS_UNSUPPORTED ? REASON_DECLINED : policy_given_up(status);
     }
     return request_run_by_host(queue, request);
 }

@@ -107,6 +107,14 @@ static const struct parameter *const lists[] = {BLAS_FAMILIES(BLAS_LIST)
 
 const struct parameter *parameters_of(enum family family) { return lists[family]; }
 
+int parameter_position(const struct routine_traits *routine, const struct parameter *parameter)
+{
+    int position = 1;
+    for (const struct parameter *each = lists[routine->family]; each < parameter; each++)
+        position += parameter_is_passed(each, routine->type);
+    return position;
+}
+
 const struct parameter *parameter_named(enum family family, const char *name)
 {
     const struct parameter *parameter = lists[family];

@@ -23,32 +23,51 @@ enum conjugation {
     CONJUGATE_OUTPUT_Y = 1 << 5,
 };
 
-/* Fields that a routine lacks are zero. Flags are BLAS's capital letters. In one group of a
+/* Fields that a routine lacks are zero, unless they share a place with one that it has: calls lie
+ * on the program's stack, where room is short. Flags are BLAS's capital letters. In one group of a
  * gemm_batch, a, b and c are lists of pointers. A driver has nrhs in k, and its result
  * starts as zero. */
 struct call {
     struct routine_traits routine;
-    char side, uplo, trans_a, trans_b, diag, norm;
+    char side, uplo, trans_a, trans_b, diag, norm, range, jobvt;
     bool row_major; /* as the caller gave it; see to_column_major */
     bool bad_layout;
     bool takes_conjugate_flag; /* validation accepts OpenBLAS's R: conjugate, without transposing */
-    bool wide_pivots;          /* they are 64-bit integers, not 32-bit ones */
+    bool wide_pivots;          /* they and its other integers have 64 bits, not 32 */
     bool lacks_workspace;      /* so lwork means nothing */
     bool refuses_nan;          /* as LAPACKE does */
     uint8_t conjugations;
-    int64_t m, n, k, kl, ku;
-    const void *alpha, *beta;
-    void *a, *b, *c, *x, *y;
-    int64_t lda, ldb, ldc, incx, incy;
-    int64_t batch, stride_a, stride_b, stride_c;
-    union { /* since calls lie on the program's stack, where room is short */
-        int64_t group_count, stride_pivots;
+    union {
+        char jobz, jobu;
     };
-    void *pivots, *tau, *t, *rcond, *work, *extra_work;
+    int64_t m, n, k;
+    void *a, *b;
+    int64_t lda, ldb;
+    int64_t batch, stride_a, stride_b, stride_c;
+    void *pivots, *tau, *rcond, *work;
     void *infos; /* of a batch of drivers, as wide as its pivots */
-    const void *anorm;
-    int64_t nb, ldt, lwork;
+    int64_t lwork;
     union result *result;
+    /* clang-format off */
+    union { int64_t group_count, stride_pivots; };
+    union { int64_t kl, il; };
+    union { int64_t ku, iu; };
+    union { int64_t ldc, ldz, ldu; };
+    union { int64_t ldt, ldvt; };
+    union { int64_t incx, lrwork; };
+    union { int64_t incy, liwork; };
+    union { int64_t nb, itype; };
+    union { const void *alpha, *vl; };
+    union { const void *beta, *vu; };
+    union { const void *anorm, *abstol, *cutoff; }; /* the last is least squares' rcond */
+    union { void *c, *z, *u; };
+    union { void *t, *vt; };
+    union { void *x, *w, *s; };
+    union { void *y, *rwork; };
+    union { void *extra_work, *iwork; };
+    union { void *count, *found, *rank; }; /* one integer; LAPACK's name for `found` is m */
+    union { void *isuppz, *ifail, *superb; };
+    /* clang-format on */
 };
 
 /* In an array of the caller's integers, which have 64 bits or 32. */
@@ -84,8 +103,12 @@ static inline void info_set(const struct call *call, int64_t member, int64_t val
 /* One member of a strided batch, as a call of its own with the same `result`. */
 struct call call_of_member(const struct call *batch, int64_t member);
 
-/* Whether the call only asks for the best lwork, in work[0]. */
-ALWAYS_INLINE bool is_workspace_query(const struct call *call) { return call->lwork == -1; }
+/* Whether the call only asks for the best length of each workspace, in its first element. */
+ALWAYS_INLINE bool is_workspace_query(const struct call *call)
+{
+    return call->lwork == -1 ||
+           (is_spectral(call->routine.family) && (call->lrwork == -1 || call->liwork == -1));
+}
 
 /* LAPACK's 1-norm is also the norm O. */
 ALWAYS_INLINE char flag_of(char letter)
@@ -108,8 +131,8 @@ ALWAYS_INLINE int64_t line_share(int64_t increment)
     return (uint64_t)increment < 8 ? increment : 8;
 }
 
-/* m * n * k of the products that enclose a level-3 call, a bound on a driver's multiply-adds, or
- * the elements that a copy brings into the cache, with 8 to a line. In integers, so
+/* m * n * k of the products that enclose a level-3 call, the order of a driver's multiply-adds,
+ * or the elements that a copy brings into the cache, with 8 to a line. In integers, so
  * that it raises no floating-point flag. */
 ALWAYS_INLINE int64_t call_enclosing_volume(const struct call *call)
 {
@@ -148,9 +171,10 @@ static inline enum gpublas_type real_type_of(enum gpublas_type type)
     return gpublas_type_is_double(type) ? GPUBLAS_F64 : GPUBLAS_F32;
 }
 
-static inline double call_anorm(const struct call *call)
+/* One of a driver's real arguments; 0 if it is NULL. */
+static inline double call_real(const struct call *call, const void *argument)
 {
-    return call->anorm ? scalar_read(real_type_of(call->routine.type), call->anorm).real : 0;
+    return argument ? scalar_read(real_type_of(call->routine.type), argument).real : 0;
 }
 
 /* ---- The argument lists as data, for code that treats all routines alike */
@@ -162,7 +186,11 @@ enum parameter_kind {
     PARAMETER_TRANS,
     PARAMETER_DIAG,
     PARAMETER_NORM,
+    PARAMETER_JOB, /* or a range */
     PARAMETER_INTEGER,
+    PARAMETER_INDEX, /* an integer that is read only if the range is I */
+    PARAMETER_LWORK,
+    PARAMETER_LRWORK,
     PARAMETER_SCALAR,
     PARAMETER_REAL,
     PARAMETER_ARRAY, /* of BLAS */
@@ -170,9 +198,11 @@ enum parameter_kind {
     PARAMETER_INPUT,
     PARAMETER_OUTPUT,
     PARAMETER_UPDATED,
-    PARAMETER_RESULT, /* one real number */
+    PARAMETER_RESULT, /* a small output that is no operand */
+    PARAMETER_COUNT,  /* the same, of one integer */
+    PARAMETER_SUPERB,
     PARAMETER_WORK,
-    PARAMETER_LWORK,
+    PARAMETER_RWORK,
 };
 
 struct parameter {
@@ -182,6 +212,17 @@ struct parameter {
 };
 
 const struct parameter *parameters_of(enum family family);
+
+/* Whether Fortran's routine of this type has it. */
+static inline bool parameter_is_passed(const struct parameter *parameter, enum gpublas_type type)
+{
+    return parameter->kind == PARAMETER_RWORK || parameter->kind == PARAMETER_LRWORK
+               ? gpublas_type_is_complex(type)
+               : parameter->kind != PARAMETER_SUPERB;
+}
+
+/* Its place, from 1, among the arguments of Fortran's routine. */
+int parameter_position(const struct routine_traits *routine, const struct parameter *parameter);
 
 /* NULL if the family has none of that name. */
 const struct parameter *parameter_named(enum family family, const char *name);

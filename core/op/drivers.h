@@ -26,7 +26,7 @@
 #define RCOND_(_)          _(RESULT, rcond) WORK_(_) _(WORK, extra_work)
 #define APPLY_(_)          SIDE_(_) TRANS_(_) M_(_) N_(_) K_(_)
 
-#define DRIVER_TABLE(ROW, X, _) \
+#define FACTOR_TABLE(ROW, X, _) \
     ROW(X, getrf,  getrf,  GETRF,  INFO,    M_(_) N_(_) INOUT_(_, a) PIVOTS_OUT_(_)) \
     ROW(X, getrs,  getrs,  GETRS,  NOTHING, TRANS_(_) N_(_) NRHS_(_) IN_(_, a) PIVOTS_IN_(_) INOUT_(_, b)) \
     ROW(X, gesv,   gesv,   GESV,   INFO,    N_(_) NRHS_(_) INOUT_(_, a) PIVOTS_OUT_(_) INOUT_(_, b)) \
@@ -51,8 +51,44 @@
     ROW(X, pocon,  pocon,  POCON,  RCOND,   UPLO_(_) N_(_) IN_(_, a) ANORM_(_) RCOND_(_)) \
     ROW(X, trcon,  trcon,  TRCON,  RCOND,   NORM_(_) UPLO_(_) _(DIAG, diag) N_(_) IN_(_, a) RCOND_(_))
 
-/* Strided batches of some of those, with MKL's arguments. Their `info` is an array. Each family is
- * its members', with _STRIDED added. */
+/* Only complex types have an RWORK and its LRWORK, and only LAPACKE's high level has a SUPERB. */
+#define JOBZ_(_)           _(JOB, jobz)
+#define ITYPE_(_)          _(INTEGER, itype)
+#define RANGE_(_)          _(JOB, range)
+#define HERMITIAN_(_)      UPLO_(_) N_(_) INOUT_(_, a)
+#define W_(_)              _(OUTPUT, w)
+#define SUBSET_(_)         _(REAL, vl) _(REAL, vu) _(INDEX, il) _(INDEX, iu) _(REAL, abstol) \
+                           _(COUNT, found) W_(_) OUT_(_, z)
+#define GENERAL_(_)        M_(_) N_(_) INOUT_(_, a)
+#define USV_(_)            _(OUTPUT, s) OUT_(_, u) OUT_(_, vt)
+#define LEAST_SQUARES_(_)  M_(_) N_(_) NRHS_(_) INOUT_(_, a) INOUT_(_, b) _(OUTPUT, s) _(REAL, cutoff) _(COUNT, rank)
+#define RWORK_(_)          LWORK_(_) _(RWORK, rwork)
+#define IWORK_(_)          RWORK_(_) _(WORK, iwork)
+#define LIWORK_(_)         RWORK_(_) _(LRWORK, lrwork) _(WORK, iwork) _(LWORK, liwork)
+
+/* The native API has these four. */
+#define SIGNATURE_SYEVD(_) JOBZ_(_) HERMITIAN_(_) W_(_) LIWORK_(_)
+#define SIGNATURE_SYGVD(_) ITYPE_(_) JOBZ_(_) HERMITIAN_(_) INOUT_(_, b) W_(_) LIWORK_(_)
+#define SIGNATURE_GESDD(_) JOBZ_(_) GENERAL_(_) USV_(_) IWORK_(_)
+#define SIGNATURE_GELSD(_) LEAST_SQUARES_(_) IWORK_(_)
+
+/* Eigenvalues and singular values. */
+#define SPECTRAL_TABLE(ROW, X, _) \
+    ROW(X, syev,   heev,   SYEV,   INFO,    JOBZ_(_) HERMITIAN_(_) W_(_) RWORK_(_)) \
+    ROW(X, syevd,  heevd,  SYEVD,  INFO,    SIGNATURE_SYEVD(_)) \
+    ROW(X, syevr,  heevr,  SYEVR,  INFO,    JOBZ_(_) RANGE_(_) HERMITIAN_(_) SUBSET_(_) _(RESULT, isuppz) LIWORK_(_)) \
+    ROW(X, syevx,  heevx,  SYEVX,  INFO,    JOBZ_(_) RANGE_(_) HERMITIAN_(_) SUBSET_(_) IWORK_(_) _(RESULT, ifail)) \
+    ROW(X, sygst,  hegst,  SYGST,  NOTHING, ITYPE_(_) HERMITIAN_(_) IN_(_, b)) \
+    ROW(X, sygv,   hegv,   SYGV,   INFO,    ITYPE_(_) JOBZ_(_) HERMITIAN_(_) INOUT_(_, b) W_(_) RWORK_(_)) \
+    ROW(X, sygvd,  hegvd,  SYGVD,  INFO,    SIGNATURE_SYGVD(_)) \
+    ROW(X, sygvx,  hegvx,  SYGVX,  INFO,    ITYPE_(_) JOBZ_(_) RANGE_(_) HERMITIAN_(_) INOUT_(_, b) SUBSET_(_) IWORK_(_) _(RESULT, ifail)) \
+    ROW(X, gesdd,  gesdd,  GESDD,  INFO,    SIGNATURE_GESDD(_)) \
+    ROW(X, gesvd,  gesvd,  GESVD,  INFO,    _(JOB, jobu) _(JOB, jobvt) GENERAL_(_) USV_(_) RWORK_(_) _(SUPERB, superb)) \
+    ROW(X, gelsd,  gelsd,  GELSD,  INFO,    SIGNATURE_GELSD(_)) \
+    ROW(X, gelss,  gelss,  GELSS,  INFO,    LEAST_SQUARES_(_) RWORK_(_))
+
+/* Strided batches of some of the first table, with MKL's arguments. Their `info` is an array. Each
+ * family is its members', with _STRIDED added. */
 #define STRIDE_(_, array)  _(INTEGER, stride_##array)
 #define INS_(_, matrix)    IN_(_, matrix) STRIDE_(_, matrix)
 #define INOUTS_(_, matrix) INOUT_(_, matrix) STRIDE_(_, matrix)
@@ -71,6 +107,7 @@
     B(ROW, X, _, posv,  POSV,  INFO,    UPLO_(_) N_(_) NRHS_(_) INOUTS_(_, a) INOUTS_(_, b))
 /* clang-format on */
 
+#define DRIVER_TABLE(ROW, X, _) FACTOR_TABLE(ROW, X, _) SPECTRAL_TABLE(ROW, X, _)
 #define BATCH_TABLE(ROW, X, _) BATCH_ROWS_(STRIDED_, ROW, X, _)
 #define DRIVER_AND_BATCH_TABLE(ROW, X, _) DRIVER_TABLE(ROW, X, _) BATCH_TABLE(ROW, X, _)
 

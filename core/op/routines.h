@@ -81,6 +81,11 @@ static inline bool is_driver(enum family family) { return (int)family >= FIRST_D
 
 static inline bool is_driver_batch(enum family family) { return family >= FAMILY_GETRF_STRIDED; }
 
+static inline bool is_spectral(enum family family)
+{
+    return family >= FAMILY_SYEV && !is_driver_batch(family);
+}
+
 static inline bool is_level_3(enum family family)
 {
     return family >= FAMILY_GEMM && !is_driver(family);

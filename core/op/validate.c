@@ -82,9 +82,24 @@ static bool is_leading_dimension(const struct call *call, int64_t given, int64_t
     return given >= least && (given != 0 || (call->row_major && is_driver(call->routine.family)));
 }
 
+static bool is_workspace_length(const struct call *call, const struct parameter *parameter,
+                                const struct rules *rules)
+{
+    const int64_t least = parameter->offset == offsetof(struct call, lwork) ? rules->lwork
+                          : parameter->kind == PARAMETER_LRWORK             ? rules->lrwork
+                                                                            : rules->liwork;
+    return call->lacks_workspace || is_workspace_query(call) ||
+           !parameter_is_passed(parameter, call->routine.type) ||
+           PARAMETER_FIELD(const int64_t, call, parameter) >= larger(least, 1);
+}
+
 static bool obeys(const struct call *call, const struct parameter *parameter,
                   const struct rules *rules)
 {
+    if (rules->bad_size && strcmp(rules->bad_size, parameter->name) == 0)
+        return false;
+    if (parameter->kind == PARAMETER_LWORK || parameter->kind == PARAMETER_LRWORK)
+        return is_workspace_length(call, parameter, rules);
     switch (parameter->offset) {
     case offsetof(struct call, side):
         return is_one_of(call->side, "LR");
@@ -112,14 +127,11 @@ static bool obeys(const struct call *call, const struct parameter *parameter,
         return call->batch <= 1 || call->m == 0 || call->n == 0 ||
                call->stride_c >= capped_product(call->ldc, call->row_major ? call->m : call->n);
     case offsetof(struct call, anorm):
-        return isgreaterequal(call_anorm(call), 0);
-    case offsetof(struct call, lwork):
-        return call->lacks_workspace || is_workspace_query(call) ||
-               call->lwork >= larger(rules->lwork, 1);
+        return isgreaterequal(call_real(call, call->anorm),
+                              is_spectral(call->routine.family) ? -INFINITY : 0);
     default:
         return parameter->kind != PARAMETER_INTEGER ||
-               (PARAMETER_FIELD(const int64_t, call, parameter) >= 0 &&
-                !(rules->bad_size && strcmp(rules->bad_size, parameter->name) == 0));
+               PARAMETER_FIELD(const int64_t, call, parameter) >= 0;
     }
 }
 
@@ -131,7 +143,8 @@ struct bad_argument bad_argument_under(const struct call *call, struct rules rul
     const struct parameter *parameters = parameters_of(call->routine.family);
     for (int i = 0; call->routine.family >= FAMILY_GEMV && parameters[i].name; i++)
         if (!obeys(call, &parameters[i], &rules))
-            return (struct bad_argument){i + 1, parameters[i].name};
+            return (struct bad_argument){parameter_position(&call->routine, &parameters[i]),
+                                         parameters[i].name};
     return (struct bad_argument){0};
 }
 

@@ -11,9 +11,9 @@ struct bad_argument {
 
 /* Those that differ between routines. */
 struct rules {
-    int64_t lda, ldb, ldc, ldt, lwork; /* the least of each */
-    const char *transposes;            /* the letters that it takes */
-    const char *bad_size;              /* one that breaks a rule such as k <= n; else NULL */
+    int64_t lda, ldb, ldc, ldt, lwork, lrwork, liwork; /* the least of each */
+    const char *transposes;                            /* the letters that it takes */
+    const char *bad_size; /* the first to break a rule such as k <= n, or a bad job; else NULL */
 };
 
 /* Whether a batch's matrices, each of so many lines of this length, are less than one apart. */

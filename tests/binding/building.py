@@ -127,9 +127,8 @@ def forwarders(targets):
 
 
 def rest_of_lapack(naming):
-    """What tells a LAPACK from a few bundled solvers. Nothing calls these."""
-    markers = [renamed(naming, replace(PLAIN[0], name=name)) for name in ("dgeev_", "dgesdd_")]
-    return stubs(filter(None, markers))
+    """What tells a LAPACK from a few bundled solvers. Nothing calls it."""
+    return stubs(filter(None, [renamed(naming, replace(PLAIN[0], name="dgeev_"))]))
 
 
 # A library's handlers are left to the OpenBLAS beneath it.

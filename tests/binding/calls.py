@@ -4,10 +4,23 @@ import random
 from dataclasses import dataclass
 from itertools import product
 
-from routines import FLAGS, INCREMENTS, LEADING_DIMENSIONS, MATRICES, SCALARS, SIZES, Symbol
+from routines import (
+    FLAGS,
+    INCREMENTS,
+    JOBS,
+    LEADING_DIMENSIONS,
+    LENGTHS,
+    MATRICES,
+    SCALARS,
+    SIZES,
+    WORKSPACES,
+    Symbol,
+)
 
 # Over 128 cubed multiply-adds even in a Cholesky factorization, so that gpublas considers a device.
 LARGE = 240
+# The same for the reduction of an eigenproblem.
+LARGE_SPECTRAL = 152
 
 CBLAS_FLAGS = {
     "order": {"R": 101, "C": 102},
@@ -19,6 +32,9 @@ CBLAS_FLAGS = {
 CBLAS_FLAGS["transb"] = CBLAS_FLAGS["trans"]
 FACTORS = (-2, -1, 2, 3)
 BATCH = 3
+# The matrices whose diagonals dominate, and their leading dimensions.
+DOMINANT = {"a": "lda", "pd": "ldb"}
+SELECTING = {"I": ("il", "iu"), "V": ("vu",)}
 
 
 def valid_flags(routine, flag):
@@ -31,6 +47,37 @@ def valid_flags(routine, flag):
     if "work" in routine.arguments:
         return "NC" if routine.type in "cz" else "NT"
     return "NT" if routine.name[1:] in ("syrk", "syr2k") else "NTC"
+
+
+def spectral_room(routine, workspace, room):
+    """Elements enough for any job."""
+    if routine.name[1:] == "gelsd":
+        return 20 * room if workspace == "iwork" else room * (room + 160) + 704
+    is_square = workspace != "iwork" and routine.name.endswith("d")
+    return room * (30 + 5 * room * is_square)
+
+
+def spectral_values(routine, n, room, seeded):
+    """The eigenvalues lie around 2 and 4, or around the products or quotients of those."""
+    jobu = seeded.choice("ASON")
+    first = seeded.randint(1, n)
+    return {
+        "jobz": seeded.choice("ASON" if "u" in routine.arguments else "VVN"),
+        "jobu": jobu,
+        "jobvt": seeded.choice("ASN" if jobu == "O" else "ASON"),
+        "range": seeded.choice("AVI"),
+        "itype": seeded.randint(1, 3),
+        "vl": 0.75,
+        "vu": seeded.choice((3, 10)),
+        "il": first,
+        "iu": seeded.randint(first, n),
+        "abstol": seeded.choice((0, -1)),
+        "cutoff": seeded.choice((-1, 0.75)),
+        "found": 99,
+        "rank": 99,
+        **dict.fromkeys(("ldz", "ldu", "ldvt"), room - 1),
+        **{length: spectral_room(routine, length[1:], room) for length in LENGTHS},
+    }
 
 
 @dataclass
@@ -54,6 +101,8 @@ class Call:
 
     def literal(self, name):
         value = self.values[name]
+        if name in JOBS:
+            return [ord(value)]
         if name in FLAGS:
             is_number = self.symbol.enumerates(name)
             return [CBLAS_FLAGS[name].get(value, 99) if is_number else ord(value)]
@@ -69,11 +118,13 @@ class Call:
                 values = values * 2
             return f"{letter}={','.join(map(str, values))}"
         fill = "#" if self.is_exact else "*"
+        if name in WORKSPACES and self.symbol.routine.is_spectral:
+            return f"{letter}{fill}{spectral_room(self.symbol.routine, name, self.room)}"
         if name not in MATRICES:
             count = {"work": 64 * self.room, "result": 1, "rcond": 1}.get(name, 3 * self.room)
             return f"{letter}{fill}{1 if 'inout' in name else count}"
         count = self.room**2 * (BATCH if "stride" in self.symbol.routine.arguments else 1)
-        diagonal = f"/{self.values['lda'] + 1}" if name == "a" else ""
+        diagonal = f"/{self.values[DOMINANT[name]] + 1}" if name in DOMINANT else ""
         return f"{letter}{fill}{count}{diagonal}{f'@{BATCH}' * self.symbol.is_grouped}"
 
     def __str__(self):
@@ -82,6 +133,7 @@ class Call:
 
 def valid_call(symbol, order, largest, seeded):
     routine = symbol.routine
+    largest = min(largest, LARGE_SPECTRAL) if routine.is_spectral else largest
     sizes = [seeded.randint(largest - 3, largest) for _ in "mnk"]
     if {"tau", "t"} & set(routine.arguments):
         sizes.sort(reverse=True)
@@ -117,6 +169,8 @@ def valid_call(symbol, order, largest, seeded):
     }
     if "batch" in routine.arguments:
         values |= {"pivots": values["pivots"] * BATCH, "info": [99] * BATCH}
+    if routine.is_spectral:
+        values |= spectral_values(routine, sizes[1], room, seeded)
     return Call(symbol, values, room)
 
 
@@ -132,7 +186,8 @@ def valid(symbols, each=1, largest=5):
 
 
 def large(symbols):
-    """One call of each symbol that default settings could offload."""
+    """One call of each symbol that default settings could offload; of spectral ones, in f64."""
+    symbols = [s for s in symbols if s.routine.type == "d" or not s.routine.is_spectral]
     calls = valid([s for s in symbols if s.routine.group in ("3", "solvers")], largest=LARGE)
     return [call for call in calls if call.values["order"] == "C"]
 
@@ -166,7 +221,12 @@ def borderline(calls):
     yield from conjugating(calls)
     for call in calls:
         if call.symbol.interface != "cblas" and call.having(FLAGS):
-            yield call.but(**{flag: call.values[flag].lower() for flag in FLAGS - {"order"}})
+            yield call.but(
+                **{
+                    flag: call.values[flag].lower()
+                    for flag in call.having(FLAGS - {"order"} | JOBS)
+                }
+            )
         yield from (call.but(**{size: 1}) for size in call.having({"m", "n", "k"}))
         for name, value in product(call.having(INCREMENTS), (0, -1)):
             yield call.but(**{name: value})
@@ -174,7 +234,7 @@ def borderline(calls):
             yield call.but(**{name: [value, 0]})
         for name, size in product(call.having(LEADING_DIMENSIONS), call.having({"m", "n", "k"})):
             yield call.but(**{name: call.values[size]})
-        for name, value in product(call.having({"lwork"}), (-1, call.values["n"])):
+        for name, value in product(call.having(LENGTHS), (-1, call.values["n"])):
             yield call.but(**{name: value})
 
 
@@ -182,10 +242,11 @@ def invalid(calls):
     """With each argument wrong in turn, and then two at once, of which libraries report either."""
     for call in calls:
         sizes = [call.values[size] for size in call.having({"m", "n", "k"})]
-        wrong = dict.fromkeys(call.having(FLAGS), "X")
+        wrong = dict.fromkeys(call.having(FLAGS | JOBS), "X")
         wrong |= dict.fromkeys(call.having(SIZES | {"batch", "anorm"}), -1)
         wrong |= {name: min(sizes) - 1 for name in call.having(LEADING_DIMENSIONS)}
-        wrong |= dict.fromkeys(call.having(INCREMENTS | {"lwork", "ldt"}), 0)
+        wrong |= dict.fromkeys(call.having(INCREMENTS | LENGTHS | {"ldt", "itype"}), 0)
+        wrong |= dict.fromkeys(call.having(SELECTING.get(call.values.get("range"), ())), 0)
         changes = list(wrong.items())
         yield from (call.but(**{name: value}) for name, value in changes)
         if changes[1:]:

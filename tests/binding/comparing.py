@@ -10,6 +10,7 @@ from building import BLIS, GPUBLAS, OPENBLAS, OPENBLAS_64, OUR_BLAS, REFERENCE, 
 from calls import script
 from harness import COMMAND, LIBRARY, MOCK, Case, preloading
 from routines import WORKSPACES
+from spectral import specified
 
 WITHOUT, RUN, PRELOAD, SONAME, LINK = "without", "run", "preload", "soname", "link"
 UNMODIFIED = (RUN, PRELOAD)
@@ -157,6 +158,7 @@ class Comparison(Case):
         wrong = []
         for call, ours, theirs in zip(calls, got, expected):
             tolerance = 500 * numpy.finfo("f" if call.symbol.routine.type in "sc" else "d").eps
+            ours, theirs = specified(call, ours), specified(call, theirs)
             for name, values in theirs.items():
                 if name not in WORKSPACES and ours[name].tobytes() != values.tobytes():
                     error = abs(ours[name] - values).max() / max(abs(values).max(), 1)

@@ -16,13 +16,14 @@ from ctypes import byref, c_double, c_float, c_int, c_size_t, c_void_p
 import calls
 import numpy as np
 import routines
+from spectral import specified
 
 PLUGIN, LIBRARY, SCENARIO = sys.argv[1:]
 IS_STAND_IN = "STAND_IN_HIDES_MEMORY" in os.environ
 ON_GPU = (PLUGIN, "an array is in the GPU's memory")
 TYPES = {"s": "f4", "d": "f8", "c": "c8", "z": "c16", "i": "i4", "l": "i8", "b": "i1"}
 BY_VALUE = {"s": c_float, "d": c_double, "i": c_int, "l": ctypes.c_int64, "b": ctypes.c_byte}
-ARRAYS = {*routines.MATRICES, *routines.WORKSPACES, "pivots", "tau", "rcond"}
+ARRAYS = {*routines.MATRICES, *routines.INTEGER_ARRAYS, *routines.REAL_ARRAYS, "work", "tau"}
 
 blas = ctypes.CDLL(LIBRARY)
 rng = np.random.default_rng(1)
@@ -106,11 +107,17 @@ def contents(call, parameter):
             values[::2] if name in routines.SCALARS and dtype.kind == "f" else values, dtype
         )
     count = calls.BATCH * call.room**2 if name in routines.MATRICES else 64 * call.room
+    if name in routines.WORKSPACES and call.symbol.routine.is_spectral:
+        count = calls.spectral_room(call.symbol.routine, name, call.room)
     values = rng.uniform(-1, 1, (count, 2)) @ [1, 1j]
     if name in ("a", "lu"):
         values /= call.room
         for member in values.reshape(calls.BATCH, -1):
             member[:: call.values["lda"] + 1] = 2
+    if name in calls.DOMINANT and call.symbol.routine.is_spectral:
+        values /= call.room if name == "pd" else 1
+        diagonal = values[:: call.values[calls.DOMINANT[name]] + 1]
+        diagonal[:] = 2 + (name == "a") * np.arange(len(diagonal)) / 4
     return (values if dtype.kind == "c" else values.real).astype(dtype)
 
 
@@ -135,8 +142,8 @@ def run(call, data, places, gpu):
 
 def compare(call, places, gpu, route):
     data = {p.name: contents(call, p) for p in call.symbol.parameters}
-    expected = run(call, data, {}, gpu)
-    results = run(call, data, places, gpu)
+    expected = specified(call, run(call, data, {}, gpu))
+    results = specified(call, run(call, data, places, gpu))
     assert route is None or last_route() == route, (call.symbol.name, places, last_route())
     tolerance = 1e-4 if call.symbol.routine.type in "sc" else 1e-12
     for name in results.keys() - routines.WORKSPACES:

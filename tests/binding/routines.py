@@ -94,6 +94,28 @@ sdcz | ?potrf_batch_strided           | uplo n a lda stride batch info
 sdcz | ?potrs_batch_strided           | uplo n k a lda stride b ldb stride batch info
 sdcz | ?posv_batch_strided            | uplo n k a lda stride b ldb stride batch info
 """
+# Only complex types have rwork and lrwork. `found` is LAPACK's m, `cutoff` its rcond, and `pd` its
+# positive definite b.
+SUBSET = "vl vu il iu abstol found w z ldz"
+ALL_WORK = "work lwork rwork lrwork iwork liwork"
+FACTORS = "m n a lda s u ldu vt ldvt"
+FITTED = "m n k a lda b ldb s cutoff rank"
+SPECTRAL = f"""
+sdcz | ssyev dsyev cheev zheev        | jobz uplo n a lda w work lwork rwork info
+sdcz | ssyevd dsyevd cheevd zheevd    | jobz uplo n a lda w {ALL_WORK} info
+sdcz | ssyevr dsyevr cheevr zheevr    | jobz range uplo n a lda {SUBSET} isuppz {ALL_WORK} info
+sdcz | ssyevx dsyevx cheevx zheevx    | jobz range uplo n a lda {SUBSET} \
+                                        work lwork rwork iwork ifail info
+sdcz | ssygst dsygst chegst zhegst    | itype uplo n a lda pd ldb info
+sdcz | ssygv dsygv chegv zhegv        | itype jobz uplo n a lda pd ldb w work lwork rwork info
+sdcz | ssygvd dsygvd chegvd zhegvd    | itype jobz uplo n a lda pd ldb w {ALL_WORK} info
+sdcz | ssygvx dsygvx chegvx zhegvx    | itype jobz range uplo n a lda pd ldb {SUBSET} \
+                                        work lwork rwork iwork ifail info
+sdcz | ?gesdd                         | jobz {FACTORS} work lwork rwork iwork info
+sdcz | ?gesvd                         | jobu jobvt {FACTORS} work lwork rwork info
+sdcz | ?gelsd                         | {FITTED} work lwork rwork iwork info
+sdcz | ?gelss                         | {FITTED} work lwork rwork info
+"""
 # These have no work on arrays, and so are never offloaded.
 HELPERS = """
 sdcz | ?rotg                          | inout inout rinout inout
@@ -105,14 +127,19 @@ s    | xerbla_array                   | name position position
 """
 
 FLAGS = {"order", "side", "uplo", "trans", "transb", "diag", "norm"}
+JOBS = {"jobz", "jobu", "jobvt", "range"}
 SIZES = {"m", "n", "k", "kl", "ku", "nb"}
-LEADING_DIMENSIONS = {"lda", "ldb", "ldc", "ldt"}
+LEADING_DIMENSIONS = {"lda", "ldb", "ldc", "ldt", "ldz", "ldu", "ldvt"}
 INCREMENTS = {"incx", "incy"}
-INTEGERS = SIZES | LEADING_DIMENSIONS | INCREMENTS
-INTEGERS |= {"stride", "step", "batch", "groups", "members", "lwork", "info", "position"}
+LENGTHS = {"lwork", "lrwork", "liwork"}
+INTEGERS = SIZES | LEADING_DIMENSIONS | INCREMENTS | LENGTHS | {"itype", "il", "iu"}
+INTEGERS |= {"stride", "step", "batch", "groups", "members", "info", "position"}
 SCALARS = {"alpha", "beta", "ralpha", "rbeta"}
-MATRICES = {"a", "ab", "ap", "lu", "b", "c", "t"}
-WORKSPACES = {"work", "more_work"}
+MATRICES = {"a", "ab", "ap", "lu", "b", "c", "t", "pd", "z", "u", "vt"}
+WORKSPACES = {"work", "more_work", "rwork", "iwork"}
+BOUNDS = {"anorm", "vl", "vu", "abstol", "cutoff"}
+INTEGER_ARRAYS = {"pivots", "found", "rank", "isuppz", "ifail", "iwork"}
+REAL_ARRAYS = {"rcond", "more_work", "w", "s", "rwork", "superb"}
 REAL = dict(zip("sdcz", "sdsd"))
 
 
@@ -125,6 +152,10 @@ class Routine:
     group: str
     row: str
 
+    @property
+    def is_spectral(self):
+        return bool({"itype", "w", "s"} & set(self.arguments))
+
     def in_type(self, letter):
         """The same operation in another type, or itself if there is none."""
         return next((r for r in ROUTINES if (r.row, r.type) == (self.row, letter)), self)
@@ -135,10 +166,17 @@ def read_table(group, table):
         types, names, arguments, result = [cell.strip() for cell in f"{row}|".split("|")[:4]]
         names = [names.replace("?", letter) for letter in types] if "?" in names else names.split()
         for letter, name in zip(types, names):
-            yield Routine(name, letter, tuple(arguments.split()), result, group, row)
+            own = [word for word in arguments.split() if letter in "cz" or "rwork" not in word]
+            yield Routine(name, letter, tuple(own), result, group, row)
 
 
-TABLES = {"1": LEVEL_1, "2": LEVEL_2, "3": LEVEL_3, "solvers": SOLVERS, "helpers": HELPERS}
+TABLES = {
+    "1": LEVEL_1,
+    "2": LEVEL_2,
+    "3": LEVEL_3,
+    "solvers": SOLVERS + SPECTRAL.lstrip(),
+    "helpers": HELPERS,
+}
 ROUTINES = [routine for group, table in TABLES.items() for routine in read_table(group, table)]
 
 
@@ -188,20 +226,21 @@ class Symbol:
         if self.interface == "cblas" and MATRICES & set(names) and "order" not in names:
             names.insert(0, "order")
         if self.is_lapacke:
-            left_out = {"info", "lwork", *WORKSPACES} if self.interface == "lapacke" else {"info"}
+            left_out = {"info", *LENGTHS, *WORKSPACES} if self.interface == "lapacke" else {"info"}
             names = ["order", *(name for name in names if name not in left_out)]
+            names += ["superb"] * (self.interface == "lapacke" and "jobu" in names)
         if self.result and not self.returns:
             names.append("result")
         return [Parameter(name, self.type_of(name), self.is_by_value(name)) for name in names]
 
     def type_of(self, name):
-        if name in FLAGS:
+        if name in FLAGS or name in JOBS:
             return "i" if self.enumerates(name) else "b"
-        if name in INTEGERS or name == "pivots":
+        if name in INTEGERS or name in INTEGER_ARRAYS:
             return self.integer
         if name == "more_work" and self.routine.type in "sd":
             return self.integer
-        if name in ("ralpha", "rbeta", "rinout", "anorm", "rcond", "more_work"):
+        if name in ("ralpha", "rbeta", "rinout", *BOUNDS, *REAL_ARRAYS):
             return REAL[self.routine.type]
         return {"result": self.result, "name": "b", "length": "l"}.get(name, self.routine.type)
 
@@ -212,7 +251,7 @@ class Symbol:
             return name in ("order", "groups")
         if name in SCALARS:
             return self.interface == "mkl" or self.type_of(name) in "sd"
-        return name in FLAGS or name in INTEGERS or name == "anorm"
+        return any(name in names for names in (FLAGS, JOBS, INTEGERS, BOUNDS))
 
 
 def plain_symbols(routine):

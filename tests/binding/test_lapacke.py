@@ -9,7 +9,8 @@ import numpy
 from building import REFERENCE, REFERENCE_LAPACK, driver, program
 from comparing import ANY_NAME, LINK, RUN, WITHOUT, Comparison, search_path
 from harness import MOCK, SYSTEM_LIBDIR, main
-from routines import FLAGS, WORKSPACES, lapacke_symbols
+from routines import FLAGS, LENGTHS, WORKSPACES, lapacke_symbols
+from spectral import specified
 
 LAPACKE = SYSTEM_LIBDIR / "liblapacke.so.3"
 LAPACKE_64 = SYSTEM_LIBDIR / "liblapacke64.so.3"
@@ -40,9 +41,12 @@ def valid(symbols, each=1, largest=5):
 
 
 def invalid(valid_calls):
-    """With one argument wrong. After an error the reference's row-major geqrt fills t with junk."""
+    """With one argument wrong. After an error the reference fills some row-major outputs with junk.
+    It also wants room in a row-major vt that it does not use."""
     for call in valid_calls:
-        if call.values["order"] == "C" or stem_of(call) not in ("geqrt", "gemqrt", "unmlq"):
+        if call.symbol.routine.is_spectral and call.values["order"] == "R":
+            yield from (call.but(**{name: 1}) for name in call.having({"lda", "ldb"}))
+        elif call.values["order"] == "C" or stem_of(call) not in ("geqrt", "gemqrt", "unmlq"):
             for bad in calls.invalid([call]):
                 if sum(bad.values[name] != value for name, value in call.values.items()) == 1:
                     yield bad
@@ -51,7 +55,7 @@ def invalid(valid_calls):
 def with_nan(valid_calls):
     """In the first element of each input in turn, and in a's two neighbours of that too."""
     for call in (call for call in valid_calls if call.symbol.interface == "lapacke"):
-        for name in call.having({"a", "lu", "b", "c", "t", "tau"}):
+        for name in call.having({"a", "lu", "b", "c", "t", "tau", "pd"}):
             if ONLY_OUTPUTS.get(stem_of(call)) != name:
                 numbers = [1] * (call.room**2 * parts_of(call))
                 lda = call.values["lda"] * parts_of(call)
@@ -69,7 +73,7 @@ def with_nan_unread(valid_calls):
             lines = numpy.tril(numpy.full((n, n), 0.125), -1)
             lines[numpy.triu_indices(n)] = math.nan
             if not (call.having({"diag"}) and call.values["diag"] == "U"):
-                numpy.fill_diagonal(lines, 4)
+                numpy.fill_diagonal(lines, 4 + numpy.arange(n))
             is_lower = (call.values["uplo"] == "L") == (call.values["order"] == "R")
             a = numpy.full((n, lda, parts_of(call)), math.nan)
             a[:, :n, 0] = lines if is_lower else lines.T
@@ -90,12 +94,14 @@ def empty(valid_calls):
     """With a size of 0, and no more reflectors than that."""
     for call in valid_calls:
         has_reflectors = call.having({"k"}) and call.having({"tau", "t"})
-        for size in [] if is_miscopied(call) else call.having({"m", "n", "k"}):
+        # The reference's gelsd needs a right-hand side.
+        sizes = call.having({"m", "n"} if stem_of(call) == "gelsd" else {"m", "n", "k"})
+        for size in [] if is_miscopied(call) else sizes:
             yield call.but(**{size: 0}, **({"k": 0} if has_reflectors and size != "k" else {}))
 
 
 def queries(valid_calls):
-    return [call.but(lwork=-1) for call in valid_calls if call.having({"lwork"})]
+    return [call.but(**{name: -1}) for call in valid_calls for name in call.having(LENGTHS)]
 
 
 def infos(values):
@@ -163,7 +169,8 @@ class OverLibrary:
         for way in ANY_NAME:
             with self.subTest(way=way):
                 _, ours = self.results(way, self.command, some_calls)
-                for call, got, expected in zip(some_calls, ours, theirs):
+                for call, *both in zip(some_calls, ours, theirs):
+                    got, expected = (specified(call, values) for values in both)
                     for name in expected.keys() - WORKSPACES:
                         self.assertEqual(got[name].tobytes(), expected[name].tobytes(), str(call))
                 self.assertEqual(self.routes(), ["host"] * len(some_calls))

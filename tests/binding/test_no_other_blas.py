@@ -31,6 +31,7 @@ class BadArguments(Comparison):
 class WorkspaceQueries(Comparison):
     def test_64_bit_names_over_a_32_bit_host_never_ask_for_too_little(self):
         wide = [s for s in symbols("suffixed", "NumPy") if "lwork" in s.routine.arguments]
+        wide = [s for s in wide if not s.routine.is_spectral]
         # Past a float's integers, where a block of columns wraps, and where n itself does.
         orders = [2**24 + 1, 2**25 + 1, 2**26 + 1, 2**31 - 1, 2**31 + 1, 2**32 + 1, 2**40 + 1]
         queries = [

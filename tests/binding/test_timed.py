@@ -40,7 +40,7 @@ class Timed(Comparison):
 
 
 class RealLibraries(Timed):
-    CALLS = (("dgees", 0, 160, 0), ("dsyevr", 0, 80, 0), ("ddot", 0, 1, 0))
+    CALLS = (("dgees", 0, 160, 0), ("dstemr", 0, 80, 0), ("ddot", 0, 1, 0))
 
     def test_a_line_for_each_call_but_a_query_or_one_that_is_abandoned(self):
         command = [program("timed.c", self.need(LAPACKE), *REFERENCE)]
@@ -78,7 +78,7 @@ for name in sys.argv[2:]:
     getattr(lapack, name + "_")(*map(byref, values))
     print(name, [i for i, value in enumerate(values) if c_int(value.value).value == -1], flush=True)
 lapack.ddot_(*[byref(c_long(0))] * 5)"""
-        self.assertLessEqual({"dgeev", "zhegvx", "csysv", "sgbtrf"}, set(ROUTINES))
+        self.assertLessEqual({"dgeev", "dgeevx", "csysv", "sgbtrf"}, set(ROUTINES))
         for host in (OPENBLAS, OPENBLAS_64):
             printed = self.compare(python(script, host, *ROUTINES), [RUN]).stdout
             self.assertEqual(len(re.findall(r"(?m)^\w+ \[\d+\]$", printed)), len(ROUTINES))
@@ -87,42 +87,44 @@ lapack.ddot_(*[byref(c_long(0))] * 5)"""
 
 class Names(Timed):
     def test_every_fortran_spelling_of_the_longest_routine(self):
-        """zhegvx has 24 arguments and three hidden lengths. The 5th is n, and the 20th lwork."""
-        parameters = ", ".join([*(f"int *p{i}" for i in range(24)), "long a, long b, long c"])
-        values = ", ".join(f"*p{i}" for i in range(24))
-        body = f'{{ printf("{"%d " * 24}%ld%ld%ld\\n", {values}, a, b, c); }}'
+        """dgeevx has 23 arguments and four hidden lengths. The 5th is n, and the 21st lwork."""
+        parameters = ", ".join(
+            [*(f"int *p{i}" for i in range(23)), "long a, long b, long c, long d"]
+        )
+        values = ", ".join(f"*p{i}" for i in range(23))
+        body = f'{{ printf("{"%d " * 23}%ld%ld%ld%ld\\n", {values}, a, b, c, d); }}'
         script = """routine = getattr(CDLL(sys.argv[1]), sys.argv[2])
-for lwork in (-1, 19):
-    routine(*(byref(c_long(lwork if i == 19 else i)) for i in range(24)), *[c_long(1)] * 3)"""
-        aliases = [f'void {x}() __attribute__((alias("zhegvx_")));' for x in ("zhegvx", "ZHEGVX")]
+for lwork in (-1, 20):
+    routine(*(byref(c_long(lwork if i == 20 else i)) for i in range(23)), *[c_long(1)] * 4)"""
+        aliases = [f'void {x}() __attribute__((alias("dgeevx_")));' for x in ("dgeevx", "DGEEVX")]
         for pattern in ("{}_", "{}_64_", "scipy_{}_", "scipy_{}_64_"):
-            own, is_plain = pattern.format("zhegvx"), pattern == "{}_"
+            own, is_plain = pattern.format("dgeevx"), pattern == "{}_"
             lapack = lapack_with([f"void {own}({parameters}) {body}", *aliases * is_plain], pattern)
-            for name in (own, *("zhegvx", "ZHEGVX") * is_plain):
+            for name in (own, *("dgeevx", "DGEEVX") * is_plain):
                 printed = self.compare(python(script, lapack, name), [RUN]).stdout
-                self.assertIn(" 18 19 20 21 22 23 111\n", printed)
-                self.assertEqual(self.sizes(), [("zhegvx", 0, 4, 0)])
+                self.assertIn(" 18 19 20 21 22 1111\n", printed)
+                self.assertEqual(self.sizes(), [("dgeevx", 0, 4, 0)])
 
     def test_every_lapacke_spelling(self):
-        """dgelsd's 10th argument is rcond. Its _work form has work, lwork and iwork too."""
+        """dgelsy's 10th argument is rcond. Its _work form has work and lwork too."""
         script = """routine = getattr(CDLL(sys.argv[1]), sys.argv[2])
 for lwork in (-1, 13)[: 1 + ("work" in sys.argv[2])]:
-    print(routine(*range(1, 10), c_double(0.5), 10, 11, lwork, 14))"""
+    print(routine(*range(1, 10), c_double(0.5), 10, 11, lwork))"""
         for pattern, suffix in (("{}_", ""), ("{}_64_", "64_"), ("{}_64_", "_64")):
-            for level, count in (("", 10), ("_work", 13)):
-                name = f"LAPACKE_dgelsd{level}{suffix}"
+            for level, count in (("", 10), ("_work", 12)):
+                name = f"LAPACKE_dgelsy{level}{suffix}"
                 parameters = ", ".join(f"int p{i}" for i in range(count))
                 total = " + ".join(f"{3**i} * p{i}" for i in range(count))
                 line = f"int {name}({parameters}, double x) {{ return {total} + 10 * x; }}"
                 self.compare(python(script, lapack_with([line], pattern), name), [RUN])
-                self.assertEqual(self.sizes(), [("dgelsd", 2, 3, 4)])
+                self.assertEqual(self.sizes(), [("dgelsy", 2, 3, 4)])
 
     def test_a_function_that_only_has_the_name_is_left_alone(self):
         own = "int {}(int x) {{ return x + 1; }}"
         script = "print(getattr(CDLL(sys.argv[1]), sys.argv[2])(41))"
         for name, holder in {
-            "dsyev_": library(written("own.c", [own.format("dsyev_")])),
-            "dsyev": lapack_with([own.format("dsyev"), "void dsyev_(void) {}"]),
+            "dgees_": library(written("own.c", [own.format("dgees_")])),
+            "dgees": lapack_with([own.format("dgees"), "void dgees_(void) {}"]),
         }.items():
             self.assertEqual(self.compare(python(script, holder, name), UNMODIFIED).stdout, "42\n")
             self.assertEqual(self.calls(), [])
@@ -130,7 +132,7 @@ for lwork in (-1, 13)[: 1 + ("work" in sys.argv[2])]:
     def test_gpublas_does_not_seem_to_have_them(self):
         self.assertEqual({f"{name}_" for name in ROUTINES} & set(exports(LIBRARY)), set())
         script = """for library in (None, sys.argv[1]):
-    print(hasattr(CDLL(library), "dsyevd_"))"""
+    print(hasattr(CDLL(library), "dgees_"))"""
         printed = self.compare(python(script, lapack_with([])), UNMODIFIED).stdout
         self.assertEqual(printed, "False\nFalse\n")
 

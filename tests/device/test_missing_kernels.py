@@ -9,10 +9,12 @@ from routines import symbols
 # As gpublas/plugin.h numbers them.
 PRIMITIVES = {"pack": 1, "tri": 2, "mv": 3, "rank": 4, "map": 5, "reduce": 6, "permute": 7}
 PRIMITIVES |= {"panel": 8}
+GENERALIZED = {"sygv", "sygvd", "sygvx", "hegv", "hegvd", "hegvx"}
+STANDARD = {kind + rest for kind in ("sy", "he") for rest in ("ev", "evd", "evr", "evx")}
 PANELS = {
     18: {"getrf", "gesv"},
-    19: {"potrf", "posv"},
-    20: {"geqrf", "gelqf", "geqrt", "gels"},
+    19: {"potrf", "posv"} | GENERALIZED,
+    20: {"geqrf", "gelqf", "geqrt", "gels"} | {"gesdd", "gesvd", "gelsd", "gelss"},
 }
 DECLINED = "the device declined the call"
 
@@ -51,13 +53,16 @@ class Mock(Lacking):
                     settings = MOCK | {"MOCK_UNBUILT": number}
                     declined = self.declined(real_and_complex, settings, largest)
                     if name == "panel":
-                        self.assertEqual(declined, set().union(*PANELS.values()))
+                        # A small matrix is a band already.
+                        banding = STANDARD if largest > 32 else set()
+                        self.assertEqual(declined, banding.union(*PANELS.values()))
 
     def test_a_driver_needs_no_panel_but_its_own(self):
         for variant, needing in PANELS.items():
             with self.subTest(variant):
                 settings = MOCK | {"MOCK_LACKS_VARIANT": variant}
-                self.assertEqual(self.declined(DRIVERS, settings), needing)
+                always = STANDARD | GENERALIZED if variant == 20 else set()
+                self.assertEqual(self.declined(DRIVERS, settings), needing | always)
 
     def test_the_time_to_build_is_not_learned_as_a_drivers_speed(self):
         # The host would take 8 or 16 s. The mock claims a 20th of that, which makes a long call,

@@ -23,12 +23,15 @@ EXTENSIONS |= {f"MKL_{letter}omatcopy" for letter in "SDCZ"}
 EXTENSIONS |= {f"mkl_{letter}omatcopy_" for letter in "sdcz"}
 DRIVERS = ["getrf", "getrs", "gesv", "getri", "potrf", "potrs", "posv", "potri", "trtrs", "trtri"]
 DRIVERS += ["lauum", "geqrf", "gelqf", "geqrt", "gemqrt", "gels", "gecon", "pocon", "trcon"]
+DRIVERS += ["gesdd", "gesvd", "gelsd", "gelss"]
+EIGENSOLVERS = ["ev", "evd", "evr", "evx", "gst", "gv", "gvd", "gvx"]
 Q_DRIVERS = ["gqr", "mqr", "glq", "mlq"]
 LAPACK = {
     f"{letter}{stem}_"
     for letter, kind in zip("sdcz", ["or", "or", "un", "un"], strict=True)
     for stem in DRIVERS + [kind + rest for rest in Q_DRIVERS]
 }
+LAPACK |= {f"{kind}{rest}_" for kind in ("ssy", "dsy", "che", "zhe") for rest in EIGENSOLVERS}
 LAPACKE = {
     f"LAPACKE_{name[:-1]}{level}{width}"
     for name in LAPACK

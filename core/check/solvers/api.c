@@ -206,7 +206,7 @@ static enum gpublas_status enter_native(struct gpublas_queue *queue, const struc
     enum { ROLE_a = A, ROLE_b = B, ROLE_c = B, ROLE_t = T, ROLE_pivots = PIVOTS, ROLE_tau = TAU };
     const struct argument_values values = values_of(&call->arguments, call->arrays);
     switch (call->arguments.solver) {
-        DRIVERS(NATIVE_CASE, NATIVE)
+        FACTOR_TABLE(DRIVER_ROW, NATIVE_CASE, NATIVE)
     case SOLVER_COUNT:
         break;
     }

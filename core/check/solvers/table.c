@@ -24,7 +24,7 @@
 static const struct {
     const char *real_name, *complex_name, *yields;
     const struct solver_parameter *parameters;
-} rows[] = {DRIVER_TABLE(ROW, , PARAMETER)};
+} rows[] = {FACTOR_TABLE(ROW, , PARAMETER)};
 
 const struct solver_parameter *solver_parameters(enum solver solver)
 {

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 #define SOLVER_ENUMERATOR(family) family,
-enum solver { DRIVER_FAMILIES(SOLVER_ENUMERATOR) SOLVER_COUNT };
+enum solver { FACTOR_TABLE(DRIVER_FAMILY, SOLVER_ENUMERATOR, NO_ARGUMENT) SOLVER_COUNT };
 
 #define EACH_SOLVER(solver) for (enum solver solver = 0; solver < SOLVER_COUNT; solver++)
 

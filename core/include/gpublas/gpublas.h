@@ -284,6 +284,19 @@ GPUBLAS_ROUTINE(gpublas_gecon, char norm, int64_t n, GPUBLAS_A, double anorm, st
 GPUBLAS_ROUTINE(gpublas_pocon, char uplo, int64_t n, GPUBLAS_A, double anorm, struct gpublas_result rcond);
 GPUBLAS_ROUTINE(gpublas_trcon, char norm, char uplo, char diag, int64_t n, GPUBLAS_A, struct gpublas_result rcond);
 
+/* ---- Eigenvalues and singular values
+ *
+ * These wait for the queue. For complex types syevd is heevd, and sygvd is hegvd. w and s have a's
+ * real type, and `rank` is an i64 result. An array that the job leaves unused may be all zeros.
+ * `info` is positive, and the values are NaN, if an input is not finite or the result fails its
+ * check. For sygvd it is n + i if B's leading minor of order i is not positive. */
+GPUBLAS_ROUTINE(gpublas_syevd, char jobz, char uplo, int64_t n, GPUBLAS_A, struct gpublas_array w, GPUBLAS_INFO);
+GPUBLAS_ROUTINE(gpublas_sygvd, int64_t itype, char jobz, char uplo, int64_t n, GPUBLAS_A, GPUBLAS_B, struct gpublas_array w, GPUBLAS_INFO);
+GPUBLAS_ROUTINE(gpublas_gesdd, char jobz, int64_t m, int64_t n, GPUBLAS_A, struct gpublas_array s,
+                struct gpublas_array u, int64_t ldu, struct gpublas_array vt, int64_t ldvt, GPUBLAS_INFO);
+GPUBLAS_ROUTINE(gpublas_gelsd, int64_t m, int64_t n, int64_t nrhs, GPUBLAS_A, GPUBLAS_B, struct gpublas_array s,
+                double rcond, struct gpublas_result rank, GPUBLAS_INFO);
+
 /* ---- Batches of solvers
  *
  * Each solves `batch` problems whose arrays lie a stride apart. An input's stride may be 0. An

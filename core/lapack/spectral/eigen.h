@@ -4,12 +4,6 @@
 
 #include "lapack/spectral/outcome.h"
 
-/* The eigenvalues that have these places in ascending order, and lie in (above, up_to]. */
-struct selection {
-    struct span places;
-    double above, up_to;
-};
-
 struct eigenproblem {
     struct gpublas_view a; /* either triangle of a square that is not empty */
     struct selection wanted;

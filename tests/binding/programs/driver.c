@@ -18,7 +18,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { MOST_ARGUMENTS = 24, MOST_LITERALS = 512, ALIGNMENT = 64, ARENA_BYTES = 64 << 20 };
+enum { MOST_ARGUMENTS = 28, MOST_LITERALS = 512, ALIGNMENT = 64, ARENA_BYTES = 64 << 20 };
 
 /* A complex element counts as two numbers. */
 struct buffer {

@@ -11,9 +11,9 @@ typedef int selector(const double *real, const double *imaginary);
 void dgees_(const char *jobvs, const char *sort, selector *select, const int *n, double *a,
             const int *lda, int *sdim, double *wr, double *wi, double *vs, const int *ldvs,
             double *work, const int *lwork, int *bwork, int *info, size_t, size_t);
-int LAPACKE_dsyevr(int layout, char jobz, char range, char uplo, int n, double *a, int lda,
-                   double vl, double vu, int il, int iu, double abstol, int *m, double *w,
-                   double *z, int ldz, int *isuppz);
+int LAPACKE_dstemr(int layout, char jobz, char range, int n, double *d, double *e, double vl,
+                   double vu, int il, int iu, int *m, double *w, double *z, int ldz, int nzc,
+                   int *isuppz, int *tryrac);
 double ddot_(const int *n, const double *x, const int *incx, const double *y, const int *incy);
 
 static double a[N * N], vectors[N * N], real[N], imaginary[N], space[LWORK];
@@ -54,12 +54,12 @@ int work(void)
     schur(is_stable, N, -1);
     schur(is_stable, N, LWORK);
 
-    /* So coarse a tolerance shows in the answer. */
+    /* The bounds, which go by value, show in the answer. */
     int found;
     fill();
-    const int info = LAPACKE_dsyevr(COLUMN_MAJOR, 'N', 'V', 'L', N / 2, a, N, -2.5, 4, 0, 0, 0.25,
-                                    &found, real, vectors, N, integers);
-    printf("dsyevr: info %d, %d found, from %.4f\n", info, found, real[0]);
+    const int info = LAPACKE_dstemr(COLUMN_MAJOR, 'N', 'V', N / 2, a, a + N, -0.5, 1, 0, 0, &found,
+                                    real, vectors, N, N, integers, &(int){0});
+    printf("dstemr: info %d, %d found, from %.4f\n", info, found, real[0]);
 
     if (!setjmp(escape))
         schur(give_up, 5, LWORK);
