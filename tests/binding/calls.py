@@ -245,6 +245,8 @@ def invalid(calls):
         wrong = dict.fromkeys(call.having(FLAGS | JOBS), "X")
         wrong |= dict.fromkeys(call.having(SIZES | {"batch", "anorm"}), -1)
         wrong |= {name: min(sizes) - 1 for name in call.having(LEADING_DIMENSIONS)}
+        # These may be small if the job does not use them.
+        wrong |= dict.fromkeys(call.having({"ldz", "ldu", "ldvt"}), 0)
         wrong |= dict.fromkeys(call.having(INCREMENTS | LENGTHS | {"ldt", "itype"}), 0)
         wrong |= dict.fromkeys(call.having(SELECTING.get(call.values.get("range"), ())), 0)
         changes = list(wrong.items())
