@@ -163,11 +163,10 @@ static bool may_be_refused(const struct call *call)
     return call->routine.family == FAMILY_OMATCOPY && (call->m == 0 || call->n == 0);
 }
 
-/* A query's answer is a size times a block size, which must fit too. */
 static bool fits_32_bits(const struct call *call)
 {
     return call_is_within(call, INT32_MAX) &&
-           !(is_workspace_query(call) && ample_workspace(call, 1024) > INT32_MAX);
+           (!is_workspace_query(call) || query_fits_32_bits(call));
 }
 
 static bool try_to_run(struct host *host, const struct call *call)

@@ -10,6 +10,9 @@
 /* A host's threads wait for one another's packing, and each wants a block of the output. */
 #define HOST_BLOCK_ELEMENTS (100.0 * 100)
 
+/* A matrix of this size is read about three times as fast as one in memory. */
+#define HOST_CACHE_BYTES 32e6
+
 /* The product of reflectors by themselves has few tiles, so each row takes its turn. */
 #define ROW_SECONDS 30e-9
 
@@ -73,7 +76,8 @@ static struct workload workload_of_spectral(struct workload work, const struct c
     const struct spectral_cost cost = problem->driver->spectral_cost(call);
     work.extra_device_flops =
         cost.device_multiply_adds * (gpublas_type_is_complex(problem->a.type) ? 8 : 2) - work.flops;
-    work.streamed_bytes = element * cost.streamed;
+    const bool is_cached = element * elements_in(&problem->a) < HOST_CACHE_BYTES;
+    work.streamed_bytes = element * cost.streamed / (is_cached ? 3 : 1);
     work.on_host.bytes += element * cost.rotations / 2;
     work.on_device.step_seconds += waits_seconds;
     /* The panels of the QR that comes first. */

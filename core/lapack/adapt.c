@@ -19,12 +19,22 @@ bool reports_all_workspaces(enum family family)
     return family == FAMILY_GELSD || parameter_named(family, "liwork");
 }
 
-double ample_workspace(const struct call *call, int64_t block)
+/* The elements of a workspace that has room for blocks of this width. */
+static double ample_workspace(const struct call *call, int64_t block)
 {
     const double least = (double)larger(shapes_of(call).least_work, 1);
     return is_spectral(call->routine.family)
                ? least + (double)block * ((double)call->m + (double)call->n + (double)call->k)
                : least * (double)block;
+}
+
+/* The SVD may ask for room for copies of its matrix. */
+bool query_fits_32_bits(const struct call *call)
+{
+    const double m = (double)call->m, n = (double)call->n, least = fmin(m, n),
+                 of_copies = is_spectral(call->routine.family) ? m * n + 2 * least * least : 0;
+    return ample_workspace(call, 1024) + of_copies <= INT32_MAX &&
+           shapes_of(call).least_rwork <= INT32_MAX;
 }
 
 void workspace_length_write(enum gpublas_type type, int64_t length, void *to)

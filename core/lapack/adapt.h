@@ -24,8 +24,8 @@ void call_with_other_integers(struct host_runner host, const struct call *call);
 /* Whether a call gives the lengths of rwork and iwork too, in their first elements. */
 bool reports_all_workspaces(enum family family);
 
-/* The elements of a workspace that has room for blocks of this width. */
-double ample_workspace(const struct call *call, int64_t block);
+/* Whether a host with 32-bit integers can count its answer without overflow. */
+bool query_fits_32_bits(const struct call *call);
 
 /* As one element of a workspace. A float does not round it down. */
 void workspace_length_write(enum gpublas_type type, int64_t length, void *to);

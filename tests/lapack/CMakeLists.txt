@@ -44,6 +44,14 @@ gpublas_python_test(lapack.mock test_lapack.py Mock)
 gpublas_python_test(solvers.mock.past_the_limit test_large_solvers.py
                     PastTheLimit Faults Shortage)
 
+# These use the programs of the binding's tests.
+foreach(part IN ITEMS Failures Routes Workspaces Results)
+    string(TOLOWER ${part} name)
+    gpublas_test(spectral_drivers.${name} "${GPUBLAS_TEST_PYTHON}"
+                 "${CMAKE_CURRENT_SOURCE_DIR}/test_spectral_drivers.py" ${part} ENVIRONMENT
+                 "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests:${PROJECT_SOURCE_DIR}/tests/binding")
+endforeach()
+
 if(TARGET opencl_plugin)
     gpublas_test(solvers.opencl.small test_solvers opencl small* sz)
     gpublas_test(solvers.opencl.large test_solvers opencl large* d)

@@ -3,6 +3,7 @@
 #include "check/subject.h"
 #include "support/unit.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -152,6 +153,94 @@ TEST(wild_pivots_reach_nothing)
     assert_holds(tau, 2, numbers + 6);
 }
 
+/* ---- Eigenvalues and singular values. These go where tau would. */
+
+static void assert_values(struct gpublas_array array, double first, double second)
+{
+    double found[2];
+    assert_ok(gpublas_download(subject.queue, 2, array, found));
+    assert_ok(gpublas_queue_finish(subject.queue));
+    assert_true(isnan(first) ? isnan(found[0]) && isnan(found[1])
+                             : hypot(found[0] - first, found[1] - second) < 1e-13);
+}
+
+TEST(spectral_arguments_are_checked)
+{
+    struct gpublas_queue *q = subject.queue;
+    const struct gpublas_result rank = gpublas_to_device(pivots);
+    assert_refused(gpublas_syevd(q, 'A', 'L', 2, a, 2, tau, to_info()), ": jobz has");
+    assert_refused(gpublas_sygvd(q, 4, 'V', 'L', 2, a, 2, a, 2, tau, to_info()), ": itype has");
+    assert_refused(gpublas_gesdd(q, 'S', 2, 2, a, 2, tau, b, 1, b, 2, to_info()), ": ldu has");
+    assert_refused(gpublas_gelsd(q, 2, 2, 1, a, 2, b, 2, tau, NAN, rank, to_info()), ": rcond has");
+    assert_refused(gpublas_syevd(q, 'N', 'L', 2, a, 2, as(GPUBLAS_F32, tau), to_info()),
+                   ": w has the type");
+    assert_refused(gpublas_syevd(q, 'N', 'L', 2, a, 2, gpublas_at(a, 7), to_info()), ": w ");
+    assert_refused(
+        gpublas_gesdd(q, 'S', 2, 2, a, 2, tau, (struct gpublas_array){0}, 2, b, 2, to_info()),
+        ": u ");
+    assert_refused(
+        gpublas_gelsd(q, 2, 2, 1, a, 2, b, 2, tau, -1, gpublas_to_device(tau), to_info()),
+        ": rank has the type");
+    assert_refused(gpublas_gelsd(q, 2, 2, 1, a, 2, b, 2, tau, -1,
+                                 gpublas_to_device(gpublas_at(pivots, 3)), to_info()),
+                   ": rank ");
+}
+
+TEST(eigenvectors_replace_both_triangles)
+{
+    assert_ok(gpublas_syevd(subject.queue, 'V', 'L', 2, a, 2, tau, to_info()));
+    assert_int_equal(info, 0);
+    assert_values(tau, (1 - sqrt(65)) / 2, (1 + sqrt(65)) / 2);
+    double v[4];
+    assert_ok(gpublas_download(subject.queue, 4, a, v));
+    assert_ok(gpublas_queue_finish(subject.queue));
+    assert_true(fabs(v[0] * v[2] + v[1] * v[3]) < 1e-14 && fabs(hypot(v[2], v[3]) - 1) < 1e-14);
+}
+
+TEST(singular_values_need_no_arrays_for_vectors)
+{
+    const struct gpublas_array none = {0};
+    assert_ok(gpublas_gesdd(subject.queue, 'N', 2, 2, a, 2, tau, none, 1, none, 1, to_info()));
+    assert_values(tau, sqrt((21 + sqrt(185)) / 2), sqrt((21 - sqrt(185)) / 2));
+}
+
+TEST(rank_goes_to_its_place_with_or_without_a_system)
+{
+    for (int64_t nrhs = 0; nrhs < 2; nrhs++) {
+        assert_ok(gpublas_upload(subject.queue, 8, numbers, a));
+        assert_ok(gpublas_gelsd(subject.queue, 2, 2, nrhs, a, 2, b, 2, tau, nrhs ? -1 : 0.9,
+                                gpublas_to_device(gpublas_at(pivots, nrhs)), to_info()));
+    }
+    assert_values(b, 2, 3);
+    assert_ok(gpublas_gelsd(subject.queue, 0, 2, 1, a, 1, b, 2, tau, -1,
+                            gpublas_to_device(gpublas_at(pivots, 2)), to_info()));
+    assert_holds(pivots, 3, (int64_t[]){1, 2, 0});
+}
+
+TEST(input_that_is_not_finite_gives_no_finite_values)
+{
+    static const double bad[] = {NAN, INFINITY};
+    const struct gpublas_array none = {0};
+    struct gpublas_queue *q = subject.queue;
+    for (int i = 0; i < 6; i++) {
+        assert_ok(gpublas_upload(q, 8, numbers, a));
+        assert_ok(gpublas_upload(q, 1, &bad[i % 2], i < 4 ? a : b));
+        assert_ok(i < 2   ? gpublas_syevd(q, 'V', 'U', 2, a, 2, tau, to_info())
+                  : i < 4 ? gpublas_gesdd(q, 'N', 2, 2, a, 2, tau, none, 1, none, 1, to_info())
+                          : gpublas_gelsd(q, 2, 2, 1, a, 2, b, 2, tau, -1,
+                                          gpublas_to_device(pivots), to_info()));
+        assert_int_equal(info, 1);
+        assert_values(tau, NAN, NAN);
+    }
+}
+
+/* B is a's first element, which is 0. */
+TEST(info_says_where_b_is_not_definite)
+{
+    assert_ok(gpublas_sygvd(subject.queue, 1, 'V', 'L', 1, b, 1, a, 1, tau, to_info()));
+    assert_int_equal(info, 2);
+}
+
 #define ON_ARRAYS(test) cmocka_unit_test_setup_teardown(test, upload, release)
 
 int main(int argc, char **argv)
@@ -167,6 +256,12 @@ int main(int argc, char **argv)
         ON_ARRAYS(rcond_goes_to_its_place_in_a_buffer),
         ON_ARRAYS(real_reflectors_take_the_complex_flag),
         ON_ARRAYS(wild_pivots_reach_nothing),
+        ON_ARRAYS(spectral_arguments_are_checked),
+        ON_ARRAYS(eigenvectors_replace_both_triangles),
+        ON_ARRAYS(singular_values_need_no_arrays_for_vectors),
+        ON_ARRAYS(rank_goes_to_its_place_with_or_without_a_system),
+        ON_ARRAYS(input_that_is_not_finite_gives_no_finite_values),
+        ON_ARRAYS(info_says_where_b_is_not_definite),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) == 0 && subject_close() ? EXIT_SUCCESS
                                                                              : EXIT_FAILURE;
