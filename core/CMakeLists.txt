@@ -64,7 +64,7 @@ set_source_files_properties(binding/thunks.S PROPERTIES
 set_source_files_properties(abi/screen.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-stack-protector")
 
 add_library(gpublas SHARED
-    binding/binding.c binding/gate.S binding/late.c
+    binding/attach.c binding/binding.c binding/forwarder.c binding/gate.S binding/late.c
     binding/load_hook.c binding/rebind.c binding/resolve.c
     binding/thunks.S
     abi/auxiliary.c abi/entry.c abi/first_call.c
@@ -114,8 +114,11 @@ set_target_properties(preload PROPERTIES OUTPUT_NAME gpublas-preload)
 set_target_properties(exit_hook PROPERTIES OUTPUT_NAME gpublas-exit)
 set_target_properties(preload exit_hook PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/gpublas/preload")
+add_dependencies(gpublas preload)
 add_dependencies(command preload exit_hook)
-install(TARGETS preload exit_hook LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/gpublas/preload"
+install(TARGETS preload LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/gpublas/preload"
+        COMPONENT library)
+install(TARGETS exit_hook LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/gpublas/preload"
         COMPONENT command)
 
 add_subdirectory(check)

@@ -26,6 +26,8 @@ struct conventions conventions_of_callers(const struct binding *binding)
 int64_t unrouted_volume(const struct routine_traits *routine)
 {
     const enum offload offload = runtime_offload(routine->id);
+    if (is_detached)
+        return INT64_MAX;
     if (offload == OFFLOAD_ALWAYS ||
         on_host_is_chained(routine->family, runtime_precision(routine->id)))
         return 0;
@@ -237,6 +239,17 @@ static bool take_members(const struct groups *groups, bool runs)
     return false;
 }
 
+static void run_groups_on_host(const struct groups *groups)
+{
+    for (int64_t group = 0, first = 0; group < groups->model.group_count; group++) {
+        struct call call = read_group(groups, group, first);
+        if (call.row_major)
+            to_column_major(&call);
+        dispatch_to_host(&call, groups->binding->host);
+        first += call.batch;
+    }
+}
+
 /* If any group is bad, we run none. Out of line, to keep its calls off the stack of all others. */
 __attribute__((noinline)) static function *enter_groups(const struct binding *binding,
                                                         struct reader *reader)
@@ -268,6 +281,10 @@ __attribute__((noinline)) static function *enter_groups(const struct binding *bi
     }
     if (target && is_unseen)
         return target;
+    if (is_detached) {
+        run_groups_on_host(&groups);
+        return NULL;
+    }
     struct frame original = {0};
     copy_as_read(reader, &original);
     dispatch_groups(read_group, &groups, count,

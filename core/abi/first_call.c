@@ -45,12 +45,24 @@ static struct host *host_for(const struct binding *binding)
     return conventions.wide_integers || conventions.is_nonstandard ? binding->library : named;
 }
 
-static void settle(void *context)
+/* The function that the reference would have reached, whatever host.blas says. */
+static function *displaced_function(struct binding *binding, struct frame *frame)
 {
-    struct binding *binding = context;
+    (void)frame;
+    return binding->library->entries[binding->symbol.spelling][binding->symbol.routine];
+}
+
+static void settle_as_detached(struct binding *binding)
+{
+    binding->handler = displaced_function;
+    binding->direct = displaced_function(binding, NULL);
+}
+
+static void settle_with_host(struct binding *binding)
+{
     /* This reads the settings, which start the observer. */
     const int64_t unrouted = unrouted_volume(&routine_table[binding->symbol.routine]);
-    const int64_t small_volume = observer_is_active() ? 0 : unrouted;
+    const int64_t small_volume = observer_is_active() && !is_detached ? 0 : unrouted;
     struct host *host = host_for(binding);
     hosts_announce(host, binding->symbol.routine);
     binding->host = host;
@@ -74,13 +86,29 @@ static void settle(void *context)
         binding_end_shortcuts(binding);
 }
 
+static void settle(void *context)
+{
+    struct binding *binding = context;
+    unsigned count;
+    do {
+        count = unsettle_count;
+        binding_end_shortcuts(binding);
+        if (is_detached && binding->library)
+            settle_as_detached(binding);
+        else
+            settle_with_host(binding);
+    } while (count != unsettle_count);
+}
+
 function *binding_settle_and_call(struct binding *binding, struct frame *frame)
 {
     /* This may be a probe's inner call, which must not cause another probe. */
     if (binding->target && forward_nesting() == NESTING_IN_BLAS)
         return binding->target;
-    stack_aside(settle, binding);
-    binding_handler *handler = binding->handler;
+    binding_handler *handler;
+    do
+        stack_aside(settle, binding);
+    while (!(handler = binding->handler));
     function *direct = binding->direct;
     return direct ? direct : handler(binding, frame);
 }

@@ -58,8 +58,20 @@ static void end(void *context)
     observer_record(&timing->record);
 }
 
+/* Has the gate pass on the binding's calls, unless `count` is an outdated unsettle_count. */
+static function *stop_timing(struct binding *binding, unsigned count)
+{
+    binding->direct = binding->target;
+    if (count != unsettle_count)
+        binding->direct = NULL;
+    return binding->target;
+}
+
 function *binding_time(struct binding *binding, struct frame *frame)
 {
+    const unsigned unsettled = unsettle_count;
+    if (is_detached)
+        return stop_timing(binding, unsettled);
     forward_note_call(frame);
     struct timing timing = {.record =
                                 observer_on_host(binding->timed.routine->name, REASON_ONLY_TIMED)};
@@ -68,10 +80,8 @@ function *binding_time(struct binding *binding, struct frame *frame)
     if (count < 0 || forward_nesting() != NESTING_NONE)
         return binding->target;
     stack_aside(begin, &timing);
-    if (!observer_is_active()) {
-        binding->direct = binding->target;
-        return binding->target;
-    }
+    if (!observer_is_active())
+        return stop_timing(binding, unsettled);
 
     frame->result = forward_long(binding->target, copy, frame->reals);
     const bool is_fortran = spelling_table[binding->timed.spelling].interface == INTERFACE_FORTRAN;

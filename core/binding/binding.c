@@ -33,8 +33,31 @@ void bindings_note_library(const char *name)
     if (!pointers_note_library(name))
         return;
     for (struct binding *binding = bindings; binding < bindings_end; binding++)
-        if (binding->handler && symbol_index(binding->symbol) < SYMBOL_COUNT)
+        if (binding->handler && symbol_index(binding->symbol) < SYMBOL_COUNT &&
+            !(is_detached && binding->library))
             binding_end_shortcuts(binding);
+}
+
+atomic_bool is_detached;
+atomic_uint unsettle_count;
+
+/* A first call writes the handler before the shortcuts, so it cannot lose those alone. */
+static void unsettle(struct objects *objects, void *unused)
+{
+    (void)objects, (void)unused;
+    for (struct binding *binding = bindings; binding < bindings_end; binding++) {
+        if (!binding->handler && !binding->direct && !binding->length_form)
+            continue;
+        binding_end_shortcuts(binding);
+        if (symbol_index(binding->symbol) < SYMBOL_COUNT)
+            binding->handler = NULL;
+    }
+}
+
+void bindings_unsettle(void)
+{
+    unsettle_count++;
+    objects_visit(unsettle, NULL);
 }
 
 /* A thread that arrives through a rewritten slot takes no lock. It reads `target` first, so that

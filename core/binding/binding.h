@@ -75,6 +75,14 @@ int binding_index_of(const void *thunk);
 void binding_end_shortcuts(struct binding *binding);
 void bindings_note_library(const char *name);
 
+/* From gpublas_detach until gpublas_attach, bindings route nothing. */
+extern atomic_bool is_detached;
+
+/* Has each binding's next call settle it again. Call it after changing what a first call reads. A
+ * first call that finds the count changed meanwhile must do its work again. */
+void bindings_unsettle(void);
+extern atomic_uint unsettle_count;
+
 /* The rest are for use in a visit to the objects. Those that make a binding return NULL if the
  * table is full. */
 

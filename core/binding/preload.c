@@ -1,5 +1,6 @@
 /* What gpublas run preloads. It opens libgpublas.so.1 out of everyone's sight, so that the loader
- * binds each reference exactly as it would have, and passes on the calls of the load hook. */
+ * binds each reference exactly as it would have, and passes on the calls of the load hook.
+ * gpublas_attach opens it for that hook too. */
 #include "binding/load_hook.h"
 
 #include <dlfcn.h>

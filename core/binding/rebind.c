@@ -2,6 +2,7 @@
 
 #include "base/exit.h"
 #include "binding/binding.h"
+#include "binding/forwarder.h"
 #include "binding/late.h"
 #include "device/pointers.h"
 #include "loader/scope.h"
@@ -47,7 +48,7 @@ static bool looks_for_own_parts(const struct object *caller)
 /* Where the program opened gpublas itself, only the objects that came with it find our names. */
 static bool is_watched(struct objects *objects, struct object *object)
 {
-    return is_watching ||
+    return is_watching || is_attached ||
            scope_depends_on(objects, scope_root(objects, object), resolve_start(objects));
 }
 
@@ -233,11 +234,28 @@ void rebind_new_objects(void)
         objects_lock_and_visit(rebind_from, NULL);
 }
 
-void gpublas_private_attach(void)
+static void attach_to_all(struct objects *objects, void *is_done)
 {
     is_attached = true;
+    expected_order = ORDER_UNKNOWN;
+    rebind_from(objects, &(bool){true});
+    EACH_OBJECT (objects, object)
+        if (is_forwarder(object))
+            forwarder_rebind(objects, object);
+    *(bool *)is_done = true;
+}
+
+bool rebind_all(void)
+{
+    bool is_done = false;
+    objects_lock_and_visit(attach_to_all, &is_done);
+    return is_done;
+}
+
+void rebind_as_preloaded(void)
+{
     is_watching = true;
-    objects_lock_and_visit(rebind_from, &(bool){true});
+    rebind_all();
 }
 
 static void rebind_to_system_blas(struct objects *objects, void *unused)

@@ -98,7 +98,10 @@ static struct object *find_definer(struct objects *objects, const struct use *us
     struct object *local = scope_find_local(objects, use->user, &lookup);
     if (!global || !local)
         return global ? global : local;
-    *is_certain &= use->order != ORDER_UNKNOWN || global == local;
+    /* Behind a gpublas that was opened later comes the local scope, so both orders end there. */
+    const bool is_only_hidden = use->is_attached && global == resolve_start(objects) &&
+                                !scope_is_loaded_with_program(objects, global);
+    *is_certain &= use->order != ORDER_UNKNOWN || global == local || is_only_hidden;
     return use->order == ORDER_LOCAL_FIRST ? local : global;
 }
 

@@ -132,17 +132,27 @@ static bool is_definition(const struct object *object, uint32_t index, const cha
 }
 
 /* A GNU table keeps each bucket's symbols together, and marks the last by its hash's low bit. */
+struct gnu_table {
+    uint32_t bucket_count, first_hashed;
+    const uint32_t *buckets, *hashes;
+};
+
+static struct gnu_table gnu_table_of(const struct object *object)
+{
+    const uint32_t *header = object->gnu_hash, filter_words = header[2];
+    const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(header + 4) + filter_words);
+    return (struct gnu_table){header[0], header[1], buckets, buckets + header[0]};
+}
+
 static uint32_t find_by_gnu_hash(const struct object *object, const char *name, const char *version)
 {
-    const uint32_t *table = object->gnu_hash;
-    const uint32_t bucket_count = table[0], first_hashed = table[1], filter_words = table[2];
-    const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(table + 4) + filter_words);
+    const struct gnu_table table = gnu_table_of(object);
     uint32_t hash = 5381;
     for (const char *letter = name; *letter; letter++)
         hash = hash * 33 + (unsigned char)*letter;
-    for (uint32_t i = bucket_count ? buckets[hash % bucket_count] : STN_UNDEF; i != STN_UNDEF;
-         i++) {
-        const uint32_t its_hash = buckets[bucket_count + i - first_hashed];
+    for (uint32_t i = table.bucket_count ? table.buckets[hash % table.bucket_count] : STN_UNDEF;
+         i != STN_UNDEF; i++) {
+        const uint32_t its_hash = table.hashes[i - table.first_hashed];
         if (its_hash >> 1 == hash >> 1 && is_definition(object, i, name, version))
             return i;
         if (its_hash & 1)
@@ -179,6 +189,19 @@ void *object_symbol(const struct object *object, const char *name, const char *v
     return ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC
                ? ((resolver *)address)(getauxval(AT_HWCAP))
                : address;
+}
+
+uint32_t object_symbol_count(const struct object *object)
+{
+    if (!object->gnu_hash)
+        return object->hash ? object->hash[1] : 0;
+    const struct gnu_table table = gnu_table_of(object);
+    uint32_t last = STN_UNDEF;
+    for (uint32_t i = 0; i < table.bucket_count; i++)
+        last = (uint32_t)larger(last, table.buckets[i]);
+    while (last != STN_UNDEF && !(table.hashes[last - table.first_hashed] & 1))
+        last++;
+    return last + 1;
 }
 
 /* ---- References */

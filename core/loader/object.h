@@ -43,6 +43,9 @@ static inline bool object_defines(const struct object *object, const char *name)
     return object_symbol(object, name, NULL) != NULL;
 }
 
+/* How many entries `symbols` has, up to the last definition. */
+uint32_t object_symbol_count(const struct object *object);
+
 /* A place that the loader fills from a symbol: in the GOT, or in data. */
 struct reference {
     struct object *object;

@@ -12,8 +12,8 @@ endforeach()
 gpublas_python_test(binding.lapacke test_lapacke.py OverOpenblas OverReference OverOpenblas64)
 gpublas_python_test(binding.lapacke.alone test_lapacke.py Alone AloneWithOpenblasSuffix
                     AloneWithReferenceSuffix)
-foreach(script IN ITEMS conjugate_flag constructors footprint forwarders helpers julia modules
-                        names no_other_blas own_routines references timed)
+foreach(script IN ITEMS attach conjugate_flag constructors footprint forwarders helpers julia
+                        modules names no_other_blas own_routines references timed)
     gpublas_python_test(binding.${script} test_${script}.py)
 endforeach()
 foreach(plugin IN ITEMS cuda hip)

@@ -23,6 +23,17 @@ const char *gpublas_version(void);
 /* The cause of this thread's last failure. The string lasts until its next one. */
 const char *gpublas_last_error(void);
 
+/* ---- Routing a running program's calls */
+
+/* Starts routing the BLAS and LAPACK calls of the program's libraries, also of those that it loads
+ * later, as gpublas run does. It may be called again, and while other threads make calls. It needs
+ * no device, and starts none. */
+enum gpublas_status gpublas_attach(void);
+
+/* Stops routing and recording those calls until the next gpublas_attach, however gpublas was
+ * loaded. Calls that are under way finish as they began. The rest of this API is not affected. */
+void gpublas_detach(void);
+
 /* ---- Devices and contexts */
 
 struct gpublas_device {

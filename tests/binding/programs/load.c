@@ -2,7 +2,8 @@
  *
  *   now, lazy, global, deep   opens it in that mode
  *   call                      calls its `work`
- *   close                     closes it */
+ *   close                     closes it
+ *   attach, detach            calls that function of gpublas, which is the module */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
@@ -29,6 +30,11 @@ int main(int count, char **words)
             int (*work)(void) = (int (*)(void))dlsym(*handle, "work");
             if (!work || work() != 0)
                 return 1;
+        } else if (strcmp(step, "attach") == 0) {
+            if (((int (*)(void))dlsym(*handle, "gpublas_attach"))() != 0)
+                puts(((const char *(*)(void))dlsym(*handle, "gpublas_last_error"))());
+        } else if (strcmp(step, "detach") == 0) {
+            ((void (*)(void))dlsym(*handle, "gpublas_detach"))();
         } else if (strcmp(step, "close") == 0 && *handle) {
             dlclose(*handle);
             puts(dlopen(path, RTLD_LAZY | RTLD_NOLOAD) ? "still loaded" : "unloaded");
