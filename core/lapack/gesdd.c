@@ -28,7 +28,7 @@ static struct jobs jobs_of(const struct call *call)
 
 static char long_job(const struct call *call)
 {
-    return call->m >= call->n ? jobs_of(call).u : jobs_of(call).vt;
+    return (char)(call->m >= call->n ? jobs_of(call).u : jobs_of(call).vt);
 }
 
 static bool is_job(char job) { return job && strchr("ASON", job); }

@@ -163,6 +163,8 @@ def each_call(types):
     served = [s for s in symbols if s.routine.group in ("3", "solvers") and s.routine.type in types]
     # OpenBLAS 0.3.26 is no reference for gemmt, row-major or conjugated. gemmtr is the same to us.
     served = [s for s in served if not re.search("gemmt(?!r)", s.name, re.IGNORECASE)]
+    # These take long on a stand-in, so they come in only one of the types.
+    served = [s for s in served if s.routine.type == types[-1] or not s.routine.is_spectral]
     return calls.valid(served, largest=7)
 
 
@@ -190,7 +192,8 @@ def corners():
     for call in each_call("d"):
         changes = [{name: [0, 0]} for name in call.having(routines.SCALARS)]
         changes += [{"lwork": -1}] * len(call.having({"lwork"}))
-        changes += [dict.fromkeys("mnk", 0), dict.fromkeys(["m", "n", "k", "nb", "lda"], 1)]
+        changes += [dict.fromkeys(["m", "n", "k", "iu"], 0) | {"il": 1}]
+        changes += [dict.fromkeys(["m", "n", "k", "nb", "lda", "il", "iu"], 1)]
         changes += [{"batch": 0}, {"batch": 1}] * len(call.having({"batch"}))
         for change in changes:
             changed = call.but(**change, pivots=[1] * 30) if "n" in change else call.but(**change)

@@ -40,7 +40,8 @@ def of_eigenproblem(results):
     if has_range:
         z = results.matrix("z", n, n)
         fix_phases(z[:, : found * has_vectors], w)
-        if given["order"] == "R":  # LAPACKE copies back the rest too, from fresh memory.
+        # LAPACKE copies back the rest too, from fresh memory. LAPACK writes any vector of order 1.
+        if given["order"] == "R" or n == 1:
             z[:, found * has_vectors :] = 0
         results.clear("w", found, n)
         results.clear("isuppz", 0, 2 * n * (has_vectors and found == n))
