@@ -1,6 +1,7 @@
 #include "lapack/staged.h"
 
 #include "base/caller_state.h"
+#include "base/pages.h"
 #include "lapack/overlap.h"
 
 #include <stdlib.h>
@@ -214,6 +215,21 @@ static struct gpublas_view spectral_result(const struct problem *problem, enum o
                                      : view;
 }
 
+/* Into memory that may never have been touched. */
+static enum gpublas_status download_fresh(struct link *link, struct gpublas_view host,
+                                          struct gpublas_view device)
+{
+    const struct gpublas_view lines = view_by_lines(host);
+    const bool is_dense = !lines.structure && lines.column_stride < 2 * lines.rows;
+    const int64_t bytes =
+        is_dense ? (view_extent(&lines, 1) - lines.offset) * (int64_t)gpublas_type_bytes(lines.type)
+                 : 0;
+    struct pages pages = {0};
+    pages_begin(&pages, view_address(&lines), bytes, bytes);
+    pages_finish(&pages);
+    return download_unordered(link, host, device);
+}
+
 /* Into a dense copy, which the caller frees. */
 static enum gpublas_status download_aside(struct link *link, struct gpublas_view host,
                                           struct gpublas_view device, struct line_copy *commit)
@@ -224,9 +240,8 @@ static enum gpublas_status download_aside(struct link *link, struct gpublas_view
     copy.buffer = commit->slot = malloc(copy.rows * copy.columns * gpublas_type_bytes(copy.type));
     copy.offset = 0;
     copy.column_stride = copy.rows;
-    return copy.buffer
-               ? download_unordered(link, copy, is_by_rows ? view_transposed(device) : device)
-               : GPUBLAS_OUT_OF_MEMORY;
+    return copy.buffer ? download_fresh(link, copy, is_by_rows ? view_transposed(device) : device)
+                       : GPUBLAS_OUT_OF_MEMORY;
 }
 
 /* No part of such a result can be finished from the rest. So those that replace an input do so
@@ -240,7 +255,7 @@ static enum gpublas_status download_spectral(struct link *link, const struct pro
         const struct gpublas_view to = spectral_result(host, i), from = spectral_result(device, i);
         if (!view_is_empty(&to))
             status = i <= OPERAND_B ? download_aside(link, to, from, &commits[i])
-                                    : download_unordered(link, to, from);
+                                    : download_fresh(link, to, from);
     }
     for (struct line_copy *commit = commits; commit < commits + COUNT_OF(commits); commit++) {
         if (commit->slot && status == GPUBLAS_OK) {
