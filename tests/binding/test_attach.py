@@ -2,7 +2,7 @@
 
 import shutil
 
-from building import BLIS, GPUBLAS, OPENBLAS, OPENBLAS_64, REFERENCE, module
+from building import BLIS, GPUBLAS, OPENBLAS, OPENBLAS_64, REFERENCE, library, module
 from comparing import (
     PRELOAD,
     PRODUCT_ON_MOCK,
@@ -13,7 +13,7 @@ from comparing import (
     calling,
     loading,
 )
-from harness import LIBRARY, SANITIZER, main
+from harness import LIBRARY, MOCK, PROGRAMS, SANITIZER, main, preloading
 
 OPEN, ATTACH, DETACH = ["now", LIBRARY], ["attach", LIBRARY], ["detach", LIBRARY]
 
@@ -72,6 +72,11 @@ class Attach(Comparison):
         steps = ["global", OPENBLAS, *calling(early, mode="deep"), *OPEN, *ATTACH, "call", early]
         self.check([*steps, *calling(late, mode="deep")], [4, 5])
 
+    def test_a_lazy_reference_in_doubt_is_left_to_the_loader_until_the_next_attach(self):
+        user = product(4, BLIS)
+        steps = ["global", OPENBLAS, "lazy", user, *OPEN, *ATTACH, "call", user]
+        self.check([*steps, *ATTACH, "call", user], [4])
+
     def test_detach_stops_a_gpublas_that_came_with_the_program(self):
         user = product(4, *REFERENCE)
         steps = [*calling(user), *OPEN, *DETACH, "call", user, *ATTACH, "call", user]
@@ -87,6 +92,15 @@ class Attach(Comparison):
         lines = got.stdout.splitlines()
         self.assertEqual(lines, lines[:3] * 3 + ["done"])
         self.assertEqual(self.routes("dgemm") + self.routes("dgesv"), ["mock"] * 4)
+
+    def test_so_do_calls_that_the_host_cannot_take_as_they_come(self):
+        detaching = library("detaching.c", *GPUBLAS)
+        client = [PROGRAMS / "affixed_client_reference"]
+        expected = self.succeed(WITHOUT, client, traced=True, **MOCK)
+        self.assertEqual(set(self.routes("dgemm_batch")), {"mock"})
+        got = self.start(WITHOUT, client, traced=True, **MOCK, **preloading(detaching))
+        self.assert_same(got, expected)
+        self.assertEqual(self.calls(), [])
 
     def test_detach_gives_back_the_library_that_a_named_host_replaced(self):
         user = product(4, *REFERENCE)

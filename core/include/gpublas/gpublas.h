@@ -27,7 +27,7 @@ const char *gpublas_last_error(void);
 
 /* Starts routing the BLAS and LAPACK calls of the program's libraries, also of those that it loads
  * later, as gpublas run does. It may be called again, and while other threads make calls. It needs
- * no device, and starts none. */
+ * no device. */
 enum gpublas_status gpublas_attach(void);
 
 /* Stops routing and recording those calls until the next gpublas_attach, however gpublas was
