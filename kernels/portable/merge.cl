@@ -347,7 +347,7 @@ FUNCTION void run_step(GLOBAL real *a, GLOBAL const real *b, GLOBAL real *c, GLO
         finish(problem, a + member * shape.a.batch_stride, state, shape, place);
 }
 
-KERNEL(BLOCK_THREADS) merge(KERNEL_PARAMETERS)
+KERNEL_AMONG(BLOCK_THREADS, 2) merge(KERNEL_PARAMETERS)
 {
     const int serial = BLOCK_INDEX * BLOCK_THREADS + THREAD_INDEX;
     int step = (int)shape.first_step;
