@@ -48,15 +48,17 @@ class Threads(Case):
         self.assertEqual(set(self.routes()), {"mock"})
 
     def test_shared_between_devices(self):
-        self.call(
-            2,
-            **self.with_copies_of_the_mock("twin"),
-            GPUBLAS_PLUGINS_PRIORITY="mock twin",
-            GPUBLAS_DISPATCH_DEVICES="all",
-            MOCK_FLOPS=1e6,
-            MOCK_BUS_twin=2,
-        )
+        two = self.with_copies_of_the_mock("twin") | {
+            "GPUBLAS_PLUGINS_PRIORITY": "mock twin",
+            "GPUBLAS_DISPATCH_DEVICES": "all",
+            "MOCK_FLOPS": 1e6,
+            "MOCK_BUS_twin": 2,
+        }
+        # Only without solvers is the first product sure to find both devices free.
+        self.call(1, **two, GPUBLAS_DISPATCH_OFFLOAD="never", GPUBLAS_DGEMM_OFFLOAD="always")
         self.assertIn("mock,twin", self.routes())
+        self.trace.unlink()
+        self.call(2, **two)
         self.assertNotIn("host", self.routes())
 
 
