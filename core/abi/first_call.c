@@ -113,11 +113,20 @@ function *binding_settle_and_call(struct binding *binding, struct frame *frame)
     return direct ? direct : handler(binding, frame);
 }
 
+/* Threads may make their first calls together. Only one writes, and the others then read. */
+static void set_once(unsigned *field, unsigned value)
+{
+    if (value != 0)
+        atomic_compare_exchange_strong((atomic_uint *)field, &(unsigned){0}, value);
+}
+
 function *binding_first_call(struct binding *binding, struct frame *frame)
 {
     if (binding >= bindings + SYMBOL_COUNT)
         return binding_settle_and_call(binding, frame);
-    binding->symbol = symbol_at((int)(binding - bindings));
+    const struct symbol symbol = symbol_at((int)(binding - bindings));
+    set_once(&binding->symbol.routine, symbol.routine);
+    set_once(&binding->symbol.spelling, symbol.spelling);
     if (!rebind_is_watching())
         return binding_settle_and_call(binding, frame);
     binding->handler = resolve_missed_call;
