@@ -136,7 +136,8 @@ enum gpublas_status emit_operation(struct emitter *emitter, const void *subject)
             return lower_symm(emitter, op);
         if (op->variant == GPUBLAS_PLUS_MIRROR || (op->c.structure && !is_whole_triangle(op)))
             return lower_parts(emitter, op);
-        return product_lower(emitter, *op);
+        return emitter->sums_in_pieces && is_deep_product(op) ? deep_product_lower(emitter, *op)
+                                                              : product_lower(emitter, *op);
     case GPUBLAS_TRI:
         if (op->a.rows <= GPUBLAS_TRI_ORDER)
             return emit_primitive(emitter, *op);

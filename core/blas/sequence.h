@@ -18,4 +18,9 @@ enum gpublas_status product_lower(struct emitter *emitter, struct gpublas_op gem
 /* Whether every line starts on a 16-byte boundary, which a device's fastest kernels may need. */
 bool has_aligned_lines(const struct gpublas_view *view);
 
+/* ---- In deep_product.c, for an emitter that `sums_in_pieces` */
+
+bool is_deep_product(const struct gpublas_op *gemm);
+enum gpublas_status deep_product_lower(struct emitter *emitter, struct gpublas_op gemm);
+
 #endif

@@ -16,8 +16,9 @@ struct emitter {
     double scratch_used;    /* restoring this gives scratch back */
     double scratch_reached; /* by the primitives since the last fork */
     bool is_aside, has_given_up;
-    bool may_flush;   /* GPUBLAS_FTZ holds for all that an operation is lowered to */
-    void *any_buffer; /* that a dry run has met */
+    bool may_flush;      /* GPUBLAS_FTZ holds for all that an operation is lowered to */
+    bool sums_in_pieces; /* see blas/deep_product.c */
+    void *any_buffer;    /* that a dry run has met */
     enum gpublas_precision precision; /* of a driver's operations */
     int64_t members;                  /* if not 0, each of those is a batch of so many */
     /* Set on host memory, where there is no device or stream, and operations are not lowered. */

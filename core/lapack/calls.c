@@ -125,6 +125,7 @@ struct problem problem_of(const struct call *call)
     struct problem problem = problem_as_given(call);
     problem.transposes = call->trans_a == 'T' || call->trans_a == 'C';
     problem.conjugates = call->trans_a == 'C';
+    problem.reveals_rank = is_spectral(call->routine.family);
     if (problem.driver->describe)
         problem.driver->describe(call, &problem);
     if (problem.batch && (problem.driver->batch_saves_a || problem.driver->batch_saves_b)) {

@@ -150,10 +150,9 @@ enum gpublas_status emit_problem(struct emitter *emitter, const void *problem)
 {
     struct problem placed = *(const struct problem *)problem;
     const struct driver *driver = placed.driver;
-    /* Vectors must come out orthogonal. */
-    emitter->precision = placed.precision == GPUBLAS_TF32 && is_spectral(driver->family)
-                             ? GPUBLAS_IEEE
-                             : placed.precision;
+    emitter->precision =
+        placed.precision == GPUBLAS_TF32 && placed.reveals_rank ? GPUBLAS_IEEE : placed.precision;
+    emitter->sums_in_pieces = placed.reveals_rank;
     /* A driver may begin with work on scratch alone, whose kernels a dry run must build too. */
     emitter->any_buffer = placed.a.buffer;
     if (placed.batch)

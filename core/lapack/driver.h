@@ -77,6 +77,8 @@ struct problem {
     struct overlap *overlap; /* if its operands move while it runs */
 
     /* ---- For spectral drivers */
+    /* Programs hold its values against a few rounding errors. Its parts inherit this. */
+    bool reveals_rank;
     enum result_in_a result_in_a;
     int64_t itype; /* 0 for a standard eigenproblem */
     struct selection wanted;

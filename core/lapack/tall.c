@@ -74,7 +74,6 @@ static struct problem geqrf_of(const struct blocks *blocks, int64_t block)
 {
     const struct span rows = rows_of_block(blocks, block);
     struct problem geqrf = problem_for(&geqrf_driver, blocks->whole);
-    geqrf.precision = geqrf.precision == GPUBLAS_TF32 ? GPUBLAS_IEEE : geqrf.precision;
     geqrf.result_in_a = A_AS_IN_ROW;
     geqrf.a = rows_of(blocks->factors, blocks->keeps_factors ? rows : span_of(rows.length));
     geqrf.a.diagonal = 0;

@@ -39,6 +39,7 @@ static enum gpublas_status decompose(struct emitter *emitter, const void *subjec
 {
     const struct example *example = subject;
     const struct selection all = {span_of(example->a.rows), -INFINITY, INFINITY};
+    emitter->sums_in_pieces = true;
     emitter->any_buffer = example->a.buffer;
     if (example->is_hermitian)
         return hermitian_eigen(emitter,

@@ -4,31 +4,25 @@
 
 enum {
     WIDTH = GPUBLAS_BAND_WIDTH,
-    /* Of each product into which a deep one is cut. */
-    PIECE_DEPTH = 256,
+    /* Of the pending updates. More would make faster products, and larger rounding errors. */
+    MOST_PENDING = 256,
 };
 
 /* The matrix as it now is: a - left * right^H. Updates wait in those two until they are deep enough
- * for a fast product. Below a's rows, all of the tall matrices here have a piece of zeros. */
+ * for a fast product. */
 struct reduction {
     struct gpublas_view a, left, right;
-    int64_t pending;         /* of their columns */
-    struct gpublas_view vt;  /* V * T, of the last panel's I - V * T * V^H */
-    struct gpublas_view one; /* an element */
+    struct gpublas_view vt; /* V * T, of the last panel's I - V * T * V^H */
+    int64_t pending;        /* of left's and right's columns */
 };
 
-static enum gpublas_status begin(struct emitter *emitter, struct gpublas_view a,
-                                 struct reduction *reduction)
+static struct reduction reduction_of(struct emitter *emitter, struct gpublas_view a)
 {
-    const int64_t depth = smaller(DRIVER_BLOCK, 2 * a.columns);
-    const struct gpublas_view tall =
-        scratch_matrix(emitter, a.type, a.rows + PIECE_DEPTH, 2 * depth + WIDTH);
-    *reduction = (struct reduction){a, columns_of(tall, span_of(depth)),
-                                    columns_of(tall, (struct span){depth, depth}),
-                                    .vt = columns_of(tall, (struct span){2 * depth, WIDTH}),
-                                    .one = scratch_matrix(emitter, a.type, 1, 1)};
-    TRY(emit(emitter, filling_with_zeros(rows_of(tall, span_between(a.rows, tall.rows)))));
-    return set_to_one(emitter, reduction->one);
+    struct reduction reduction = {.a = a};
+    reduction.left = scratch_matrix(emitter, a.type, a.rows, smaller(MOST_PENDING, 2 * a.columns));
+    reduction.right = emitter_scratch_like(emitter, &reduction.left);
+    reduction.vt = scratch_matrix(emitter, a.type, a.rows, WIDTH);
+    return reduction;
 }
 
 static void turn_to_adjoint(struct reduction *reduction)
@@ -64,29 +58,12 @@ static enum gpublas_status bring_up_to_date(struct emitter *emitter,
                            adjoint(pending_in(reduction, reduction->right, part.columns)), 1, c));
 }
 
-/* Gives x^H * y in new scratch. So small a product would leave most of a device idle, so it is a
- * batch over pieces of the rows, which is then summed. */
-static enum gpublas_status inner_product(struct emitter *emitter, const struct reduction *reduction,
-                                         struct gpublas_view x, struct gpublas_view y,
-                                         struct gpublas_view *product)
+/* Gives x^H * y in new scratch. */
+static enum gpublas_status inner_product(struct emitter *emitter, struct gpublas_view x,
+                                         struct gpublas_view y, struct gpublas_view *product)
 {
-    const int64_t pieces = divide_up(x.rows, PIECE_DEPTH);
     *product = scratch_matrix(emitter, x.type, x.columns, y.columns);
-    if (pieces == 1)
-        return emit(emitter, product_of(1, adjoint(x), y, 0, *product));
-
-    const struct span piece = span_of(PIECE_DEPTH);
-    struct gpublas_op batch =
-        product_of(1, adjoint(rows_of(x, piece)), rows_of(y, piece), 0,
-                   scratch_batch(emitter, x.type, x.columns, y.columns, pieces));
-    batch.batch = pieces;
-    batch.a.batch_stride = batch.b.batch_stride = PIECE_DEPTH;
-    struct gpublas_view terms = flattened(batch.c);
-    terms.columns = pieces;
-    terms.batch_stride = 0;
-    TRY(emit(emitter, batch));
-    return emit(emitter,
-                product_with_vector(terms, repeated(reduction->one, pieces), flattened(*product)));
+    return emit(emitter, product_of(1, adjoint(x), y, 0, *product));
 }
 
 /* Factors the block's columns from row `top` down, and updates them from its first row. V becomes
@@ -118,7 +95,7 @@ static enum gpublas_status factor_panel(struct emitter *emitter, const struct re
                               vt = rows_of(reduction->vt, rows);
     TRY(emit(emitter, filling(reflectors, v)));
     TRY(emit(emitter, scaling_columns(v, tau, vt)));
-    TRY(inner_product(emitter, reduction, v, vt, &gram));
+    TRY(inner_product(emitter, v, vt, &gram));
     return emit(emitter, solving_from_right(vt, triangle_of(gram, UPPER, GPUBLAS_UNIT_DIAGONAL)));
 }
 
@@ -133,8 +110,7 @@ static enum gpublas_status multiply_by_panel(struct emitter *emitter,
     if (reduction->pending == 0)
         return GPUBLAS_OK;
     struct gpublas_view along;
-    TRY(inner_product(emitter, reduction, pending_in(reduction, reduction->left, part.rows), vt,
-                      &along));
+    TRY(inner_product(emitter, pending_in(reduction, reduction->left, part.rows), vt, &along));
     return emit(emitter,
                 product_of(-1, pending_in(reduction, reduction->right, part.columns), along, 1, y));
 }
@@ -154,7 +130,7 @@ static enum gpublas_status reflect_both_sides(struct emitter *emitter, struct re
                               w = next_in(reduction, reduction->right, rest, 0);
     struct gpublas_view along;
     TRY(multiply_by_panel(emitter, reduction, (struct window){rest, rest}));
-    TRY(inner_product(emitter, reduction, rows_of(reduction->vt, rest), w, &along));
+    TRY(inner_product(emitter, rows_of(reduction->vt, rest), w, &along));
     TRY(emit(emitter, product_of(-0.5, v, along, 1, w)));
     TRY(emit(emitter, copying(w, next_in(reduction, reduction->left, rest, 1))));
     TRY(emit(emitter, copying(v, next_in(reduction, reduction->right, rest, 1))));
@@ -181,8 +157,7 @@ enum gpublas_status reduce_hermitian_to_band(struct emitter *emitter, struct gpu
                                              struct gpublas_view tau)
 {
     const double outside = emitter->scratch_used;
-    struct reduction reduction;
-    TRY(begin(emitter, a, &reduction));
+    struct reduction reduction = reduction_of(emitter, a);
     const double scratch_used = emitter->scratch_used;
     for (struct span block = span_of(WIDTH); block.start < a.columns; block.start += WIDTH) {
         const struct span rest = span_between(span_end(block), a.columns);
@@ -215,8 +190,7 @@ enum gpublas_status reduce_general_to_band(struct emitter *emitter, struct gpubl
                                            struct gpublas_view tau_q, struct gpublas_view tau_p)
 {
     const double scratch_used = emitter->scratch_used;
-    struct reduction reduction;
-    TRY(begin(emitter, a, &reduction));
+    struct reduction reduction = reduction_of(emitter, a);
     for (struct span block = span_of(WIDTH);; block.start += WIDTH) {
         const struct span rest = span_between(span_end(block), a.columns);
         TRY(reflect_one_side(emitter, &reduction, block, block.start, tau_q));
@@ -235,9 +209,8 @@ enum gpublas_status reduce_general_to_band(struct emitter *emitter, struct gpubl
     return GPUBLAS_OK;
 }
 
-/* The tall matrices, a copy of a panel, and the pieces of its products. */
+/* The tall matrices, a copy of a panel, and the small products. */
 double band_scratch(int64_t order)
 {
-    return (double)(order + INT64_C(2) * PIECE_DEPTH) *
-           (double)(2 * smaller(DRIVER_BLOCK, 2 * (order + WIDTH)) + INT64_C(6) * WIDTH);
+    return (double)(order + MOST_PENDING) * (2 * MOST_PENDING + 4 * WIDTH);
 }

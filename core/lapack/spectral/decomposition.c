@@ -15,12 +15,6 @@ static struct gpublas_view corner_of(struct gpublas_view matrix, int64_t order)
     return view_part(matrix, span_of(order), span_of(order));
 }
 
-static void give_back(struct emitter *emitter, const struct decomposition *decomposition)
-{
-    emitter->scratch_used = decomposition->scratch_before;
-    emitter->precision = decomposition->precision_before;
-}
-
 /* ---- The values */
 
 /* Copies a whole into `work`, with zeros around it, and finds its size. */
@@ -82,16 +76,13 @@ enum gpublas_status find_values(struct emitter *emitter, struct gpublas_view a,
     const int64_t order = a.rows, padded = chase_padded_order(order);
     const bool is_hermitian = decomposition->is_hermitian;
     decomposition->scratch_before = emitter->scratch_used;
-    decomposition->precision_before = emitter->precision;
-    /* Reflectors must stay orthogonal. */
-    emitter->precision = emitter->precision == GPUBLAS_TF32 ? GPUBLAS_IEEE : emitter->precision;
 
     const struct gpublas_view work = scratch_matrix(emitter, a.type, padded, padded);
     double size;
     TRY(load(emitter, a, work, &size));
     *outcome = isfinite(size) ? SOLVED : INPUT_NOT_FINITE;
     if (*outcome != SOLVED) {
-        give_back(emitter, decomposition);
+        emitter->scratch_used = decomposition->scratch_before;
         return GPUBLAS_OK;
     }
     decomposition->scale = unit_scale(a.type, size);
@@ -164,7 +155,7 @@ enum gpublas_status finish_decomposition(struct emitter *emitter,
     bool holds = true;
     TRY(check(emitter, decomposition, scaled, &holds));
     *outcome = holds ? SOLVED : FAILED_CHECK;
-    give_back(emitter, decomposition);
+    emitter->scratch_used = decomposition->scratch_before;
     return GPUBLAS_OK;
 }
 

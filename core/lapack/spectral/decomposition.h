@@ -26,7 +26,6 @@ struct decomposition {
     struct probe probe;
     /* To give back. */
     double scratch_before, scratch_before_conquest;
-    enum gpublas_precision precision_before;
 };
 
 /* `a` is a square, one of its triangles, or one that is mirrored. Unless the outcome is SOLVED,
