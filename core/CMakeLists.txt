@@ -1,7 +1,3 @@
-pkg_check_modules(inih REQUIRED IMPORTED_TARGET GLOBAL inih)
-pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
-pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
-
 file(RELATIVE_PATH prefix_from_libdir "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_PREFIX}")
 file(RELATIVE_PATH prefix_from_bindir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_PREFIX}")
 
@@ -48,7 +44,7 @@ target_compile_definitions(core
             GPUBLAS_PREFIX_FROM_BINDIR="${prefix_from_bindir}"
             GPUBLAS_LIBDIR="${CMAKE_INSTALL_LIBDIR}" GPUBLAS_DATADIR="${CMAKE_INSTALL_DATADIR}"
             GPUBLAS_BINDIR="${CMAKE_INSTALL_BINDIR}" GPUBLAS_SYSCONFDIR="${CMAKE_INSTALL_SYSCONFDIR}")
-target_link_libraries(core PUBLIC PkgConfig::inih Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(core PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 # Vectorised in every kind of build, with no arithmetic but what is written.
 set_source_files_properties(cpu/chain_tile_f32.c cpu/chain_tile_f64.c verify/compensated.c
     PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-fast-math;-ffp-contract=off")
@@ -67,8 +63,8 @@ add_library(gpublas SHARED
     binding/attach.c binding/binding.c binding/forwarder.c binding/gate.S binding/late.c
     binding/load_hook.c binding/rebind.c binding/resolve.c
     binding/thunks.S
-    abi/auxiliary.c abi/entry.c abi/first_call.c
-    abi/native_routines.c abi/screen.c abi/timing.c
+    abi/auxiliary.c abi/control.c abi/entry.c abi/first_call.c
+    abi/native_routines.c abi/offer.c abi/screen.c abi/timing.c
     native/by_host.c native/context.c native/half.c
     native/host_plugin.c native/memory.c native/queue.c native/request.c
     native/resident.c native/run.c)
@@ -79,7 +75,11 @@ target_include_directories(gpublas PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOUR
 # the caller's stack.
 target_link_options(gpublas PRIVATE LINKER:-z,nodelete,-z,now
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/abi/libgpublas.map")
-set_target_properties(gpublas PROPERTIES VERSION 1.0.0 SOVERSION 1
+# A wheel cannot hold links, so its file has the soname.
+if(NOT SKBUILD)
+    set_target_properties(gpublas PROPERTIES VERSION 1.0.0)
+endif()
+set_target_properties(gpublas PROPERTIES SOVERSION 1
     LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/abi/libgpublas.map"
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}")
 add_dependencies(gpublas export_lists)
@@ -98,7 +98,7 @@ add_executable(command cli/binary.c cli/check.c cli/config.c cli/explain.c cli/i
                        cli/json.c cli/main.c cli/missing_summary.c cli/probe.c cli/report.c
                        cli/reporter.c cli/run.c cli/tune.c
                        check/options.c tune/classes.c tune/kernels.c tune/save.c tune/worker.c)
-target_link_libraries(command PRIVATE core PkgConfig::jansson PkgConfig::libelf)
+target_link_libraries(command PRIVATE core PkgConfig::jansson)
 set_target_properties(command PROPERTIES OUTPUT_NAME gpublas
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}")
 

@@ -76,7 +76,7 @@ endif()
 consider_plugin(cuda "${lacking}")
 
 set(lacking "")
-if(GPUBLAS_OPENCL)
+if(GPUBLAS_OPENCL AND NOT SKBUILD)
     find_package(OpenCL QUIET)
     if(NOT OpenCL_FOUND)
         set(lacking "OpenCL's headers or loader are missing (Debian: ocl-icd-opencl-dev)")

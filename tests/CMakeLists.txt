@@ -115,7 +115,7 @@ endfunction()
 # The folders of core/, in its order, and then the rest.
 foreach(folder IN ITEMS base loader host binding device blas cpu staging lapack verify dispatch
                         native abi tune check cli kernels robustness examples project packaging
-                        bench fuzz)
+                        python bench fuzz)
     add_subdirectory(${folder})
 endforeach()
 foreach(plugin IN LISTS real_plugins)

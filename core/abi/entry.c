@@ -140,7 +140,8 @@ static bool run(const struct binding *binding, const struct reader *reader, stru
     struct frame original = {0};
     copy_as_read(reader, &original);
     function *entry = has_short_stride(call) ? NULL : binding->target;
-    if (!dispatch(call, &(struct destination){binding->host, entry, &original, binding->is_ours}))
+    if (!dispatch(call, &(struct destination){binding->host, entry, &original,
+                                              .is_ours = binding->is_ours}))
         return true;
     reader->frame->result = original.result;
     memcpy(reader->frame->reals, original.reals, sizeof original.reals);
@@ -287,8 +288,9 @@ __attribute__((noinline)) static function *enter_groups(const struct binding *bi
     }
     struct frame original = {0};
     copy_as_read(reader, &original);
-    dispatch_groups(read_group, &groups, count,
-                    &(struct destination){binding->host, target, &original, binding->is_ours});
+    dispatch_groups(
+        read_group, &groups, count,
+        &(struct destination){binding->host, target, &original, .is_ours = binding->is_ours});
     return NULL;
 }
 

@@ -62,7 +62,7 @@ static void settle_with_host(struct binding *binding)
 {
     /* This reads the settings, which start the observer. */
     const int64_t unrouted = unrouted_volume(&routine_table[binding->symbol.routine]);
-    const int64_t small_volume = observer_is_active() && !is_detached ? 0 : unrouted;
+    const int64_t small_volume = observer_wants_small_calls() && !is_detached ? 0 : unrouted;
     struct host *host = host_for(binding);
     hosts_announce(host, binding->symbol.routine);
     binding->host = host;

@@ -8,9 +8,13 @@
 
 #include <string.h>
 
+/* Below this order, recording a call would add noticeably to its time. */
+enum { SMALL_ORDER = 64 };
+
 struct timing {
     struct record record;
     double start;
+    bool has_begun;
 };
 
 /* Copies the caller's arguments, and adds Fortran's hidden lengths, which C callers leave out.
@@ -47,7 +51,8 @@ static void begin(void *context)
 {
     struct timing *timing = context;
     runtime_settings();
-    if (observer_is_active())
+    timing->has_begun = observer_is_active();
+    if (timing->has_begun)
         timing->start = observer_begin();
 }
 
@@ -79,8 +84,11 @@ function *binding_time(struct binding *binding, struct frame *frame)
     const int count = read_call(binding->timed, frame, copy, &timing.record);
     if (count < 0 || forward_nesting() != NESTING_NONE)
         return binding->target;
+    if (observer_is_active() && !observer_wants_small_calls() &&
+        larger(timing.record.m, timing.record.n) < SMALL_ORDER)
+        return binding->target;
     stack_aside(begin, &timing);
-    if (!observer_is_active())
+    if (!timing.has_begun)
         return stop_timing(binding, unsettled);
 
     frame->result = forward_long(binding->target, copy, frame->reals);

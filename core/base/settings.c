@@ -91,9 +91,11 @@ static void assign(struct settings *settings, struct setting_value *slot, const 
     struct parsed_value parsed = {.text = storage, .capacity = capacity};
     if (!type->parse(type, typed, &parsed)) {
         setting_type_advise(type, typed, advice, sizeof advice);
-        add_problem(settings, where, "\"%.60s\" is not a value for %s.%s: expected %s; %s", typed,
-                    slot->section, slot->declared->key, advice,
-                    type->fails_safe ? "using ieee" : "ignoring it");
+        const char *outcome = settings->layer == LAYER_PROGRAM ? ""
+                              : type->fails_safe               ? "; using ieee"
+                                                               : "; ignoring it";
+        add_problem(settings, where, "\"%.60s\" is not a value for %s.%s: expected %s%s", typed,
+                    slot->section, slot->declared->key, advice, outcome);
         if (!type->fails_safe) {
             free(storage);
             return;
@@ -294,6 +296,49 @@ static void read_variables(struct settings *settings)
         if (value)
             take_variable(settings, name, value);
     }
+}
+
+/* ---- Changes by the running program */
+
+/* The others have chosen plugins, devices, hosts and files by then. */
+static bool may_change(const struct settings *settings, const struct setting_value *slot)
+{
+    const int64_t index = slot - settings->all;
+    return index >= SETTING_COUNT || index == SETTING_OFFLOAD || index == SETTING_F32 ||
+           index == SETTING_F64 || index == SETTING_REPRODUCIBLE || index == SETTING_VERIFY ||
+           index == SETTING_LOG_LEVEL || index == SETTING_SUMMARY;
+}
+
+static void take_change(struct settings *settings, const char *name, const char *value)
+{
+    struct nearest nearest = {.typed = name};
+    EACH_SETTING (settings, slot) {
+        char full[64], variable[64];
+        text_format(full, sizeof full, "%s_%s", slot->section, slot->declared->key);
+        const char *brief = slot->declared->section ? slot->declared->key : full;
+        if (strcmp(name, brief) != 0 && strcmp(name, full) != 0) {
+            nearest_offer(&nearest, brief);
+            continue;
+        }
+        if (may_change(settings, slot))
+            assign(settings, slot, name, value);
+        else
+            add_problem(settings, name, "this is read once, so set %s before gpublas starts",
+                        variable_for(slot, variable, sizeof variable));
+        return;
+    }
+    add_problem(settings, name, "unknown setting%s. " SEE_ALL, suggestion(&nearest).text);
+}
+
+void settings_derive(struct settings *settings, const struct settings *base,
+                     const char *const *changes)
+{
+    *settings = (struct settings){.count = base->count, .layer = LAYER_PROGRAM};
+    memcpy(settings->all, base->all, sizeof settings->all);
+    EACH_SETTING (settings, slot)
+        slot->storage = NULL;
+    for (; *changes; changes += 2)
+        take_change(settings, changes[0], changes[1]);
 }
 
 /* ---- All layers */

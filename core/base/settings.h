@@ -82,7 +82,14 @@ struct setting_declaration {
 
 extern const struct setting_declaration setting_table[SETTING_COUNT];
 
-enum layer { LAYER_DEFAULT, LAYER_INSTALLATION, LAYER_USER, LAYER_NAMED_FILE, LAYER_VARIABLE };
+enum layer {
+    LAYER_DEFAULT,
+    LAYER_INSTALLATION,
+    LAYER_USER,
+    LAYER_NAMED_FILE,
+    LAYER_VARIABLE,
+    LAYER_PROGRAM
+};
 
 struct setting_value {
     const char *section;
@@ -114,6 +121,12 @@ struct settings {
 /* Reads every layer. Whatever is wrong is left out and listed in `problems`. */
 void settings_load(struct settings *settings, const char *const *routine_names, int routine_count);
 void settings_free(struct settings *settings);
+
+/* Fills `settings` with those of `base`, which must outlast it, and a last layer. `changes` has a
+ * name and then a value for each, and ends in NULL. A name is a general key, or is section_key.
+ * Settings that are read only once are refused. */
+void settings_derive(struct settings *settings, const struct settings *base,
+                     const char *const *changes);
 
 void settings_log_problems(const struct settings *settings);
 

@@ -127,6 +127,8 @@ static void choose_and_offload(struct call_state *state, struct route *route)
     const struct call *call = state->call;
     struct host *host = state->destination->host;
     choose(state, route);
+    if (route->offloads && state->destination->prepare)
+        state->destination->prepare(state->destination->context);
     state->is_done = route->offloads && offload_run(call, host, route);
     state->reason = route->reason;
     if (state->is_done && call->lwork > 0)
@@ -232,8 +234,10 @@ static bool route_and_run(const struct call *call, const struct destination *des
                     runtime_offload(call->routine.id) != OFFLOAD_NEVER &&
                     dispatch_long_copy(call, destination->host);
     const bool is_untouched = destination->entry && is_left_to_host(&state);
+    const enum routine forwarded =
+        destination->prepare ? member_routine(call->routine.id) : call->routine.id;
     if (is_untouched)
-        forward_frame(destination->entry, destination->frame, &call->routine);
+        forward_frame(destination->entry, destination->frame, &routine_table[forwarded]);
     else
         finish_on_host(&state);
     if (state.is_observed || state.timed_route)

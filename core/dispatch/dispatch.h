@@ -12,6 +12,10 @@ struct destination {
     function *entry;
     struct frame *frame;
     bool is_ours; /* the caller asked for gpublas, so it need not see a host's quirks */
+    /* Unless NULL, this fills a driver's arrays once it is to be offloaded. The entry is then the
+     * caller's own loop over the members, which has its own arrays. */
+    void (*prepare)(void *context);
+    void *context;
 };
 
 /* Routes, runs and records a valid call, column-major unless it is a driver's. Returns whether it

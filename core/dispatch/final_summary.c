@@ -44,25 +44,31 @@ static void correct_reasons(struct summary *summary)
                 text_format(row->reason, sizeof row->reason, REASON_NO_DEVICE);
 }
 
-void final_summary_print(struct process_log *log, double run_seconds, int file)
+struct summary final_summary_write(struct process_log *log, double run_seconds, FILE *stream)
 {
     final_summary_prepare(log);
     struct summary summary = process_log_summary(log);
+    const char *no_device = log->no_device[0] && may_lack_device(&summary) ? log->no_device : NULL;
+    if (no_device)
+        correct_reasons(&summary);
+    summary.run_seconds = run_seconds;
+    summary.processes = log->processes;
+    summary_print(&summary, no_device, stream);
+    if (summary.count > 0)
+        advice_print(&summary, stream);
+    return summary;
+}
+
+void final_summary_print(struct process_log *log, double run_seconds, int file)
+{
     char *text = NULL;
     size_t length;
-    FILE *stream = summary.count > 0 ? open_memstream(&text, &length) : NULL;
-    if (stream) {
-        const char *no_device =
-            log->no_device[0] && may_lack_device(&summary) ? log->no_device : NULL;
-        if (no_device)
-            correct_reasons(&summary);
-        summary.run_seconds = run_seconds;
-        summary.processes = log->processes;
-        summary_print(&summary, no_device, stream);
-        advice_print(&summary, stream);
-        if (fclose(stream) == 0)
-            output_write(file, text);
-    }
+    FILE *stream = open_memstream(&text, &length);
+    if (!stream)
+        return;
+    struct summary summary = final_summary_write(log, run_seconds, stream);
+    if (fclose(stream) == 0 && summary.count > 0)
+        output_write(file, text);
     free(text);
     summary_free(&summary);
 }

@@ -8,7 +8,10 @@
  * records the answer. That may take seconds. */
 void final_summary_prepare(struct process_log *log);
 
-/* Prepares, unless that is done. Prints nothing if the log has no calls. */
+/* Prepares, unless that is done, and prints. The caller frees the result. */
+struct summary final_summary_write(struct process_log *log, double run_seconds, FILE *stream);
+
+/* The same in one write, or none if the log has no calls. */
 void final_summary_print(struct process_log *log, double run_seconds, int file);
 
 #endif

@@ -15,10 +15,11 @@
 #include <string.h>
 
 static const struct settings *settings_in_force;
-static bool tracing, summarising;
+static bool tracing, prints_at_exit;
+static atomic_bool summarising, counts_small_calls;
 /* Under gpublas run, calls go to the job's log for as long as that is open. The rest go to this
  * process's own, which it prints itself. */
-static struct process_log *job_log, *own_log;
+static struct process_log *job_log, *_Atomic own_log;
 static atomic_bool is_in_job_log, has_noted_no_device, has_noted_f64;
 static double birth;
 static _Atomic double last_record, busy_since;
@@ -55,15 +56,31 @@ void observer_start(const struct settings *settings)
     tracing = trace[0];
     if (tracing)
         trace_start(trace);
-    own_log = settings->general[SETTING_SUMMARY].number ? process_log_new_private() : NULL;
-    summarising = own_log;
-    if (summarising) {
+    if (settings->general[SETTING_SUMMARY].number)
+        observer_keep_totals();
+    prints_at_exit = counts_small_calls = summarising;
+    if (prints_at_exit) {
         job_log = process_log_join();
         atexit(prepare_summary);
     }
-    if (observer_is_active())
-        pthread_atfork(NULL, NULL, restart_in_child);
+    pthread_atfork(NULL, NULL, restart_in_child);
 }
+
+static void make_own_log(void)
+{
+    own_log = process_log_new_private();
+    summarising = own_log != NULL;
+}
+
+void observer_keep_totals(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_own_log);
+}
+
+void observer_count_small_calls(bool is_wanted) { counts_small_calls = is_wanted; }
+
+bool observer_wants_small_calls(void) { return tracing || counts_small_calls; }
 
 bool observer_is_active(void) { return tracing || summarising; }
 
@@ -182,10 +199,21 @@ void observer_record(struct record *record)
     recording = false;
 }
 
+struct summary observer_print_totals(FILE *stream)
+{
+    if (!summarising)
+        return (struct summary){0};
+    struct summary summary = final_summary_write(open_log(), seconds_now() - birth, stream);
+    if (!observer_wants_small_calls())
+        fputs("Calls that are too small to route are counted only under the setting summary.\n",
+              stream);
+    return summary;
+}
+
 static void print_summary(int status, void *unused)
 {
     (void)status, (void)unused;
-    if (!own_log)
+    if (!prints_at_exit)
         return;
     struct caller_state caller;
     caller_state_set_aside(&caller);

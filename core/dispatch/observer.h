@@ -5,11 +5,22 @@
 
 #include "base/record.h"
 #include "base/settings.h"
+#include "base/summary.h"
 #include "device/stream.h"
 #include "op/call.h"
 
 void observer_start(const struct settings *settings);
 bool observer_is_active(void);
+
+/* Whether it also wants the calls that are too small to route, which recording slows down. */
+bool observer_wants_small_calls(void);
+
+/* Keeps totals from now on, whatever the settings say; of small calls too, while that is wanted. */
+void observer_keep_totals(void);
+void observer_count_small_calls(bool is_wanted);
+
+/* Prints the summary so far, and returns it for the caller to free. */
+struct summary observer_print_totals(FILE *stream);
 
 /* Says that this thread is in a call from now until its next record. Returns the time. */
 double observer_begin(void);

@@ -6,7 +6,13 @@
 #include "base/settings.h"
 #include "op/call.h"
 
+/* Those in force. They stay valid, and as they are, after a change. */
 const struct settings *runtime_settings(void);
+
+/* Puts the files' and variables' settings in force, with these changes in place of any earlier
+ * ones; see settings_derive. Returns false, with no effect but to write `problem`, if any is bad.
+ */
+bool runtime_change_settings(const char *const *changes, char *problem, size_t size);
 
 /* The value of dispatch.offload for this routine. */
 enum offload runtime_offload(enum routine routine);

@@ -1,7 +1,12 @@
 add_library(opencl_plugin MODULE api.c candidates.c device.c device_list.c dmma_gemm.c
                                  kernels.c known_drivers.c launch.c plugin.c program.c registry.c
                                  signals.c vector_gemm.c visibility.c)
-target_link_libraries(opencl_plugin PRIVATE OpenCL::OpenCL)
+if(SKBUILD)
+    target_include_directories(opencl_plugin SYSTEM PRIVATE "${OpenCL_INCLUDE_DIR}")
+    target_compile_definitions(opencl_plugin PRIVATE WITHOUT_LOADER)
+else()
+    target_link_libraries(opencl_plugin PRIVATE OpenCL::OpenCL)
+endif()
 
 # Embeds a kernel from a folder of kernels/, with the common headers and any that follow.
 function(embed_source folder name)

@@ -18,8 +18,16 @@ static inline const struct _cl_icd_dispatch *dispatch_of(const void *object)
     return *(const struct _cl_icd_dispatch *const *)object;
 }
 
+/* A wheel may need no library of the system's, so its plugin always opens the drivers itself. */
+#ifdef WITHOUT_LOADER
+static inline cl_int refuse_null_object(void) { return CL_INVALID_VALUE; }
+#define CL_FUNCTION(function, object)                                                              \
+    ((object) ? dispatch_of(object)->function                                                      \
+              : (__typeof__(&function))(void (*)(void))refuse_null_object)
+#else
 #define CL_FUNCTION(function, object)                                                              \
     (bypasses_loader && (object) ? dispatch_of(object)->function : function)
+#endif
 
 /* Calls a function whose first argument is an object. */
 #define CL_CALL(function, ...) CL_FUNCTION(function, FIRST_OF(__VA_ARGS__, 0))(__VA_ARGS__)

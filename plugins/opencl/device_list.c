@@ -79,12 +79,6 @@ static void add_devices(const struct platforms *platforms)
 
 /* ---- Loading drivers */
 
-static void load_all_drivers(struct platforms *platforms)
-{
-    add_platforms(platforms, clGetPlatformIDs);
-    list.unloaded_count = 0;
-}
-
 /* As a loader does it, so that a loader can later do it again. */
 static void load_driver(struct platforms *platforms, const char *name)
 {
@@ -101,13 +95,27 @@ static void load_driver(struct platforms *platforms, const char *name)
     }
 }
 
+static void load_all_drivers(struct platforms *platforms)
+{
+#ifdef WITHOUT_LOADER
+    registry_read(&list.registry);
+    for (int i = 0; i < list.registry.count; i++)
+        load_driver(platforms, list.registry.libraries[i]);
+#else
+    add_platforms(platforms, clGetPlatformIDs);
+#endif
+    list.unloaded_count = 0;
+}
+
 static void load_wanted_drivers(struct platforms *platforms)
 {
     if (core->size > offsetof(struct gpublas_core, excludes_cpus) && core->excludes_cpus)
         registry_read(&list.registry);
     /* With none in sight, libOpenCL may have a folder of its own, or be a driver itself. */
-    if (list.registry.count == 0)
+    if (list.registry.count == 0) {
         load_all_drivers(platforms);
+        return;
+    }
     for (int i = 0; i < list.registry.count; i++) {
         const char *library = list.registry.libraries[i], *reason = why_no_gpu(library);
         if (reason)

@@ -66,6 +66,9 @@ static bool add_folder(struct registry *registry, const char *folder)
 /* A loader with a prefix of its own, as conda's has, looks there. */
 static void add_loaders_folder(struct registry *registry)
 {
+#ifdef WITHOUT_LOADER
+    (void)registry;
+#else
     Dl_info loader;
     const char *slash =
         dladdr((void *)clGetPlatformIDs, &loader) ? strrchr(loader.dli_fname, '/') : NULL;
@@ -75,6 +78,7 @@ static void add_loaders_folder(struct registry *registry)
         add_folder(registry, folder);
         free(folder);
     }
+#endif
 }
 
 /* OCL_ICD_VENDORS may name a folder, an .icd file or a library. */

@@ -23,9 +23,7 @@ class Gpublas(CMakePackage):
     depends_on("c", type="build")
     depends_on("cmake@3.22:", type="build")
     depends_on("pkgconfig", type="build")
-    depends_on("libinih")
     depends_on("jansson")
-    depends_on("elfutils")
     # gpublas needs a host BLAS, and so does not provide "blas" itself.
     depends_on("blas")
     depends_on("lapack")

@@ -1,0 +1,161 @@
+#include "loops/stack.h"
+
+#include "base/threads.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int64_t element_bytes(const struct stack *stack)
+{
+    return (int64_t)gpublas_type_bytes(stack->type);
+}
+
+struct stack stack_transposed(struct stack stack)
+{
+    return (struct stack){stack.data, stack.type,        stack.members,     stack.columns,
+                          stack.rows, stack.member_step, stack.column_step, stack.row_step};
+}
+
+struct stack stack_packed(struct stack model, bool by_rows)
+{
+    const int64_t bytes = element_bytes(&model);
+    model.data = NULL;
+    model.member_step = model.rows * model.columns * bytes;
+    model.row_step = by_rows ? model.columns * bytes : bytes;
+    model.column_step = by_rows ? bytes : model.rows * bytes;
+    return model;
+}
+
+bool stack_lies_as(const struct stack *a, const struct stack *b)
+{
+    return (a->members == 1 || a->member_step == b->member_step) &&
+           (a->rows == 1 || a->row_step == b->row_step) &&
+           (a->columns == 1 || a->column_step == b->column_step);
+}
+
+/* ---- Passes over all elements, in strips of columns */
+
+enum { TILE = 32, CLAIM_BYTES = 2 << 20 };
+
+struct pass {
+    void (*visit)(const struct pass *pass, int64_t member, struct span columns);
+    struct stack from, to;
+    enum content content;
+    char *marks;
+    int64_t width; /* of a strip */
+    _Atomic int64_t claimed;
+};
+
+/* A thread claims about a huge page at a time, so that two seldom fault in the same one. */
+static void *visit_strips(void *context)
+{
+    struct pass *pass = context;
+    const struct stack *to = &pass->to;
+    const int64_t strips = divide_up(to->columns, pass->width), all = to->members * strips,
+                  strip_bytes = to->rows * smaller(to->columns, pass->width) * element_bytes(to),
+                  claim = divide_up(CLAIM_BYTES, strip_bytes);
+    for (int64_t first; (first = atomic_fetch_add(&pass->claimed, claim)) < all;)
+        for (int64_t i = first; i < smaller(first + claim, all); i++)
+            pass->visit(pass, i / strips,
+                        span_from(i % strips * pass->width, pass->width, to->columns));
+    return NULL;
+}
+
+static void run_pass(struct pass *pass)
+{
+    const struct stack *to = &pass->to;
+    threads_share(threads_for_bytes(to->members * to->rows * to->columns * element_bytes(to)),
+                  visit_strips, pass);
+}
+
+static bool lies_by_rows(const struct stack *stack)
+{
+    return stack->columns > 1 &&
+           (stack->rows == 1 || llabs(stack->column_step) < llabs(stack->row_step));
+}
+
+/* ---- Copying */
+
+ALWAYS_INLINE void copy_elements(char *to, int64_t to_step, const char *from, int64_t from_step,
+                                 int64_t count, int bytes)
+{
+    if (to_step == bytes && from_step == bytes)
+        memcpy(to, from, count * bytes);
+    else
+        for (int64_t i = 0; i < count; i++)
+            memcpy(to + i * to_step, from + i * from_step, bytes);
+}
+
+static void write_rows(const struct stack *to, int64_t member, struct span rows, int64_t j,
+                       const void *from, int64_t step)
+{
+    char *first = stack_element(to, member, rows.start, j);
+    if (to->type == GPUBLAS_F64)
+        copy_elements(first, to->row_step, from, step, rows.length, 8);
+    else
+        copy_elements(first, to->row_step, from, step, rows.length, 16);
+}
+
+static void copy_column(const struct pass *pass, int64_t member, struct span rows, int64_t j)
+{
+    static const double zero[2] = {0}, one[2] = {1};
+    const struct stack *from = &pass->from, *to = &pass->to;
+    const enum content content = pass->content;
+    const int64_t top = content == CONTENT_LOWER || content == CONTENT_IDENTITY ? j : 0,
+                  end = content == CONTENT_UPPER || content == CONTENT_IDENTITY ? j + 1 : to->rows;
+    const struct span kept = span_overlap(rows, span_between(top, end));
+    if (content != CONTENT_WHOLE) {
+        write_rows(to, member, span_overlap(rows, span_of(top)), j, zero, 0);
+        write_rows(to, member, span_overlap(rows, span_between(end, to->rows)), j, zero, 0);
+    }
+    if (content == CONTENT_IDENTITY)
+        write_rows(to, member, kept, j, one, 0);
+    else
+        write_rows(to, member, kept, j, stack_element(from, member, kept.start, j), from->row_step);
+}
+
+/* A transposition goes tile by tile, to stay in the cache. */
+static void copy_strip(const struct pass *pass, int64_t member, struct span columns)
+{
+    const int64_t rows = pass->to.rows, height = lies_by_rows(&pass->from) ? TILE : rows;
+    for (int64_t top = 0; top < rows; top += height)
+        for (int64_t j = columns.start; j < span_end(columns); j++)
+            copy_column(pass, member, span_from(top, height, rows), j);
+}
+
+void stack_copy(struct stack from, struct stack to, enum content content)
+{
+    const bool flips = lies_by_rows(&to);
+    struct pass pass = {copy_strip, flips ? stack_transposed(from) : from,
+                        flips ? stack_transposed(to) : to, content, .width = TILE};
+    if (flips && (content == CONTENT_LOWER || content == CONTENT_UPPER))
+        pass.content = content == CONTENT_LOWER ? CONTENT_UPPER : CONTENT_LOWER;
+    run_pass(&pass);
+}
+
+/* ---- Searching, in integers, which raise no floating-point flag */
+
+static void search_member(const struct pass *pass, int64_t member, struct span columns)
+{
+    const struct stack *stack = &pass->to;
+    const bool is_double = gpublas_type_is_double(stack->type);
+    const uint32_t exponent = is_double ? 0x7ff00000 : 0x7f800000;
+    const int64_t bytes = stack->rows * element_bytes(stack), step = is_double ? 8 : 4;
+    bool is_found = false;
+    for (int64_t j = columns.start; j < span_end(columns); j++)
+        for (int64_t at = step - 4; at < bytes; at += step) {
+            uint32_t high;
+            memcpy(&high, stack_element(stack, member, 0, j) + at, sizeof high);
+            is_found |= (high & exponent) == exponent;
+        }
+    pass->marks[member] = (char)is_found;
+}
+
+void stack_mark_not_finite(struct stack stack, char *marks)
+{
+    const struct stack lines = lies_by_rows(&stack) ? stack_transposed(stack) : stack;
+    struct pass pass = {search_member, .to = lines, .width = lines.columns};
+    pass.marks = marks;
+    run_pass(&pass);
+}

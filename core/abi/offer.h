@@ -1,0 +1,33 @@
+/* For a caller that has its own loop over a stack of matrices, as NumPy does. It offers the whole
+ * as one call, and its loop runs if that stays on the host. Only for code of the same build. */
+#ifndef GPUBLAS_ABI_OFFER_H
+#define GPUBLAS_ABI_OFFER_H
+
+#include "op/call.h"
+
+struct host;
+
+/* A function and its four arguments. */
+struct own_loop {
+    void (*function)(void);
+    const void *arguments[4];
+};
+
+/* The BLAS, or for a driver the LAPACK, that the code at this address calls. NULL if that is not a
+ * standard one. */
+EXPORT struct host *gpublas_private_host_of(const void *code, enum routine routine);
+
+/* From the call's sizes alone: whether an offer would be looked at. It takes a few nanoseconds. */
+EXPORT bool gpublas_private_is_wanted(const struct call *call);
+
+/* Routes and records the call. If a driver is to be offloaded, `prepare` first fills its arrays.
+ * Returns true if those have the results, and false if the loop has run instead, as it does for a
+ * call that is not valid. */
+EXPORT bool gpublas_private_offer(struct call *call, struct host *host, const struct own_loop *loop,
+                                  void (*prepare)(void *context), void *context);
+
+/* Runs the loop with all its calls on the host, and unrecorded; but under `reproducible`, whose
+ * products the host's own routines cannot make, with them routed as usual. */
+EXPORT void gpublas_private_run_on_host(const struct own_loop *loop);
+
+#endif
