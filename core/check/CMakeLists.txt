@@ -8,7 +8,8 @@ target_compile_options(check_elements PRIVATE -fno-sanitize=thread)
 add_library(check_subject STATIC
     numbers.c progress.c projection.c subject.c solvers/api.c solvers/array.c solvers/checks.c
     solvers/factors.c solvers/input.c solvers/random_cases.c solvers/residual.c solvers/table.c
-    solvers/trial.c)
+    solvers/trial.c spectral/api.c spectral/checks.c spectral/input.c spectral/table.c
+    spectral/trial.c)
 # The projections' OpenMP is for the benchmark's sizes.
 target_compile_options(check_subject PRIVATE -Wno-unknown-pragmas)
 target_link_libraries(check_subject PUBLIC check_elements gpublas ${CMAKE_DL_LIBS})

@@ -157,6 +157,14 @@ void matrix_fill(const struct gpublas_view *matrix, wide value)
             view_set(matrix, row, column, value);
 }
 
+void matrix_scale(const struct gpublas_view *matrix, long double factor)
+{
+    for (int64_t j = 0; j < matrix->columns; j++)
+        for (int64_t i = 0; i < matrix->rows; i++)
+            if (view_stores(matrix, i, j))
+                view_set(matrix, i, j, factor * view_get(matrix, i, j));
+}
+
 void matrix_free(const struct gpublas_view *matrix)
 {
     guarded_free(matrix->buffer, view_bytes(matrix));

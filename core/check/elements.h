@@ -32,6 +32,7 @@ size_t view_bytes(const struct gpublas_view *view);
 struct gpublas_view matrix_new(enum gpublas_type type, char trans, int64_t rows, int64_t columns,
                                int64_t gap, int64_t offset, uint64_t *state);
 void matrix_fill(const struct gpublas_view *matrix, wide value);
+void matrix_scale(const struct gpublas_view *matrix, long double factor);
 void matrix_free(const struct gpublas_view *matrix);
 
 #endif

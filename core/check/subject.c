@@ -1,5 +1,6 @@
 #include "check/subject.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +10,21 @@ struct subject subject;
 static FILE *trace;
 
 bool subject_is(const char *plugin) { return strcmp(subject.plugin, plugin) == 0; }
+
+bool subject_leaves_to_host(enum gpublas_type type)
+{
+    return subject_is("host") || (gpublas_type_is_double(type) && !subject.device.has_f64);
+}
+
+void subject_offload(const char *device, const char *routine)
+{
+    char variable[48];
+    snprintf(variable, sizeof variable, "GPUBLAS_%s_OFFLOAD", routine);
+    for (char *letter = variable; *letter; letter++)
+        *letter = (char)toupper(*letter);
+    if (strcmp(device, "host") != 0)
+        setenv(variable, "always", true);
+}
 
 static void force_work_onto(const char *device, const char *offload)
 {
@@ -50,6 +66,21 @@ bool subject_close(void)
 {
     return gpublas_queue_free(subject.queue) == GPUBLAS_OK &&
            gpublas_context_free(subject.context) == GPUBLAS_OK;
+}
+
+struct host_queue host_queue_new(void)
+{
+    const struct gpublas_context_options options = {.size = sizeof options, .device = "host"};
+    struct host_queue host;
+    assert_ok(gpublas_context_new(&options, &host.context));
+    assert_ok(gpublas_queue_new(host.context, &host.queue));
+    return host;
+}
+
+void host_queue_free(struct host_queue host)
+{
+    assert_ok(gpublas_queue_free(host.queue));
+    assert_ok(gpublas_context_free(host.context));
 }
 
 static void read_field(const char *line, const char *key, char *value, size_t size)

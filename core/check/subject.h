@@ -22,10 +22,22 @@ extern struct subject {
 void subject_open(const char *device);
 /* With this value of dispatch.offload. */
 void subject_open_with(const char *device, const char *offload);
+/* Before either: has this one routine offloaded always, unless the device is the host. */
+void subject_offload(const char *device, const char *routine);
 /* Returns whether all of the context's handles had been freed. */
 bool subject_close(void);
 
 bool subject_is(const char *plugin);
+bool subject_leaves_to_host(enum gpublas_type type);
+
+/* For native calls that the host's libraries serve, whatever the settings say. */
+struct host_queue {
+    struct gpublas_context *context;
+    struct gpublas_queue *queue;
+};
+
+struct host_queue host_queue_new(void);
+void host_queue_free(struct host_queue host);
 
 struct trace_entry {
     char routine[32], route[32], reason[128], precision[32], fallback[128];

@@ -3,6 +3,7 @@
 #include "check/known_answers.h"
 #include "check/random_cases.h"
 #include "check/solvers/random_cases.h"
+#include "check/spectral/trial.h"
 #include "check/spellings.h"
 #include "check/subject.h"
 
@@ -15,7 +16,8 @@ static struct test {
     const struct routine *routine;
     void (*check)(const struct api *api);
     enum solver solver;
-} tests[2 * (ROUTINE_COUNT + 3) + SOLVER_COUNT];
+    const struct spectral_driver *spectral; /* in place of `solver` */
+} tests[2 * (ROUTINE_COUNT + 3) + SOLVER_COUNT + SPECTRAL_DRIVER_COUNT];
 
 static int test_count;
 
@@ -45,26 +47,40 @@ int suite_choose(const struct options *options)
 {
     add_api(&native_api, options);
     add_api(&cblas_api, options);
+    if (options->level || options->omits_solvers)
+        return test_count;
     EACH_SOLVER (solver)
-        if (!options->level && !options->omits_solvers)
-            add(routine_name(solver, GPUBLAS_F64) + 1, (struct test){.solver = solver}, options);
+        add(routine_name(solver, GPUBLAS_F64) + 1, (struct test){.solver = solver}, options);
+    EACH_SPECTRAL_DRIVER (driver)
+        add(driver->name, (struct test){.spectral = driver}, options);
     return test_count;
 }
 
 const char *suite_name(int test) { return tests[test].name; }
 
+typedef void opening(const char *device);
+
+static opening *opening_for(int test)
+{
+    return tests[test].api        ? subject_open
+           : tests[test].spectral ? subject_open_for_spectral
+                                  : subject_open_for_solvers;
+}
+
 void suite_open_subject(int test, const struct options *options)
 {
-    (tests[test].api ? subject_open : subject_open_for_solvers)(options->device);
+    opening_for(test)(options->device);
     subject.may_decline = !options->is_strict;
 }
 
-bool suite_are_alike(int test, int other) { return !tests[test].api == !tests[other].api; }
+bool suite_are_alike(int test, int other) { return opening_for(test) == opening_for(other); }
 
 void suite_run(int test, const struct options *options)
 {
     const struct test *chosen = &tests[test];
-    if (!chosen->api)
+    if (chosen->spectral)
+        run_random_spectral_cases(chosen->spectral, options);
+    else if (!chosen->api)
         run_random_solver_cases(chosen->solver, options);
     else if (chosen->routine)
         run_random_cases(chosen->api, chosen->routine, options);

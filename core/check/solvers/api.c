@@ -10,18 +10,6 @@
 enum interface { FORTRAN, LAPACKE, LAPACKE_WORK };
 enum layout { ROW_MAJOR = 101, COLUMN_MAJOR = 102 };
 
-static void *first_element(const struct gpublas_view *view)
-{
-    return view->buffer ? (char *)view->buffer + view->offset * gpublas_type_bytes(view->type)
-                        : NULL;
-}
-
-/* One of the two strides is 1. */
-static int32_t leading_dimension(const struct array *array)
-{
-    return (int32_t)(array->view.row_stride * array->view.column_stride);
-}
-
 static struct argument_values values_of(const struct arguments *given, const struct array *arrays)
 {
     return (struct argument_values){.side = given->side,
@@ -33,15 +21,15 @@ static struct argument_values values_of(const struct arguments *given, const str
                                     .n = (int32_t)given->n,
                                     .k = (int32_t)given->k,
                                     .nb = (int32_t)given->nb,
-                                    .lda = leading_dimension(&arrays[A]),
-                                    .ldb = leading_dimension(&arrays[B]),
-                                    .ldc = leading_dimension(&arrays[B]),
-                                    .ldt = leading_dimension(&arrays[T]),
-                                    .a = first_element(&arrays[A].view),
-                                    .b = first_element(&arrays[B].view),
-                                    .c = first_element(&arrays[B].view),
-                                    .t = first_element(&arrays[T].view),
-                                    .tau = first_element(&arrays[TAU].view)};
+                                    .lda = array_stride(&arrays[A]),
+                                    .ldb = array_stride(&arrays[B]),
+                                    .ldc = array_stride(&arrays[B]),
+                                    .ldt = array_stride(&arrays[T]),
+                                    .a = array_start(&arrays[A]),
+                                    .b = array_start(&arrays[B]),
+                                    .c = array_start(&arrays[B]),
+                                    .t = array_start(&arrays[T]),
+                                    .tau = array_start(&arrays[TAU])};
 }
 
 static intptr_t as_passed(const struct solver_parameter *parameter, struct argument_values *values,
@@ -109,8 +97,8 @@ static void enter_with_workspace(struct call *call, enum interface interface, en
     const struct array work = array_new(type, values.lwork, 1, 1, &(uint64_t){1}),
                        extra = array_new(type, call->arguments.n, 1, 1, &(uint64_t){1}),
                        unused_work = array_clone(&work), unused_extra = array_clone(&extra);
-    values.work = first_element(&work.view);
-    values.extra_work = first_element(&extra.view);
+    values.work = array_start(&work);
+    values.extra_work = array_start(&extra);
     enter(call, interface, layout, values);
     EXPECT(array_is_intact(&work, &unused_work, true));
     EXPECT(array_is_intact(&extra, &unused_extra, true));
@@ -216,14 +204,9 @@ static enum gpublas_status enter_native(struct gpublas_queue *queue, const struc
 void call_native(struct gpublas_context *context, struct gpublas_queue *queue, struct call *call)
 {
     const enum solver solver = call->arguments.solver;
-    struct gpublas_array on_device, wholes[ROLE_COUNT], arrays[ROLE_COUNT];
-    for (int role = 0; role < ROLE_COUNT; role++) {
-        const struct array *array = &call->arrays[role];
-        assert_ok(
-            gpublas_buffer_new(context, array->whole.type, array_count(array), &wholes[role]));
-        assert_ok(gpublas_upload(queue, array_count(array), array->whole.buffer, wholes[role]));
-        arrays[role] = gpublas_at(wholes[role], array->whole.offset);
-    }
+    struct gpublas_array on_device, arrays[ROLE_COUNT];
+    for (int role = 0; role < ROLE_COUNT; role++)
+        arrays[role] = array_upload(context, queue, &call->arrays[role]);
     const enum gpublas_type type =
         solver_has(solver, "rcond") ? real_type_of(call->arguments.type) : GPUBLAS_I64;
     union {
@@ -241,26 +224,20 @@ void call_native(struct gpublas_context *context, struct gpublas_queue *queue, s
     if (call->min_lwork)
         assert_ok(gpublas_download(queue, 1, on_device, &result));
     for (int role = 0; role < ROLE_COUNT; role++)
-        assert_ok(gpublas_download(queue, array_count(&call->arrays[role]), wholes[role],
-                                   call->arrays[role].whole.buffer));
+        array_download(queue, arrays[role], &call->arrays[role]);
     assert_ok(gpublas_queue_finish(queue));
     call->info = solver_yields_info(solver) ? result.info : 0;
     call->rcond = (double)element_get(type, &result, 0);
     for (int role = 0; role < ROLE_COUNT; role++)
-        assert_ok(gpublas_buffer_free(wholes[role].buffer));
+        assert_ok(gpublas_buffer_free(arrays[role].buffer));
     assert_ok(gpublas_buffer_free(on_device.buffer));
 }
 
 void call_host(struct call *call)
 {
-    const struct gpublas_context_options options = {.size = sizeof options, .device = "host"};
-    struct gpublas_context *context;
-    struct gpublas_queue *queue;
-    assert_ok(gpublas_context_new(&options, &context));
-    assert_ok(gpublas_queue_new(context, &queue));
-    call_native(context, queue, call);
-    assert_ok(gpublas_queue_free(queue));
-    assert_ok(gpublas_context_free(context));
+    const struct host_queue host = host_queue_new();
+    call_native(host.context, host.queue, call);
+    host_queue_free(host);
 }
 
 struct call call_clone(const struct call *call)

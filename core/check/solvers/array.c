@@ -1,6 +1,6 @@
 #include "check/solvers/array.h"
 
-#include "base/common.h"
+#include "check/subject.h"
 
 #include <string.h>
 
@@ -77,6 +77,32 @@ void array_free(const struct array *array)
 {
     if (array->whole.buffer)
         matrix_free(&array->whole);
+}
+
+void *array_start(const struct array *array)
+{
+    return array->view.buffer ? address_of(&array->view, 0, 0) : NULL;
+}
+
+/* One of the two strides is 1. */
+int32_t array_stride(const struct array *array)
+{
+    return (int32_t)(array->view.row_stride * array->view.column_stride);
+}
+
+struct gpublas_array array_upload(struct gpublas_context *context, struct gpublas_queue *queue,
+                                  const struct array *array)
+{
+    struct gpublas_array whole;
+    assert_ok(gpublas_buffer_new(context, array->whole.type, array_count(array), &whole));
+    assert_ok(gpublas_upload(queue, array_count(array), array->whole.buffer, whole));
+    return gpublas_at(whole, array->whole.offset);
+}
+
+void array_download(struct gpublas_queue *queue, struct gpublas_array from, const struct array *to)
+{
+    assert_ok(gpublas_download(queue, array_count(to), gpublas_at(from, -to->whole.offset),
+                               to->whole.buffer));
 }
 
 bool array_is_intact(const struct array *array, const struct array *before, bool is_output)

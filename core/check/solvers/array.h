@@ -5,6 +5,8 @@
 #include "check/numbers.h"
 #include "check/views.h"
 
+#include <gpublas/gpublas.h>
+
 struct array {
     struct gpublas_view view;  /* what a routine may refer to */
     struct gpublas_view whole; /* with the guards */
@@ -22,6 +24,16 @@ void array_copy(const struct array *from, const struct array *to);
 /* Either may be all zeros, for an array that a call lacks. */
 int64_t array_count(const struct array *array);
 void array_free(const struct array *array);
+
+/* As LAPACK takes it: the view's first element, or NULL, and its leading dimension. */
+void *array_start(const struct array *array);
+int32_t array_stride(const struct array *array);
+
+/* These queue a copy, guards and all. The device's array starts where the view does, and the caller
+ * frees its buffer. */
+struct gpublas_array array_upload(struct gpublas_context *context, struct gpublas_queue *queue,
+                                  const struct array *array);
+void array_download(struct gpublas_queue *queue, struct gpublas_array from, const struct array *to);
 
 /* Makes guards of the elements that `kept`, which starts where the array does, does not store. A
  * unit diagonal is not stored. */

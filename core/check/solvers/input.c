@@ -3,21 +3,13 @@
 #include "base/common.h"
 #include "check/projection.h"
 
-static void scale(const struct gpublas_view *view, long double factor)
-{
-    for (int64_t j = 0; j < view->columns; j++)
-        for (int64_t i = 0; i < view->rows; i++)
-            if (view_stores(view, i, j))
-                view_set(view, i, j, factor * view_get(view, i, j));
-}
-
 /* As near as LAPACK's own tests go. */
 static void scale_to_content(const struct gpublas_view *view, enum content content)
 {
     const struct format format = format_of(view->type);
     const long double small = format.smallest_normal / format.roundoff / 8;
     if (content == NEAR_OVERFLOW || content == NEAR_UNDERFLOW)
-        scale(view, content == NEAR_UNDERFLOW ? small : 1 / small);
+        matrix_scale(view, content == NEAR_UNDERFLOW ? small : 1 / small);
 }
 
 /* A run of ones in each column makes the matrix totally unimodular, so elimination is exact. It
@@ -68,7 +60,7 @@ static void make_dominant(struct array *matrix, char uplo, char diag)
     const long double weight = 2 * sqrtl(a->rows) + 1;
     matrix->view = triangle(matrix->view, uplo, diag == 'U' ? GPUBLAS_UNIT_DIAGONAL : 0);
     if (diag == 'U')
-        scale(a, 1 / weight);
+        matrix_scale(a, 1 / weight);
     for (int64_t i = 0; i < a->rows; i++)
         view_set(a, i, i, view_get(a, i, i) + weight);
     array_guard_all_but(matrix, *a);
@@ -96,7 +88,7 @@ static void give_content(const struct gpublas_view *a, const struct trial *trial
         view_set(a, at, at, trial->content == WITH_NAN ? NAN : -INFINITY);
     if (trial->content == SUBNORMAL) {
         const struct gpublas_view column = leading(*a, a->rows, 1);
-        scale(&column, format_of(a->type).smallest_normal / 16);
+        matrix_scale(&column, format_of(a->type).smallest_normal / 16);
     }
 }
 

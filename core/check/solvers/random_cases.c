@@ -3,28 +3,14 @@
 #include "check/solvers/input.h"
 #include "check/subject.h"
 
-#include <ctype.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The host's LAPACK makes the inputs, and its own BLAS calls are to stay there. */
-static void offload_each_solver(void)
-{
-    EACH_SOLVER (solver)
-        for (enum gpublas_type type = GPUBLAS_F32; type <= GPUBLAS_C64; type++) {
-            char variable[32];
-            snprintf(variable, sizeof variable, "GPUBLAS_%s_OFFLOAD", routine_name(solver, type));
-            for (char *letter = variable; *letter; letter++)
-                *letter = (char)toupper(*letter);
-            setenv(variable, "always", true);
-        }
-}
-
 void subject_open_for_solvers(const char *device)
 {
-    if (strcmp(device, "host") != 0)
-        offload_each_solver();
+    EACH_SOLVER (solver)
+        for (enum gpublas_type type = GPUBLAS_F32; type <= GPUBLAS_C64; type++)
+            subject_offload(device, routine_name(solver, type));
     subject_open_with(device, "never");
 }
 
@@ -38,11 +24,6 @@ static bool has_work(bool is_native, const struct call *call)
     if (solver == GELS)
         return has_b;
     return has_a && (has_b || !b->buffer || (is_native && solver_yields_info(solver)));
-}
-
-static bool is_for_host(enum gpublas_type type)
-{
-    return subject_is("host") || (gpublas_type_is_double(type) && !subject.device.has_f64);
 }
 
 static void call_subject(struct call *call) { call_native(subject.context, subject.queue, call); }
@@ -61,7 +42,7 @@ static void with_route_checked(solver_api *api, struct call *call)
         (solver_has(call->arguments.solver, "rcond") && call->arguments.n == 0))
         return;
     const bool is_served =
-        has_work(api == call_subject, call) && !is_for_host(call->arguments.type);
+        has_work(api == call_subject, call) && !subject_leaves_to_host(call->arguments.type);
     const bool is_scaled = is_served && strstr(entry.reason, "LAPACK would scale");
     if (strcmp(entry.route, is_served && !is_scaled ? subject.plugin : "host") != 0 ||
         (is_served && call->scaling == (is_scaled ? NEVER_SCALES : MUST_SCALE)))
@@ -110,7 +91,7 @@ static bool is_a_corner(const struct trial *trial, solver_api *api)
 
 uint64_t run_on_subject(struct trial trial, solver_api *api)
 {
-    const bool on_host = is_for_host(trial.arguments.type);
+    const bool on_host = subject_leaves_to_host(trial.arguments.type);
     if (on_host || subject.may_decline)
         trial.gap += 2; /* OpenBLAS reads past the end of a row */
     return on_host && is_a_corner(&trial, api) ? 0 : trial_run(trial, api);

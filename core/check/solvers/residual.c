@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static long double norm(operand a)
+long double frobenius_norm(operand a)
 {
     long double sum = 0;
     for (int64_t j = 0; j < a.columns; j++)
@@ -15,8 +15,7 @@ static long double norm(operand a)
     return sqrtl(sum);
 }
 
-/* Frees both rows. */
-static long double distance(struct projection x, struct projection y, long double scale)
+long double distance(struct projection x, struct projection y, long double scale)
 {
     long double sum = 0;
     for (int64_t i = 0; i < x.length; i++)
@@ -28,19 +27,21 @@ static long double distance(struct projection x, struct projection y, long doubl
 
 long double residual_of_factors(operand a, struct projection product)
 {
-    return distance(project(a), product, norm(a));
+    return distance(project(a), product, frobenius_norm(a));
 }
 
 /* By the transposes, so that one right-hand side is checked element by element. */
 long double residual_of_solution(operand a, operand x, operand b)
 {
     return distance(project(transposed(b, 'T')),
-                    times(project(transposed(x, 'T')), transposed(a, 'T')), norm(a) * norm(x));
+                    times(project(transposed(x, 'T')), transposed(a, 'T')),
+                    frobenius_norm(a) * frobenius_norm(x));
 }
 
 long double residual_of_inverse(operand a, operand inverse)
 {
-    return distance(signs(a.rows), times(project(inverse), a), norm(a) * norm(inverse));
+    return distance(signs(a.rows), times(project(inverse), a),
+                    frobenius_norm(a) * frobenius_norm(inverse));
 }
 
 long double residual_of_reflectors(struct reflectors q)
@@ -69,7 +70,7 @@ long double residual_of_product(struct reflectors q, char side, char trans, oper
     return distance(project(product),
                     side == 'L' ? times(times_q(signs(c.rows), q, trans), c)
                                 : times_q(project(c), q, trans),
-                    norm(c));
+                    frobenius_norm(c));
 }
 
 /* Multiplies the row by I - V T V^H for each block. */
@@ -101,11 +102,10 @@ long double residual_of_triangles(struct reflectors q, operand t)
 long double residual_of_r(operand a, operand r)
 {
     return distance(times(project(transposed(a, 'C')), a), times(project(transposed(r, 'C')), r),
-                    norm(a) * norm(a));
+                    frobenius_norm(a) * frobenius_norm(a));
 }
 
-/* Of the adjoint of b - a x. */
-static struct projection project_misfit(operand a, operand x, operand b)
+struct projection project_misfit(operand a, operand x, operand b)
 {
     const struct projection fit = times(project(transposed(x, 'C')), transposed(a, 'C'));
     for (int64_t i = 0; i < fit.length; i++)
@@ -113,19 +113,19 @@ static struct projection project_misfit(operand a, operand x, operand b)
     return plus(project(transposed(b, 'C')), fit);
 }
 
-/* Frees the row. */
-static long double length_of(struct projection row)
+long double length_of(struct projection row)
 {
     return distance(row, resized(signs(0), row.length), 1);
 }
 
 long double residual_of_least_squares(operand a, operand x, operand b)
 {
-    return length_of(times(project_misfit(a, x, b), a)) / norm(a) / (norm(a) * norm(x) + norm(b));
+    return length_of(times(project_misfit(a, x, b), a)) / frobenius_norm(a) /
+           (frobenius_norm(a) * frobenius_norm(x) + frobenius_norm(b));
 }
 
 long double residual_of_rest(operand a, operand x, operand b, operand rest)
 {
     return fabsl(length_of(project_misfit(a, x, b)) - length_of(project(transposed(rest, 'C')))) /
-           (norm(a) * norm(x) + norm(b));
+           (frobenius_norm(a) * frobenius_norm(x) + frobenius_norm(b));
 }

@@ -5,6 +5,13 @@
 
 #include "check/solvers/factors.h"
 
+long double frobenius_norm(operand a);
+/* These free the rows. A distance of 0 is that on any scale. */
+long double distance(struct projection x, struct projection y, long double scale);
+long double length_of(struct projection row);
+/* Of the adjoint of b - a x. */
+struct projection project_misfit(operand a, operand x, operand b);
+
 /* Of the factors whose product has this projection, which is freed. */
 long double residual_of_factors(operand a, struct projection product);
 long double residual_of_solution(operand a, operand x, operand b);
