@@ -8,9 +8,16 @@
 
 enum {
     PIECE_DEPTH = 256,
+    SHORT_PIECE_DEPTH = 64,
     /* Enough to fill a large GPU, and few enough to stay in its cache. */
     AMPLE_OUTPUTS = 1 << 21,
 };
+
+/* Errors are to be small beside the order, so a piece is short beside the whole. */
+static int64_t piece_depth(const struct gpublas_op *gemm)
+{
+    return gemm->a.columns < INT64_C(3) * PIECE_DEPTH ? SHORT_PIECE_DEPTH : PIECE_DEPTH;
+}
 
 /* A wide product is left whole: it is not one of a reflector with a column. An emulated one's sums
  * are exact already, but a thin one is not emulated. */
@@ -18,7 +25,7 @@ bool is_deep_product(const struct gpublas_op *gemm)
 {
     const int64_t width = smaller(gemm->c.rows, gemm->c.columns),
                   widest = gemm->precision == GPUBLAS_EMULATED ? PIECE_DEPTH - 1 : 2 * PIECE_DEPTH;
-    return gemm->a.columns > PIECE_DEPTH && width <= widest && gemm->batch == 1 &&
+    return gemm->a.columns > SHORT_PIECE_DEPTH && width <= widest && gemm->batch == 1 &&
            gpublas_scalar_is_zero(gemm->beta);
 }
 
@@ -26,14 +33,14 @@ bool is_deep_product(const struct gpublas_op *gemm)
 static enum gpublas_status add_pieces(struct emitter *emitter, struct gpublas_op gemm,
                                       struct gpublas_view sums, int64_t count)
 {
-    const int64_t depth = gemm.a.columns;
+    const int64_t depth = gemm.a.columns, step = piece_depth(&gemm);
     gemm.c = sums;
     for (int64_t done = 0; done < depth;) {
-        const struct span piece = span_from(done, PIECE_DEPTH, depth);
+        const struct span piece = span_from(done, step, depth);
         struct gpublas_op round = operation_depth(&gemm, piece);
         round.batch = smaller((depth - done) / piece.length, count);
-        round.a.batch_stride = round.batch > 1 ? PIECE_DEPTH * gemm.a.column_stride : 0;
-        round.b.batch_stride = round.batch > 1 ? PIECE_DEPTH * gemm.b.row_stride : 0;
+        round.a.batch_stride = round.batch > 1 ? step * gemm.a.column_stride : 0;
+        round.b.batch_stride = round.batch > 1 ? step * gemm.b.row_stride : 0;
         TRY(product_lower(emitter, round));
         done += round.batch * piece.length;
     }
@@ -65,8 +72,8 @@ enum gpublas_status deep_product_lower(struct emitter *emitter, struct gpublas_o
     const int64_t outputs = gemm.c.rows * gemm.c.columns,
                   room =
                       (int64_t)(emitter_allowance(emitter) / gpublas_type_bytes(gemm.c.type)) / 2,
-                  count =
-                      smaller(gemm.a.columns / PIECE_DEPTH, smaller(AMPLE_OUTPUTS, room) / outputs);
+                  count = smaller(gemm.a.columns / piece_depth(&gemm),
+                                  smaller(AMPLE_OUTPUTS, room) / outputs);
     if (count <= 1)
         return add_pieces(emitter, gemm, gemm.c, 1);
 
