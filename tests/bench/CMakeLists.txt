@@ -1,6 +1,7 @@
 set(check "${PROJECT_SOURCE_DIR}/core/check")
-add_library(bench STATIC bench.c cases.c fortran.c operand.c problem.c "${check}/projection.c"
-                         "${check}/solvers/factors.c")
+add_library(bench STATIC bench.c cases.c fortran.c operand.c problem.c spectrum.c
+                         "${check}/numbers.c" "${check}/projection.c" "${check}/solvers/factors.c"
+                         "${check}/solvers/residual.c")
 target_include_directories(bench PUBLIC "${PROJECT_SOURCE_DIR}/core")
 target_link_libraries(bench PUBLIC test_matrices ${CMAKE_DL_LIBS})
 # Threads only speed up making and checking the operands.
@@ -65,9 +66,11 @@ set(small_bench_cases
     dsyrk:150x40 dsymm:150x40 dtrmm:150x40 dtrsm:150x40 saxpy:8192 daxpy:1001 sdot:5000 dnrm2:5000
     sgemv_n:150x40 dgemv_t:150x40 dger:150x40 igemm:65x63x67 sgemm_tf32:70
     sgemm_emulated:70x50x300 zgemm_emulated:70 dgemm_reproducible:70)
-set(small_solver_cases dgetrf:150x70 cgetrf:70x150 spotrf:150 zpotrf_u:70 sgeqrf:150x70 zgeqrf:40x70)
+set(small_solver_cases dgetrf:150x70 cgetrf:70x150 spotrf:150 zpotrf_u:70 sgeqrf:150x70 zgeqrf:40x70
+    dsyevd:50 cheevd:40 dsyevd_values:40 dgesdd:40 sgesdd:90x20 dgesdd_values:40)
 # The same for the parts of bench.py that need no GPU.
-set(small_part_cases dgemm:40 dgesv:40x3 cgeqrf:40 matmul:40 solve:40 inv:40 cholesky:40 qr:40)
+set(small_part_cases dgemm:40 dgesv:40x3 cgeqrf:40 matmul:40 solve:40 inv:40 cholesky:40 qr:40
+    dsyevd:40 dgesdd:60x40 lstsq:200)
 gpublas_test(bench.cases bench_alone 1 ${small_bench_cases})
 gpublas_test(bench.solvers bench_alone 1 ${small_solver_cases}
              ENVIRONMENT GPUBLAS_PLUGINS_PRIORITY=mock)

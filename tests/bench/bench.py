@@ -29,6 +29,7 @@ def describe(row: Row) -> str:
         f"{row['ratio']:8.2f}x  {row['peer']} {row['peer_settings']}".rstrip()
         + errors
         + (f" (route: {row['route']})" if "route" in row else "")
+        + (f" ({row['share']:.0%} in calls)" if "share" in row else "")
         + (f" (median of {len(row['times'])})" if "times" in row else "")
     )
 
@@ -64,6 +65,11 @@ def parse_options() -> argparse.Namespace:
     )
     parser.add_argument(
         "--threads", type=positive, metavar="N", help="in programs, allow N threads, not all cores"
+    )
+    parser.add_argument(
+        "--shares",
+        action="store_true",
+        help="in programs, run each job once more, to find its share of time in BLAS and LAPACK",
     )
     parser.add_argument("--seed", type=int, help="in sweep, draw other sizes")
     parser.add_argument(
@@ -144,6 +150,7 @@ def main() -> None:
         return
     machine = examine(options.build.resolve())
     machine.processes, machine.threads = options.processes, options.threads
+    machine.measures_shares = options.shares
     rows = []
     # A run that is cut short keeps its rows.
     with (output / "bench.jsonl").open("w") as file:

@@ -58,6 +58,14 @@ static const struct routine routines[] = {
     {"dgels", GELS, OF(F64)},
     {"sgecon", GECON, OF(F32)},
     {"dgecon", GECON, OF(F64)},
+    {"ssyevd", SYEVD, OF(F32)},
+    {"dsyevd", SYEVD, OF(F64)},
+    {"cheevd", SYEVD, OF(C32)},
+    {"zheevd", SYEVD, OF(C64)},
+    {"dsyevd_values", SYEVD, OF(F64), .omits_vectors = true},
+    {"sgesdd", GESDD, OF(F32)},
+    {"dgesdd", GESDD, OF(F64)},
+    {"dgesdd_values", GESDD, OF(F64), .omits_vectors = true},
 };
 
 static _Noreturn void refuse(const char *text)

@@ -3,7 +3,8 @@
  * A case is ROUTINE:SIZES, such as dgemm:8192 or hgemm:4097x4095x4099. Sizes come in BLAS's order,
  * the last one given stands for the rest, and M means 2^20, as in daxpy:128M. A batch's count
  * follows an @, as in dgemm_batch:32@10000. gesv has one right-hand side, or as in dgesv:4096x64,
- * and gels has one. A gemm may end with its transposes, as in dgemm:512:NT. */
+ * and gels has one. A gemm may end with its transposes, as in dgemm:512:NT. syevd and gesdd
+ * give thin vectors, or with _values none. */
 #ifndef GPUBLAS_BENCH_CASES_H
 #define GPUBLAS_BENCH_CASES_H
 
@@ -14,11 +15,13 @@
 enum family {
     /* With alpha = 1 and beta = 0. A symmetric or triangular matrix is lower and on the left. */
     GEMM, GEMM_BATCH, SYRK, SYMM, TRMM, TRSM, AXPY, DOT, NRM2, GEMV, GER,
-    GETRF, GESV, POTRF, GEQRF, TRTRS, TRTRI, GELS, GECON
+    GETRF, GESV, POTRF, GEQRF, TRTRS, TRTRI, GELS, GECON, SYEVD, GESDD
 };
 /* clang-format on */
 
 static inline bool is_driver(enum family family) { return family >= GETRF; }
+
+static inline bool is_spectral(enum family family) { return family >= SYEVD; }
 
 struct routine {
     const char *name;
@@ -26,7 +29,8 @@ struct routine {
     enum gpublas_type input, output;
     enum gpublas_precision precision; /* that gpublas is asked for, on device-resident data */
     bool transposes_a;
-    bool upper;      /* the triangle that potrf works in */
+    bool upper; /* the triangle that potrf works in */
+    bool omits_vectors;
     double rounding; /* the unit roundoff of any step narrower than the arithmetic */
 };
 

@@ -21,12 +21,28 @@ typedef void trtrs_function(any, any, any, any, any, any, any, any, any, int *, 
 typedef void trtri_function(any, any, any, any, any, int *, size_t, size_t);
 typedef void gels_function(any, any, any, any, any, any, any, any, any, any, int *, size_t);
 typedef void gecon_function(any, any, any, any, any, any, any, any, int *, size_t);
+typedef void syevd_function(any, any, any, any, any, any, any, any, any, any, int *, size_t,
+                            size_t);
+typedef void gesdd_function(any, any, any, any, any, any, any, any, any, any, any, any, any, int *,
+                            size_t);
 
 struct problem fortran_problem(const char *text)
 {
     struct problem problem = problem_new(text);
     problem_narrow_pivots(&problem);
     return problem;
+}
+
+/* The length of iwork, which lies after work. */
+static int integers_for(const struct problem *problem)
+{
+    return is_spectral(problem->is.routine->family) ? 8 * problem->is.m : 0;
+}
+
+static void *iwork_of(const struct entry *entry, const struct problem *problem)
+{
+    return (char *)entry->workspace +
+           abs(entry->workspace_length) * gpublas_type_bytes(problem->c.type);
 }
 
 struct entry fortran_entry(void *library, const struct problem *problem)
@@ -38,12 +54,17 @@ struct entry fortran_entry(void *library, const struct problem *problem)
     const enum family family = problem->is.routine->family;
     if (family == GECON)
         entry.workspace = must_allocate(5 * sizeof(double) * problem->is.m);
-    if (family == GEQRF || family == GELS) {
-        const struct operand answer = {problem->c.type,
-                                       .data = must_allocate(sizeof(double _Complex))};
+    if (is_spectral(family) && gpublas_type_is_complex(problem->c.type))
+        give_up("%s is not timed on malloc memory", name);
+    if (family == GEQRF || family == GELS || is_spectral(family)) {
+        const size_t integer_bytes = integers_for(problem) * sizeof(int);
+        const struct operand answer = {
+            problem->c.type, .data = must_allocate(integer_bytes + sizeof(double _Complex))};
         fortran_call(&(struct entry){entry.function, answer.data, -1}, problem, problem->c.data);
-        entry.workspace_length = (int)creall(element_get(answer.type, answer.data, 0));
-        entry.workspace = must_allocate(entry.workspace_length * gpublas_type_bytes(answer.type));
+        entry.workspace_length = (int)(creall(element_get(answer.type, answer.data, 0)) *
+                                       (1 + 4 * problem_roundoff(problem)));
+        entry.workspace =
+            must_allocate(integer_bytes + entry.workspace_length * gpublas_type_bytes(answer.type));
         free(answer.data);
     }
     return entry;
@@ -98,6 +119,17 @@ void fortran_call(const struct entry *entry, const struct problem *problem, void
     case GECON:
         ((gecon_function *)function)("1", m, a, m, one, c, entry->workspace,
                                      (double *)entry->workspace + 4 * (size_t)is->m, &info, 1);
+        break;
+    case SYEVD:
+        ((syevd_function *)function)(is->routine->omits_vectors ? "N" : "V", "L", m, c, m, aside,
+                                     entry->workspace, &entry->workspace_length,
+                                     iwork_of(entry, problem), &(int){integers_for(problem)}, &info,
+                                     1, 1);
+        break;
+    case GESDD:
+        ((gesdd_function *)function)(is->routine->omits_vectors ? "N" : "S", m, n, c, m, aside,
+                                     problem->u.data, m, problem->vt.data, n, entry->workspace,
+                                     &entry->workspace_length, iwork_of(entry, problem), &info, 1);
         break;
     default:
         give_up("%s is not timed on malloc memory", is->routine->name);

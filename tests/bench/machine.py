@@ -35,6 +35,7 @@ class Machine:
     # For the parts that time fresh processes: how many each way, and with how many threads.
     processes: int = 1
     threads: int | None = None
+    measures_shares: bool = False
 
     @property
     def library(self) -> Path:

@@ -13,6 +13,7 @@ static enum gpublas_status queue_routine(const struct placed_problem *placed)
     const int64_t ldb = leading_dimension(&p->b);
     const char op_a = p->is.transposes_a ? 'T' : 'N', op_b = p->is.transposes_b ? 'T' : 'N';
     const struct gpublas_result info = gpublas_to_device(placed->info.array);
+    const bool omits_vectors = p->is.routine->omits_vectors;
 
     switch (p->is.routine->family) {
     case GEMM:
@@ -44,6 +45,12 @@ static enum gpublas_status queue_routine(const struct placed_problem *placed)
         return gpublas_potrf(queue, p->c.upper ? 'U' : 'L', m, c, m, info);
     case GEQRF:
         return gpublas_geqrf(queue, m, n, c, m, placed->aside.array);
+    case SYEVD:
+        return gpublas_syevd(queue, omits_vectors ? 'N' : 'V', 'L', m, c, m, placed->aside.array,
+                             info);
+    case GESDD:
+        return gpublas_gesdd(queue, omits_vectors ? 'N' : 'S', m, n, c, m, placed->aside.array,
+                             placed->u.array, m, placed->vt.array, n, info);
     case GESV:
     case TRTRS:
     case TRTRI:

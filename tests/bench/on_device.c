@@ -13,22 +13,29 @@ enum { CONTENDER_LIMIT = 4, CALL_LIMIT = 32 };
 
 /* In a sample this long, the first launch and the final wait count for little. */
 static const double sample_seconds = 2e-3;
+/* After an eigensolver or an SVD has taken this long, only the call that is checked is timed. */
+static const double long_call_seconds = 1;
 
 struct entrant {
     const struct contender *contender;
     struct timings timings;
     const char *refusal;
+    double last_seconds;
     double error; /* of a gemm */
 };
 
 static void upload(struct gpublas_queue *queue, const struct operand *operand, struct placed to)
 {
+    if (!operand->data)
+        return;
     must(gpublas_upload(queue, operand_count(operand), operand->data, to.array));
     must(gpublas_queue_finish(queue));
 }
 
 static void download(struct gpublas_queue *queue, struct placed from, const struct operand *operand)
 {
+    if (!operand->data)
+        return;
     must(gpublas_download(queue, operand_count(operand), from.array, operand->data));
     must(gpublas_queue_finish(queue));
 }
@@ -51,6 +58,8 @@ static struct placed_problem place_problem(struct gpublas_queue *queue,
                                    .b = place(queue, &problem->b),
                                    .start = place(queue, &problem->start),
                                    .aside = place(queue, &problem->aside),
+                                   .u = place(queue, &problem->u),
+                                   .vt = place(queue, &problem->vt),
                                    .info = rig_allocate(GPUBLAS_I64, 1),
                                    .c = rig_allocate(problem->c.type, operand_count(&problem->c))};
 }
@@ -67,7 +76,7 @@ static double time_calls(struct entrant *entrant, const struct placed_problem *p
     for (int call = 0; call < calls && !entrant->refusal; call++)
         entrant->refusal = entrant->contender->call(placed);
     rig_finish();
-    return (seconds_now() - start) / calls;
+    return entrant->last_seconds = (seconds_now() - start) / calls;
 }
 
 /* Returns the number of calls in a sample, which is the same for all entrants. A first call may
@@ -112,16 +121,22 @@ static bool is_right(struct entrant *entrant, const struct placed_problem *place
     problem_reset(&problem);
     if (!problem.start.data)
         upload(placed->queue, &problem.c, placed->c);
-    if (problem.aside.data)
-        upload(placed->queue, &problem.aside, placed->aside);
-    time_calls(entrant, placed, 1);
+    upload(placed->queue, &problem.aside, placed->aside);
+    upload(placed->queue, &problem.u, placed->u);
+    upload(placed->queue, &problem.vt, placed->vt);
+    const double seconds = time_calls(entrant, placed, 1);
+    if (entrant->timings.count == 0)
+        entrant->timings = (struct timings){{seconds}, 1};
     if (entrant->refusal) {
         fprintf(stderr, "%s refuses %s: %s\n", name, problem.is.name, entrant->refusal);
         return false;
     }
     download(placed->queue, placed->c, &problem.c);
-    if (problem.aside.data)
-        download(placed->queue, placed->aside, &problem.aside);
+    download(placed->queue, placed->aside, &problem.aside);
+    download(placed->queue, placed->u, &problem.u);
+    download(placed->queue, placed->vt, &problem.vt);
+    if (entrant->contender->gives_v)
+        problem.vt = transpose_of(problem.vt);
     if (entrant->contender->has_32_bit_pivots)
         problem_narrow_pivots(&problem);
     return problem_solved(&problem, name) &&
@@ -145,8 +160,9 @@ static bool compete(struct gpublas_queue *queue, const char *name, int rounds)
     for (int round = 0; round < rounds; round++)
         for (int turn = 0; turn < count; turn++) {
             struct entrant *entrant = &entrants[(round + turn) % count];
-            entrant->timings.seconds[entrant->timings.count++] =
-                time_calls(entrant, &placed, calls);
+            if (!is_spectral(routine->family) || entrant->last_seconds < long_call_seconds)
+                entrant->timings.seconds[entrant->timings.count++] =
+                    time_calls(entrant, &placed, calls);
         }
 
     bool all_right = true;
@@ -161,6 +177,8 @@ static bool compete(struct gpublas_queue *queue, const char *name, int rounds)
     rig_free(placed.c);
     rig_free(placed.start);
     rig_free(placed.aside);
+    rig_free(placed.u);
+    rig_free(placed.vt);
     rig_free(placed.info);
     problem_free(&problem);
     return all_right;

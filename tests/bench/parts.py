@@ -48,6 +48,12 @@ GUISES = cases("bgemm igemm dgemm sgemm_emulated dgemm_emulated", 8192, 16384)
 SOLVERS = "dgetrf dgesv dpotrf dgeqrf"
 OTHER_DRIVERS = "dtrtrs dtrtri dgecon"
 RESIDENT_SOLVERS = cases("dgetrf dpotrf dpotrf_u dgeqrf", 16384, 8192)
+RESIDENT_SPECTRAL = [
+    *cases("dsyevd", 2048, 4096, 8192, 16384),
+    *cases("ssyevd zheevd", 8192),
+    *cases("dgesdd", 4096, 8192, 16384, "65536x4096"),
+    *cases("dsyevd_values dgesdd_values", 16384),
+]
 ANY_SIZES = (8, 32, 64, 128, 256, 384, 512, 768, 1024, 2048, 4096)
 # workers/ has these routines.
 LANGUAGES = [
@@ -62,6 +68,7 @@ LANGUAGES = [
     (OCTAVE, cases("matmul solve inv chol lu qr", 4096)),
 ]
 ONLY_CALLS = [*cases("solve inv cholesky qr", 10000), "early_matmul:8000"]
+ONLY_CALLS += ["eigh:6000", "svd:4000", "lstsq:40000"]
 
 
 class Part(NamedTuple):
@@ -97,9 +104,10 @@ PARTS = {
     "whole": Part(whole, WHOLE, WHOLE_WITHOUT_GPU, []),
     "whole-solvers": Part(
         whole_solvers,
-        [*cases(SOLVERS, 16384), *cases(OTHER_DRIVERS, 8192), "dgels:65536x4096"],
-        cases(f"{SOLVERS} {OTHER_DRIVERS} dgels", 1024),
-        cases(f"{ALL_SOLVERS} {in_all_types('trtrs trtri')} sgels sgecon", 8192),
+        [*cases(SOLVERS, 16384), *cases(f"{OTHER_DRIVERS} dsyevd", 8192), "dgels:65536x4096"],
+        cases(f"{SOLVERS} {OTHER_DRIVERS} dsyevd dgels", 1024),
+        cases(f"{ALL_SOLVERS} {in_all_types('trtrs trtri')} sgels sgecon ssyevd", 8192)
+        + cases("sgesdd dgesdd", 4096),
     ),
     "transfers": Part(transfers, cases("dgemm dgetrf", 4096, 8192, 16384), [], []),
     "limited": Part(limited, cases("dgemm", 32768), [], []),
@@ -113,6 +121,12 @@ PARTS = {
         RESIDENT_SOLVERS,
         RESIDENT_SOLVERS,
         cases(in_all_types("getrf potrf potrf_u geqrf"), 8192),
+    ),
+    "resident-spectral": Part(
+        partial(resident, "resident", 3),
+        RESIDENT_SPECTRAL,
+        RESIDENT_SPECTRAL,
+        cases("cheevd sgesdd", 8192),
     ),
     "clblast": Part(over_clblast, cases("sgemm dgemm", 1024, 8192), cases("sgemm dgemm", 1024), []),
     "overhead": Part(overhead, [], [], []),

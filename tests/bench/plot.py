@@ -56,6 +56,8 @@ def heading_of(row: Row) -> str | None:
     part, routine, _ = row["case"].split()
     if part in LANGUAGES:
         return SPEED_UPS
+    if not row["flops"] and not row["bytes"]:
+        return None
     if routine[1:].startswith(SOLVER_STEMS) and part in ("whole", "resident"):
         return f"Solvers, {'on malloc memory' if part == 'whole' else 'device-resident'} (TFLOP/s)"
     if part == "whole":

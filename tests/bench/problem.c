@@ -1,6 +1,8 @@
 /* For each family: the shapes of its operands, its work, and an identity that its result obeys. */
 #include "bench/problem.h"
 
+#include "bench/spectrum.h"
+#include "check/numbers.h"
 #include "check/solvers/factors.h"
 
 #include <float.h>
@@ -26,7 +28,7 @@ static double elimination(double m, double n)
     return steps * steps * (fmax(m, n) - steps / 3) / 2;
 }
 
-/* Returns the number of multiply-adds, or 0 where memory sets the pace. */
+/* Returns the number of multiply-adds, or 0 where memory sets the pace or methods differ. */
 static double lay_out(struct problem *p)
 {
     const int m = p->is.m, n = p->is.n, k = p->is.k;
@@ -111,6 +113,18 @@ static double lay_out(struct problem *p)
         p->a = matrix(m, m, GENERAL);
         p->c = matrix(1, 1, GENERAL);
         p->depth = m;
+        return 0;
+    case SYEVD:
+        p->start = matrix(m, m, HERMITIAN);
+        p->c = matrix(m, m, GENERAL);
+        p->aside = matrix(m, 1, GENERAL);
+        return 0;
+    case GESDD:
+        if (m < n)
+            give_up("%s has fewer rows than columns", p->is.name);
+        p->start = p->c = p->u = matrix(m, n, GENERAL);
+        p->vt = matrix(n, n, GENERAL);
+        p->aside = matrix(n, 1, GENERAL);
         return 0;
     }
     abort();
@@ -203,6 +217,8 @@ static struct projection project_inputs(const struct problem *p, int member)
     case GESV:
     case POTRF:
     case GEQRF:
+    case SYEVD:
+    case GESDD:
         return project(start);
     case AXPY:
         return plus(project(a), project(start));
@@ -278,13 +294,24 @@ static struct projection project_output(const struct problem *p, int member)
 struct problem problem_new(const char *text)
 {
     struct problem p = {.is = parse_case(text)};
+    const enum family family = p.is.routine->family;
     const double multiply_adds = lay_out(&p);
     p.a.type = p.b.type = p.is.routine->input;
-    p.c.type = p.start.type = p.is.routine->output;
-    p.a.batch = p.b.batch = p.c.batch = p.start.batch = p.aside.batch = p.is.batch;
-    p.aside.type = p.is.routine->family == GEQRF ? p.c.type : GPUBLAS_I64;
-    if (operand_count(&p.aside) > 0)
-        p.aside.data = must_allocate(operand_bytes(&p.aside));
+    p.c.type = p.start.type = p.u.type = p.vt.type = p.is.routine->output;
+    p.a.batch = p.b.batch = p.c.batch = p.start.batch = p.is.batch;
+    p.aside.type = family == GEQRF       ? p.c.type
+                   : is_spectral(family) ? real_type_of(p.c.type)
+                                         : GPUBLAS_I64;
+    struct operand *const outputs[] = {&p.aside, &p.u, &p.vt};
+    for (int i = 0; i < COUNT_OF(outputs); i++) {
+        outputs[i]->batch = p.is.batch;
+        if (operand_count(outputs[i]) > 0)
+            outputs[i]->data = must_allocate(operand_bytes(outputs[i]));
+    }
+    if (is_spectral(family)) {
+        p.first_values = must_allocate(p.aside.rows * sizeof *p.first_values);
+        p.first_values[0] = NAN;
+    }
 
     size_t bytes = operand_bytes(&p.c);
     p.c.data = must_allocate(bytes);
@@ -294,10 +321,10 @@ struct problem problem_new(const char *text)
             operand_randomize(inputs[i], i + 1);
         bytes += operand_bytes(inputs[i]);
     }
-    if (p.is.routine->family == GECON)
+    if (family == GECON)
         make_factors(&p.a);
     p.work.flops = multiply_adds * (gpublas_type_is_complex(p.a.type) ? 8 : 2);
-    p.work.bytes = multiply_adds > 0 ? 0 : (double)bytes;
+    p.work.bytes = multiply_adds > 0 || is_spectral(family) ? 0 : (double)bytes;
     p.expected = must_allocate(p.is.batch * sizeof *p.expected);
     for (int member = 0; member < p.is.batch; member++)
         p.expected[member] = project_inputs(&p, member);
@@ -311,6 +338,9 @@ void problem_free(struct problem *problem)
     free(problem->c.data);
     free(problem->start.data);
     free(problem->aside.data);
+    free(problem->u.data);
+    free(problem->vt.data);
+    free(problem->first_values);
     for (int member = 0; member < problem->is.batch; member++)
         free(problem->expected[member].at);
     free(problem->expected);
@@ -320,6 +350,8 @@ void problem_reset(const struct problem *problem)
 {
     operand_overwrite(&problem->c, &problem->start);
     operand_overwrite(&problem->aside, &(struct operand){0});
+    operand_overwrite(&problem->u, &(struct operand){0});
+    operand_overwrite(&problem->vt, &(struct operand){0});
 }
 
 /* Relative to the root of a component's squares. Rounding errors add as a random walk, and this is
@@ -347,6 +379,8 @@ static bool has_right_pivots(const struct problem *problem)
 
 bool problem_solved(const struct problem *problem, const char *contender)
 {
+    if (is_spectral(problem->is.routine->family))
+        return spectrum_is_right(problem, contender);
     if (!has_right_pivots(problem)) {
         fprintf(stderr, "%s chooses wrong pivots in %s\n", contender, problem->is.name);
         return false;

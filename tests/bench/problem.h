@@ -13,10 +13,12 @@ struct problem {
     struct bench_case is;
     struct operand a, b, c;
     struct operand start; /* what c holds before a call that works in place */
-    struct operand aside; /* a solver's pivots, with room for 64 bits each, or its tau */
+    struct operand aside; /* a solver's pivots, with room for 64 bits each, its tau or its values */
+    struct operand u, vt; /* of an SVD */
     struct work work;
     int depth;                   /* the number of terms in an element of c */
     struct projection *expected; /* for each member of the batch */
+    double *first_values;        /* the first right spectrum, or NaN until there is one */
 };
 
 /* Ends the program if the text names no case. */

@@ -18,7 +18,7 @@ struct placed {
 struct placed_problem {
     const struct problem *problem;
     struct gpublas_queue *queue;
-    struct placed a, b, c, start, aside;
+    struct placed a, b, c, start, aside, u, vt;
     struct placed info; /* of a solver, and never read: a failure shows in the factors */
 };
 
@@ -27,6 +27,7 @@ struct contender {
     /* Queues the routine. Returns NULL, or why it could not. */
     const char *(*call)(const struct placed_problem *placed);
     bool has_32_bit_pivots;
+    bool gives_v; /* and not its transpose */
 };
 
 /* gpublas in the routine's precision, and in `ieee` whatever that is. */

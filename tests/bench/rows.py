@@ -15,6 +15,7 @@ class Details(TypedDict, total=False):
     # Of a case that is timed once in each of several processes.
     times: list[float]
     peer_times: list[float]
+    share: float  # of a whole program's time on the host, that is in BLAS and LAPACK
 
 
 class Row(Details):

@@ -12,7 +12,7 @@ from pathlib import Path
 from machine import examine
 from parts import PARTS
 from rows import Row
-from whole_programs import JOBS, TOLERANCES, time_jobs
+from whole_programs import JOBS, TOLERANCES, summarize_programs, time_jobs
 
 BUILD = Path(sys.argv.pop(1))
 PRELUDE = 'import os\nunder_gpublas = "gpublas" in os.environ.get("LD_PRELOAD", "")\n'
@@ -62,6 +62,15 @@ class Programs(unittest.TestCase):
         self.machine.threads = 4
         (row,) = self.time(limited="assert os.environ['OMP_NUM_THREADS'] == '4'\nprint(1)")
         self.assertEqual(row["case"], "programs limited 4")
+
+    def test_jobs_that_are_mostly_calls_have_a_mean_of_their_own(self) -> None:
+        self.machine.measures_shares = True
+        product = "import numpy\na = numpy.ones((700, 700))\nprint((a @ a)[0, 0])"
+        rows = self.time(idle="print(1)", busy=product)
+        self.assertEqual(rows[0]["share"], 0)
+        self.assertTrue(0 < rows[1]["share"] <= 1)
+        rows[1]["share"] = 0.5
+        self.assertRegex(list(summarize_programs(rows))[1], r"in calls: 1 cases, .*\(busy\)")
 
     def test_a_named_job_runs_once_with_a_gpu_or_without(self) -> None:
         for self.machine.device in ("a GPU", None):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -47,6 +48,7 @@ TOLERANCES = {
 }
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 ALL_CORES = "all"
+SOLVERS = ("solve", "inv", "cholesky", "qr")
 
 
 class JobError(Exception):
@@ -112,6 +114,18 @@ def run_both(machine: Machine, script: Path, host_first: bool) -> tuple[float, f
     return ours.seconds, host.seconds
 
 
+def share_in_calls(machine: Machine, script: Path) -> float:
+    """On the host alone, by the summary's rows."""
+    command = [*INTERPRETERS[script.suffix][0], str(script)]
+    command = machine.under_gpublas(command, "--offload", "never", "--summary")
+    environment = environment_for(script, machine.threads)
+    process = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if process.returncode != 0:
+        raise JobError(f"the run with a summary ends with status {process.returncode}")
+    shares = re.findall(r"^  \w+ +host .* (\d+\.\d)% ", process.stderr, re.MULTILINE)
+    return sum(map(float, shares)) / 100
+
+
 def time_jobs(machine: Machine, scripts: list[Path]) -> Iterator[Row]:
     """A job that fails in any of its processes gets no row."""
     for script in scripts:
@@ -120,12 +134,15 @@ def time_jobs(machine: Machine, scripts: list[Path]) -> Iterator[Row]:
             continue
         try:
             pairs = [run_both(machine, script, turn % 2 == 0) for turn in range(machine.processes)]
+            case = f"programs {script.stem} {machine.threads or ALL_CORES}"
+            row = over_host(case, [ours for ours, _ in pairs], [host for _, host in pairs])
+            if machine.measures_shares:
+                row["share"] = share_in_calls(machine, script)
         except JobError as error:
             print(f"In {script.name}, {error}", file=sys.stderr)
             machine.failed = True
         else:
-            case = f"programs {script.stem} {machine.threads or ALL_CORES}"
-            yield over_host(case, [ours for ours, _ in pairs], [host for _, host in pairs])
+            yield row
 
 
 def programs(machine: Machine, chosen: list[str]) -> Iterator[Row]:
@@ -142,13 +159,15 @@ def on_all_cores(rows: list[Row]) -> list[Row]:
 
 
 def summarize_programs(rows: list[Row]) -> Iterator[str]:
-    """A line for the jobs at each number of threads, and one for the solvers as only calls."""
+    """Lines for the jobs at each number of threads, and one for the solvers as only calls."""
     groups: dict[str, dict[str, float]] = defaultdict(dict)
     for row in rows:
         part, name, threads = row["case"].split()
         if part == "programs":
             groups[f"programs, {threads} threads"][name] = row["ratio"]
-        elif part == "only-call" and not name.endswith("matmul"):
+            if row.get("share", 0) >= 0.5:
+                groups[f"programs, {threads} threads, half or more in calls"][name] = row["ratio"]
+        elif part == "only-call" and name in SOLVERS:
             groups["only-call, the solvers"][name] = row["ratio"]
     for title, ratios in groups.items():
         worst = min(ratios, key=ratios.__getitem__)

@@ -100,6 +100,17 @@ def svd(n: int) -> Problem:
     return lambda: np.linalg.svd(a), lambda usv: factoring_error(a, usv[0] * usv[1], usv[2])
 
 
+def lstsq(m: int) -> Problem:
+    """Of 20 rows for each column. The error is that of the normal equations."""
+    a, b = random(m, max(m // 20, 1)), random(m)
+
+    def error(result: tuple[Array, ...]) -> float:
+        fit = np.einsum("ij,j", a, result[0])
+        return distance(np.einsum("ij,i", a, fit), np.einsum("ij,i", a, b))
+
+    return lambda: np.linalg.lstsq(a, b, rcond=None), error
+
+
 def lu_factor(n: int) -> Problem:
     linalg, a, b = import_module("scipy.linalg"), random(n, n), random(n)
 
@@ -126,7 +137,9 @@ PROBLEMS: dict[str, Callable[[int], Problem]] = {
     "stacked_matmul": lambda n: product(random(max(2**22 // n**2, 1), n, n), random(n, n)),
     "cho_solve": lambda n: cho_solve(n, n),
     "cho_solve_vector": lambda n: cho_solve(n, 1),
-} | {make.__name__: make for make in (matvec, solve, inv, cholesky, qr, eigh, svd, lu_factor)}
+} | {
+    make.__name__: make for make in (matvec, solve, inv, cholesky, qr, eigh, svd, lstsq, lu_factor)
+}
 
 
 @lru_cache(maxsize=1)
