@@ -80,6 +80,7 @@ set(everyday
     # gemm and the solvers, on OpenCL and on the mock
     gemm.opencl gemm.opencl.small_memory solvers.opencl.large examples.opencl
     gemm.mock gemm.mock.small_memory conformance.mock.cblas solvers.mock.small singular.mock.small
+    spectral.mock.small
     # The ways in, and the host
     drop_in affixed host_lapack loader binding.modules binding.names binding.no_other_blas
     native.host native.mock solvers.mock.native examples.host abi.frozen_plugin long_copy

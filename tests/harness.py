@@ -159,6 +159,13 @@ class Case(unittest.TestCase):
             must_have = plugin == "opencl" and os.environ.get("CI")
             (self.fail if must_have else self.skipTest)(f"the {plugin} plugin has no device here")
 
+    def need_gpu(self, plugin):
+        settings = forced_onto(plugin) | {"GPUBLAS_OPENCL_ALLOW_CPU": "false"}
+        if not json.loads(self.gpublas("info", "--json", **settings).stdout)["plugins"][0][
+            "usable"
+        ]:
+            self.skipTest(f"the {plugin} plugin has no GPU here")
+
 
 def main():
     result = unittest.main(exit=False, verbosity=2).result

@@ -72,8 +72,8 @@ enum gpublas_status deep_product_lower(struct emitter *emitter, struct gpublas_o
     const int64_t outputs = gemm.c.rows * gemm.c.columns,
                   room =
                       (int64_t)(emitter_allowance(emitter) / gpublas_type_bytes(gemm.c.type)) / 2,
-                  count = smaller(gemm.a.columns / piece_depth(&gemm),
-                                  smaller(AMPLE_OUTPUTS, room) / outputs);
+                  count =
+                      smaller(gemm.a.columns / piece_depth(&gemm), smaller(AMPLE_OUTPUTS, room) / outputs);
     if (count <= 1)
         return add_pieces(emitter, gemm, gemm.c, 1);
 

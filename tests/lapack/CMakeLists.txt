@@ -1,4 +1,4 @@
-foreach(program IN ITEMS one_solver test_native_solvers test_singular test_solvers)
+foreach(program IN ITEMS one_solver test_native_solvers test_singular test_solvers test_spectral)
     add_executable(${program} ${program}.c)
     target_link_libraries(${program} PRIVATE test_subject)
 endforeach()
@@ -17,6 +17,10 @@ foreach(plugin IN LISTS plugins)
     gpublas_test(decomposition.${plugin} test_decomposition
                  ENVIRONMENT GPUBLAS_PLUGINS_PRIORITY=${plugin})
 endforeach()
+
+add_library(default_abstol MODULE default_abstol.c)
+target_compile_options(default_abstol PRIVATE -fno-sanitize=all)
+target_link_libraries(default_abstol PRIVATE ${CMAKE_DL_LIBS})
 
 add_executable(corner_cases corner_cases.c)
 target_link_libraries(corner_cases PRIVATE gpublas)
@@ -45,6 +49,12 @@ gpublas_python_test(rank.mock test_rank.py)
 gpublas_python_test(solvers.mock.past_the_limit test_large_solvers.py
                     PastTheLimit Faults Shortage)
 
+gpublas_test(spectral.host test_spectral host small*)
+gpublas_test(spectral.mock.small test_spectral mock small*)
+gpublas_test(spectral.mock.medium test_spectral mock medium*)
+gpublas_python_test(lapack.mock.spectral test_lapack.py SpectralOnMock)
+gpublas_python_test(scipy.mock test_numpy.py Mock)
+
 # These use the programs of the binding's tests.
 foreach(part IN ITEMS Failures Routes Workspaces Results)
     string(TOLOWER ${part} name)
@@ -59,12 +69,17 @@ if(TARGET opencl_plugin)
     gpublas_test(singular.opencl.small test_singular opencl small* sz)
     gpublas_test(singular.opencl.large test_singular opencl large* d)
     gpublas_test(batches.opencl test_batches opencl small* d)
+    gpublas_test(spectral.opencl.small test_spectral opencl small* sz)
+    gpublas_test(spectral.opencl.large test_spectral opencl large* d)
     gpublas_python_test(solvers.opencl.past_the_limit test_large_solvers.py Opencl)
     gpublas_python_test(lapack.opencl test_lapack.py Subset)
     gpublas_python_test(numpy.opencl test_numpy.py Opencl)
+    gpublas_python_test(lapack.opencl.gpu test_lapack.py FullOnOpencl)
+    gpublas_python_test(numpy.opencl.gpu test_numpy.py OpenclGpu)
     # One at a time, so that each kernel is compiled once, and first, lest they end the run alone.
     set_tests_properties(solvers.opencl.native solvers.opencl.small solvers.opencl.large
                          singular.opencl.small singular.opencl.large batches.opencl
+                         spectral.opencl.small spectral.opencl.large
                          solvers.opencl.past_the_limit lapack.opencl numpy.opencl
                          PROPERTIES RESOURCE_LOCK solvers COST 100)
     # The build options are those of oclgrind.level1, for the reduction that finds info.
@@ -72,12 +87,16 @@ if(TARGET opencl_plugin)
         gpublas_test(oclgrind.solvers ${under_oclgrind}
                      --build-options "-cl-opt-disable -Dalways_inline="
                      $<TARGET_FILE:test_solvers> opencl tiny* c)
+        gpublas_test(oclgrind.spectral ${under_oclgrind}
+                     --build-options "-cl-opt-disable -Dalways_inline="
+                     $<TARGET_FILE:test_spectral> opencl least* s)
     endif()
 endif()
 foreach(plugin IN ITEMS cuda hip)
     if(TARGET ${plugin}_plugin)
         gpublas_test(solvers.${plugin} test_solvers ${plugin} *)
         gpublas_test(singular.${plugin} test_singular ${plugin} *)
+        gpublas_test(spectral.${plugin} test_spectral ${plugin} *)
         gpublas_test(batches.${plugin} test_batches ${plugin} *)
     endif()
 endforeach()

@@ -1,5 +1,5 @@
-"""LAPACK's own testers of linear equations, error exits included, with our drivers forced onto a
-plugin. The rest of LAPACK is the reference that lies beside the testers."""
+"""LAPACK's own testers, error exits included, with our drivers forced onto a plugin.
+The rest of LAPACK is the reference that lies beside the testers."""
 
 import json
 import os
@@ -10,14 +10,14 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import LIBDIR, MOCK, SYSTEM_LIBDIR, Case, forced_onto, main
+from harness import LIBDIR, MOCK, PROGRAMS, SYSTEM_LIBDIR, Case, forced_onto, main, preloading
 
 TESTERS = Path(os.environ.get("TEST_LAPACK_DIRECTORY", SYSTEM_LIBDIR / "lapack"))
 REFERENCE_BLAS_DIRECTORY = Path(os.environ.get("TEST_NETLIB_DIRECTORY", SYSTEM_LIBDIR / "blas"))
 TROUBLE = re.compile(r"fail|\*\*\*|invalid|error code", re.IGNORECASE)
 # For each path: its kinds of matrix, its groups of tests, and our drivers that it calls.
 PATHS = {
-    "LS": (6, 1, "gels"),
+    "LS": (6, 1, "gels gelsd gelss"),
     "QR": (8, 1, "geqrf orgqr ormqr"),
     "LQ": (8, 1, "gelqf orglq ormlq"),
     "GE": (11, 2, "getrf getrs gesv getri gecon"),
@@ -26,10 +26,16 @@ PATHS = {
     "QT": ("", 1, "geqrt gemqrt"),
     # Cholesky in rectangular full packed storage has its own tester, the only one to call lauum.
     "RFP": (9, 4, "lauum trtri"),
+    "SEP": (21, 1, "syev syevd syevr syevx"),
+    "SG": (21, 1, "sygst sygv sygvd sygvx"),
+    "SVD": (16, 1, "gesdd gesvd"),
 }
+# These are xeigtst's: the name of each one's input file, and its threshold there.
+SPECTRAL_PATHS = {"SEP": ("sep", 50), "SG": ("{}sg", 20), "SVD": ("svd", 50)}
+LINEAR_PATHS = [path for path in PATHS if path not in SPECTRAL_PATHS]
 # At the usual sizes these make tiny calls by the ten thousand. They run in turn, since a GPU takes
 # longer to change between processes than to serve such a call.
-BUSIEST_PATHS = ("QR", "LQ", "GE", "PO")
+BUSIEST_PATHS = ("QR", "LQ", "GE", "PO", "LS", "SEP", "SG", "SVD")
 # Some kinds of matrix are near overflow or underflow. These drivers leave such a one to LAPACK.
 SCALING_DRIVERS = ("gels", "gecon", "pocon", "trcon")
 NEEDS_SCALING = "the data is so large or small that LAPACK would scale it"
@@ -43,6 +49,7 @@ class Sizes(NamedTuple):
 
 
 SOME_SIZES = Sizes((0, 2, 35), (2,), (2, 20))
+LEAST_SIZES = Sizes((3,), (2,), (2,))
 # The testers have no room for an order past 132.
 LARGEST_SIZES = Sizes((33, 132), (3,), (1, 32, 100))
 # Those of the input files that come with the testers.
@@ -51,7 +58,9 @@ USUAL_SIZES = None
 
 def routines_of(letter, path):
     stems = PATHS[path][2].split()
-    return {letter + (re.sub("^or", "un", x) if letter in "cz" else x) for x in stems}
+    if letter in "cz":
+        stems = [re.sub("^sy", "he", re.sub("^or", "un", stem)) for stem in stems]
+    return {letter + stem for stem in stems}
 
 
 def counted(values):
@@ -66,7 +75,36 @@ def rfp_input_for(letter, sizes):
     return "\n".join(["gpublas", *map(counted, (orders, sizes.right_hand_sides, kinds)), "30\nT\n"])
 
 
+def spectral_input_for(letter, path, sizes):
+    """Of the drivers alone, and with one block size. SG counts its drivers as routines."""
+    name, threshold = SPECTRAL_PATHS[path]
+    if sizes is USUAL_SIZES:
+        usual = (TESTERS / f"{name.format(letter)}.in").read_text().splitlines()
+        shapes = usual[1 : 4 if path == "SVD" else 3]
+    elif path == "SVD":
+        rows, columns = zip(*product(sizes.orders, repeat=2))
+        shapes = [counted(rows), " ".join(map(str, columns))]
+    else:
+        shapes = [counted(sizes.orders)]
+    title = f"{letter.upper()}SG" if path == "SG" else path
+    blocks = ["1", "3", "2", "1"] + ["2"] * (path == "SVD")
+    flags = ["T" if path == "SG" else "F", "T", "T"]
+    # As the usual input does, SEP leaves out a kind of matrix on which the reference fails.
+    kinds = [kind for kind in range(1, PATHS[path][0] + 1) if (path, kind) != ("SEP", 9)]
+    seed = "1"
+    lines = [title, *shapes, *blocks, threshold, *flags, seed, f"{title} {len(kinds)}"]
+    lines += [" ".join(map(str, kinds))] * (path == "SEP")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def tester_of(letter, path):
+    stem = "xeigtst" if path in SPECTRAL_PATHS else "xlintstrf" if path == "RFP" else "xlintst"
+    return TESTERS / f"{stem}{letter}"
+
+
 def input_for(letter, path, sizes):
+    if path in SPECTRAL_PATHS:
+        return spectral_input_for(letter, path, sizes)
     if path == "RFP":
         return rfp_input_for(letter, sizes)
     if sizes is USUAL_SIZES:
@@ -101,7 +139,9 @@ class Lapack(Case):
         trace = self.home / f"{letter}{path}{hash(sizes)}.jsonl"
         routines = routines_of(letter, path)
         # The reference's slatrs3 and stfsm, which are not ours, fail their tests over OpenBLAS.
-        blas = REFERENCE_BLAS_DIRECTORY if path in ("TR", "RFP") else LIBDIR / "gpublas"
+        # Some of xeigtst's routines are as near their threshold.
+        is_delicate = path in ("TR", "RFP", *SPECTRAL_PATHS)
+        blas = REFERENCE_BLAS_DIRECTORY if is_delicate else LIBDIR / "gpublas"
         settings = (MOCK if plugin == "mock" else forced_onto(plugin)) | {
             "GPUBLAS_DISPATCH_OFFLOAD": "never",
             "OPENBLAS_NUM_THREADS": 1,
@@ -110,27 +150,28 @@ class Lapack(Case):
             ),
         }
         settings |= {f"GPUBLAS_{routine.upper()}_OFFLOAD": "always" for routine in routines}
-        tester = TESTERS / (f"xlintstrf{letter}" if path == "RFP" else f"xlintst{letter}")
-        command = ("run", "--trace", trace, "--", tester)
+        if path in SPECTRAL_PATHS:
+            settings |= preloading(PROGRAMS / "lapack" / "libdefault_abstol.so")
+        command = ("run", "--trace", trace, "--", tester_of(letter, path))
         result = self.gpublas(*command, stdin=input_for(letter, path, sizes), **settings)
         self.assertNotRegex(result.stderr, "gpublas: (warning|error)")
         self.assertFalse(TROUBLE.search(result.stdout), result.stdout[:5000])
         groups = PATHS[path][1]
         self.assertEqual(result.stdout.count("passed the threshold"), groups)
-        self.assertEqual(
+        self.assertGreaterEqual(
             result.stdout.count("passed the tests of the error exits"),
-            1 if path == "RFP" else groups,
+            {"RFP": 1, "SG": 0, "SVD": 2}.get(path, groups),
         )
         self.assert_all_offloaded(plugin, routines, trace)
         trace.unlink()
 
-    def run_testers(self, plugin, *sizes, workers=1):
+    def run_testers(self, plugin, *sizes, paths=PATHS, letters="zcds", workers=1):
         self.need(TESTERS / "xlintsts")
         if plugin != "mock":
             self.need_device(plugin)
         with ThreadPoolExecutor(workers) as together, ThreadPoolExecutor(1) as in_turn:
             runs = []
-            for job in product("zcds", PATHS, sizes):
+            for job in product(letters, paths, sizes):
                 pool = in_turn if job[1] in BUSIEST_PATHS and job[2] is USUAL_SIZES else together
                 runs.append((job, pool.submit(self.run_tester, plugin, *job)))
             for job, run in runs:
@@ -140,17 +181,32 @@ class Lapack(Case):
 
 class Mock(Lapack):
     def test_mock(self):
-        self.run_testers("mock", SOME_SIZES)
+        self.run_testers("mock", SOME_SIZES, paths=LINEAR_PATHS)
+
+
+class SpectralOnMock(Lapack):
+    def test_each_type(self):
+        self.run_testers("mock", LEAST_SIZES, paths=SPECTRAL_PATHS)
+
+    def test_past_the_band(self):
+        self.run_testers("mock", SOME_SIZES, paths=["SEP"], letters="z")
 
 
 class Subset(Lapack):
     def test_opencl(self):
-        self.run_testers("opencl", SOME_SIZES)
+        self.run_testers("opencl", SOME_SIZES, paths=LINEAR_PATHS)
+        self.run_testers("opencl", LEAST_SIZES, paths=SPECTRAL_PATHS, letters="d")
 
 
 class Full(Lapack):
     def test_cuda(self):
         self.run_testers("cuda", USUAL_SIZES, LARGEST_SIZES, workers=8)
+
+
+class FullOnOpencl(Lapack):
+    def test_opencl(self):
+        self.need_gpu("opencl")
+        self.run_testers("opencl", USUAL_SIZES, LARGEST_SIZES, workers=8)
 
 
 if __name__ == "__main__":

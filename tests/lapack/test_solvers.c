@@ -61,10 +61,6 @@ static struct trial with_flag(struct trial trial, char trans)
     return trial;
 }
 
-#define EACH(type, name, ...)                                                                      \
-    for (const type name##_all[] = {__VA_ARGS__}, *name = name##_all;                              \
-         name < name##_all + sizeof name##_all / sizeof *name; name++)
-
 /* ---- Small matrices */
 
 /* Under its LAPACK name, gesv without right-hand sides is the host's, which may not factor. */

@@ -11,6 +11,10 @@
 
 #define TEST(name) static void name(__attribute__((unused)) void **unused)
 
+#define EACH(type, name, ...)                                                                      \
+    for (const type name##_all[] = {__VA_ARGS__}, *name = name##_all;                              \
+         name < name##_all + sizeof name##_all / sizeof *name; name++)
+
 /* CTest reports a test that exits with this as skipped. */
 enum { EXIT_SKIPPED = 77 };
 
