@@ -22,18 +22,25 @@ static enum gpublas_status text_property(cl_device_id id, cl_device_info name, c
     return GPUBLAS_OK;
 }
 
+/* AMD's cl_device_topology_amd, which Debian adds to Khronos's headers. */
+struct amd_topology {
+    cl_uint type;
+    cl_uchar unused[17], bus, device, function;
+};
+enum { AMD_TOPOLOGY_PCIE = 1 };
+
 /* A device refuses a query that it lacks. ROCm has only its own, which gives no domain. */
 static void read_bus_address(cl_device_id id, struct gpublas_device_info *info)
 {
     cl_device_pci_bus_info_khr bus;
-    cl_device_topology_amd topology;
+    struct amd_topology topology;
     if (PROPERTY(id, CL_DEVICE_PCI_BUS_INFO_KHR, &bus) == GPUBLAS_OK)
         snprintf(info->bus_address, sizeof info->bus_address, "%04x:%02x:%02x", bus.pci_domain,
                  bus.pci_bus, bus.pci_device);
     else if (PROPERTY(id, CL_DEVICE_TOPOLOGY_AMD, &topology) == GPUBLAS_OK &&
-             topology.raw.type == CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD)
-        snprintf(info->bus_address, sizeof info->bus_address, "%02x:%02x",
-                 (unsigned char)topology.pcie.bus, (unsigned char)topology.pcie.device);
+             topology.type == AMD_TOPOLOGY_PCIE)
+        snprintf(info->bus_address, sizeof info->bus_address, "%02x:%02x", topology.bus,
+                 topology.device);
 }
 
 #define FTZ_ARITHMETIC (CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST)

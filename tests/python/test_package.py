@@ -145,6 +145,32 @@ class Package(PackageCase):
         self.python("-c", program, **MOCK, GPUBLAS_LOG_TRACE=self.trace)
         self.assertEqual(self.routes("dgesv"), 5 * ["mock"])
 
+    STACKS = (
+        "import gpublas, numpy\n"
+        "a = numpy.random.default_rng(0).random((40, 100, 100)) + 100 * numpy.eye(100)\n"
+        "def work(): return numpy.linalg.inv(a), numpy.linalg.cholesky(a[0]), a @ a\n"
+        "expected = work(); gpublas.enable()\n"
+        "assert all(abs(x - y).max() < 1e-12 * y.max() for x, y in zip(work(), expected))\n"
+    )
+
+    def test_the_host_finishes_a_loop_whose_device_fails(self):
+        for download in range(1, 12):
+            self.python(
+                "-c", self.STACKS, **MOCK, MOCK_FAIL_DOWN=download, GPUBLAS_LOG_TRACE=self.trace
+            )
+        failed = {x["routine"] for x in self.calls() if "failed" in x["reason"]}
+        self.assertLessEqual({"dgesv_batch_strided", "dpotrf", "dgemm_batch_strided"}, failed)
+
+    def test_a_stack_is_routed_whole_by_its_estimate(self):
+        self.prefix = self.old
+        for megaflops, route in ((1, "mock"), (10**9, "host")):
+            self.trace.unlink(missing_ok=True)
+            variables = self.by_fixed_estimates(megaflops)
+            self.python("-c", self.STACKS, **variables, GPUBLAS_LOG_TRACE=self.trace)
+            self.assertEqual(self.routes("dgesv_batch_strided"), [route])
+            self.assertEqual(self.routes("dgemm_batch_strided"), [route])
+            self.assertEqual(self.routes("dgesv") + self.routes("dgemm"), [])
+
     def test_a_library_that_is_already_there_is_the_only_one(self):
         program = (
             f"import gpublas; gpublas.enable()\n{self.JOB}"

@@ -1,3 +1,0 @@
-repo:
-  namespace: gpublas
-  api: v2.0
