@@ -44,7 +44,7 @@ target_compile_definitions(core
             GPUBLAS_PREFIX_FROM_BINDIR="${prefix_from_bindir}"
             GPUBLAS_LIBDIR="${CMAKE_INSTALL_LIBDIR}" GPUBLAS_DATADIR="${CMAKE_INSTALL_DATADIR}"
             GPUBLAS_BINDIR="${CMAKE_INSTALL_BINDIR}" GPUBLAS_SYSCONFDIR="${CMAKE_INSTALL_SYSCONFDIR}")
-target_link_libraries(core PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(core PUBLIC PkgConfig::inih Threads::Threads ${CMAKE_DL_LIBS} m)
 # Vectorised in every kind of build, with no arithmetic but what is written.
 set_source_files_properties(cpu/chain_tile_f32.c cpu/chain_tile_f64.c verify/compensated.c
     PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-fast-math;-ffp-contract=off")
@@ -99,6 +99,13 @@ add_executable(command cli/binary.c cli/check.c cli/config.c cli/explain.c cli/i
                        cli/reporter.c cli/run.c cli/tune.c
                        check/options.c tune/classes.c tune/kernels.c tune/save.c tune/worker.c)
 target_link_libraries(command PRIVATE core PkgConfig::jansson)
+# libelf only says why a run had no calls, and a wheel may need no library of the system's.
+if(SKBUILD)
+    target_compile_definitions(command PRIVATE WITHOUT_LIBELF)
+else()
+    target_sources(command PRIVATE cli/elf_file.c)
+    target_link_libraries(command PRIVATE PkgConfig::libelf)
+endif()
 set_target_properties(command PROPERTIES OUTPUT_NAME gpublas
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}")
 

@@ -1,5 +1,5 @@
-# A wheel needs no library of the system's, so Jansson is linked into the command, under the name
-# that pkg-config gives it elsewhere. What the machine lacks is downloaded.
+# A wheel needs no library of the system's, so inih and Jansson are linked in, under the names that
+# pkg-config gives them elsewhere. What the machine lacks is downloaded.
 include(FetchContent)
 
 # Sets NAME_SOURCE_DIR. There is no such subfolder, so the project's own CMake files are not run.
@@ -22,16 +22,28 @@ function(build_jansson)
     target_include_directories(jansson SYSTEM INTERFACE "${jansson_BINARY_DIR}/include")
 endfunction()
 
-find_library(GPUBLAS_JANSSON_LIBRARY libjansson.a DOC "Jansson, for a wheel's command")
-find_path(GPUBLAS_JANSSON_INCLUDE_DIR jansson.h)
-if(GPUBLAS_JANSSON_LIBRARY AND GPUBLAS_JANSSON_INCLUDE_DIR)
-    add_library(jansson INTERFACE)
-    target_link_libraries(jansson INTERFACE "${GPUBLAS_JANSSON_LIBRARY}")
-    target_include_directories(jansson SYSTEM INTERFACE "${GPUBLAS_JANSSON_INCLUDE_DIR}")
-else()
-    build_jansson()
-endif()
-add_library(PkgConfig::jansson ALIAS jansson)
+function(build_inih)
+    download(inih benhoyt/inih r55)
+    add_library(inih STATIC "${inih_SOURCE_DIR}/ini.c")
+    target_include_directories(inih SYSTEM INTERFACE "${inih_SOURCE_DIR}")
+endfunction()
+
+function(link_statically name header)
+    string(TOUPPER GPUBLAS_${name} prefix)
+    find_library(${prefix}_LIBRARY lib${name}.a)
+    find_path(${prefix}_INCLUDE_DIR ${header})
+    if(${prefix}_LIBRARY AND ${prefix}_INCLUDE_DIR)
+        add_library(${name} INTERFACE)
+        target_link_libraries(${name} INTERFACE "${${prefix}_LIBRARY}")
+        target_include_directories(${name} SYSTEM INTERFACE "${${prefix}_INCLUDE_DIR}")
+    else()
+        cmake_language(CALL build_${name})
+    endif()
+    add_library(PkgConfig::${name} ALIAS ${name})
+endfunction()
+
+link_statically(inih ini.h)
+link_statically(jansson jansson.h)
 
 find_path(OpenCL_INCLUDE_DIR CL/cl_icd.h)
 if(GPUBLAS_OPENCL AND NOT OpenCL_INCLUDE_DIR)

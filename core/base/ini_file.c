@@ -1,18 +1,22 @@
+/* inih parses each line, under its section's header. It gets them one by one because it reports
+ * only its first error, and cut short because its limits are shared with the program. A value is
+ * read from the whole line, since inih knows neither quotes nor # after a value. */
 #include "base/ini_file.h"
 
 #include "base/text.h"
 
+#include <ini.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Above what any valid name needs. */
-enum { SECTION_LIMIT = 49, KEY_LIMIT = 128 };
+/* Below inih's own limits, and above what any valid name needs. */
+enum { NAME_LIMIT = 48, LINE_LIMIT = 128 };
 
 struct reader {
     const struct ini_visitor *visitor;
     char *line;
-    char section[SECTION_LIMIT];
+    char header[LINE_LIMIT];
     bool in_broken_section;
     char where[PATH_MAX + 16];
 };
@@ -121,26 +125,37 @@ static char *strip_comment(struct reader *reader, const char *key, char *value)
     return value;
 }
 
-static void read_entry(struct reader *reader)
+static int take_entry(void *context, const char *section, const char *name, const char *cut_value)
 {
-    char *line = reader->line, typed[KEY_LIMIT];
-    const size_t length = strcspn(line, "=:;#");
-    if (!*line || *line == ';' || *line == '#')
-        return;
-    if (length == 0 || (line[length] != '=' && line[length] != ':')) {
-        complain(reader, "key = value", line);
-        return;
-    }
-    text_format(typed, sizeof typed, "%.*s", (int)smaller((int64_t)length, KEY_LIMIT), line);
+    struct reader *reader = context;
+    if (!name)
+        return true;
+    if (!cut_value || !*name || strpbrk(name, ";#"))
+        return false;
+    char typed[LINE_LIMIT], *value = text_trim(strpbrk(reader->line, "=:") + 1);
+    text_format(typed, sizeof typed, "%s", name);
     text_lower(typed);
-    const char *key = text_trim(typed),
-               *value = ini_unquote(strip_comment(reader, key, text_trim(line + length + 1)));
+    const char *key = text_trim(typed);
+    value = ini_unquote(strip_comment(reader, key, value));
     if (!reader->in_broken_section)
-        reader->visitor->entry(reader->visitor->context, reader->where, reader->section, key,
-                               value);
+        reader->visitor->entry(reader->visitor->context, reader->where, section, key, value);
+    return true;
 }
 
-/* The keys under a broken header must not land in the section before. */
+static void read_entry(struct reader *reader)
+{
+    char lines[2 * LINE_LIMIT + 1], *to = stpcpy(lines, reader->header);
+    const char *end = to + LINE_LIMIT;
+    for (const char *from = reader->line; *from && to < end; from++)
+        if (!is_blank(from[0]) || !is_blank(from[1]))
+            *to++ = *from;
+    *to = '\0';
+    if (ini_parse_string(lines, take_entry, reader) != 0)
+        complain(reader, "key = value", reader->line);
+}
+
+/* inih would drop a key after the bracket in silence, and put those under a broken header in the
+ * section before. */
 static void read_header(struct reader *reader)
 {
     *find_comment(reader->line) = '\0';
@@ -152,7 +167,7 @@ static void read_header(struct reader *reader)
     }
     *close = '\0';
     text_lower(line);
-    text_format(reader->section, sizeof reader->section, "%s", text_trim(line + 1));
+    text_format(reader->header, sizeof reader->header, "[%.*s]\n", NAME_LIMIT, text_trim(line + 1));
 }
 
 void ini_file_read(const char *path, const struct ini_visitor *visitor)

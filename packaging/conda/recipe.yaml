@@ -29,6 +29,7 @@ requirements:
     - sysroot_${{ target_platform }} 2.34.*
     - cmake >=3.22
     - ninja
+    - git
     - if: with_cuda
       then: cuda-nvcc >=12
   host:

@@ -2,7 +2,7 @@
 set(readers settings trace tuning)
 set(core "${PROJECT_SOURCE_DIR}/core")
 include_directories("${core}" "${core}/include")
-link_libraries(PkgConfig::jansson ${CMAKE_DL_LIBS} m)
+link_libraries(PkgConfig::inih PkgConfig::jansson ${CMAKE_DL_LIBS} m)
 
 if(NOT GPUBLAS_FUZZ)
     # Other builds only see to it that they compile.

@@ -111,7 +111,7 @@ class Structure(Case):
 
     def test_the_core_links_no_vendor_library(self):
         self.assertNotRegex(
-            output_of("readelf", "-d", LIBRARY), r"NEEDED.*(cuda|OpenCL|hip|blas)"
+            output_of("readelf", "-d", LIBRARY), r"NEEDED.*(cuda|OpenCL|hip|blas|libelf)"
         )
 
     def test_includes_point_one_way(self):
