@@ -38,7 +38,7 @@ static enum gpublas_status add_pieces(struct emitter *emitter, struct gpublas_op
     for (int64_t done = 0; done < depth;) {
         const struct span piece = span_from(done, step, depth);
         struct gpublas_op round = operation_depth(&gemm, piece);
-        round.batch = smaller((depth - done) / piece.length, count);
+        round.batch = piece.length < step ? 1 : smaller((depth - done) / step, count);
         round.a.batch_stride = round.batch > 1 ? step * gemm.a.column_stride : 0;
         round.b.batch_stride = round.batch > 1 ? step * gemm.b.row_stride : 0;
         TRY(product_lower(emitter, round));
@@ -72,8 +72,8 @@ enum gpublas_status deep_product_lower(struct emitter *emitter, struct gpublas_o
     const int64_t outputs = gemm.c.rows * gemm.c.columns,
                   room =
                       (int64_t)(emitter_allowance(emitter) / gpublas_type_bytes(gemm.c.type)) / 2,
-                  count =
-                      smaller(gemm.a.columns / piece_depth(&gemm), smaller(AMPLE_OUTPUTS, room) / outputs);
+                  pieces = gemm.a.columns / piece_depth(&gemm),
+                  count = smaller(pieces, smaller(AMPLE_OUTPUTS, room) / outputs);
     if (count <= 1)
         return add_pieces(emitter, gemm, gemm.c, 1);
 

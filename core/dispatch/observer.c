@@ -58,7 +58,8 @@ void observer_start(const struct settings *settings)
         trace_start(trace);
     if (settings->general[SETTING_SUMMARY].number)
         observer_keep_totals();
-    prints_at_exit = counts_small_calls = summarising;
+    prints_at_exit = summarising;
+    counts_small_calls = prints_at_exit;
     if (prints_at_exit) {
         job_log = process_log_join();
         atexit(prepare_summary);

@@ -95,7 +95,8 @@ bool runtime_change_settings(const char *const *changes, char *problem, size_t s
         discard(made);
         return false;
     }
-    const struct settings *changed = in_force = keep_once(made);
+    const struct settings *changed = keep_once(made);
+    in_force = changed;
     log_set_level((int)changed->general[SETTING_LOG_LEVEL].number);
     observer_count_small_calls(changed->general[SETTING_SUMMARY].number);
     return true;

@@ -1,5 +1,6 @@
 #include "support/spectral.h"
 
+#include "base/common.h"
 #include "check/views.h"
 #include "support/panels.h"
 
@@ -94,8 +95,7 @@ static void run_sweep(const struct gpublas_op *op, double complex *band, int64_t
     const int64_t n = op->c.rows;
     const struct gpublas_view image = transposed(op->a, 'T');
     for (int64_t top = sweep + 1, left = sweep; top < n; left = top, top += WIDTH) {
-        const int64_t length = n - top < WIDTH ? n - top : WIDTH,
-                      height = n - top < 2 * WIDTH ? n - top : 2 * WIDTH;
+        const int64_t length = smaller(n - top, WIDTH), height = smaller(n - top, 2L * WIDTH);
         double complex *corner = band + top + top * n;
         struct reflector h = clear_line(band + top + left * n, 1, length, &op->a, top, sweep);
         const struct reflector from_left = adjoint_of(h);

@@ -7,7 +7,7 @@
  * that is too small is left for the library to refuse. */
 static bool describe(const struct stack *stack, char *trans, int64_t *leading, int64_t *stride)
 {
-    const int64_t bytes = (int64_t)gpublas_type_bytes(stack->type);
+    const int64_t bytes = larger((int64_t)gpublas_type_bytes(stack->type), 1);
     *trans = stack->column_step == bytes ? 'N' : 'T';
     const struct stack lines = *trans == 'N' ? *stack : stack_transposed(*stack);
     *leading = lines.row_step / bytes;

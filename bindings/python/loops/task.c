@@ -90,11 +90,10 @@ static void offer(struct task *task, char *memory)
     const struct own_loop original = loop_original(&copy);
     if (!gpublas_private_offer(call, copy.host, &original, copy_in, task))
         return;
-    if (!call->batch)
-        infos[0] = call->result->as_INDEX;
     copy_out(task);
     for (int64_t i = 0; i < members; i++)
-        if (infos[i] != 0 || (task->finish && !task->finish(task, i)))
+        if ((call->batch ? call->infos[i] : call->result->as_INDEX) != 0 ||
+            (task->finish && !task->finish(task, i)))
             loop_repeat_on_host(&task->loop, i);
 }
 

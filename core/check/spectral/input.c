@@ -81,7 +81,7 @@ static wide element_of(const struct spectral_case *c, const wide *sums, int64_t 
 /* Multiplying a row by it, and a column by its conjugate, changes no value. */
 static wide phase_of(const struct spectral_case *c, uint64_t index)
 {
-    const wide turn = gpublas_type_is_complex(c->type) ? CMPLXL(0.6L, 0.8L) : 1;
+    const wide turn = gpublas_type_is_complex(c->type) ? __builtin_complex(0.6L, 0.8L) : 1;
     return (const wide[]){1, -1, turn, -turn * turn}[random_next(&index) % 4];
 }
 
@@ -95,7 +95,7 @@ static void fill_a(const struct spectral_case *c, const struct gpublas_view *a)
             if (sums)
                 element *= phase_of(c, i) * conjl(phase_of(c, is_hermitian(c) ? j : ~j));
             if (i == j && is_hermitian(c))
-                element = CMPLXL(creall(element), 0.5L);
+                element = __builtin_complex(creall(element), 0.5L);
             view_set(a, i, j, scale * element);
         }
     free(sums);

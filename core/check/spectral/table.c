@@ -96,18 +96,18 @@ static lengths for_gelss(const struct spectral_case *c)
 /* Here w is also the SVD's s, z is its u, and `found` is the eigensolvers' m. */
 /* clang-format off */
 const struct spectral_driver spectral_drivers[] = {
-    {"syev",  "heev",  STANDARD_EIGENPROBLEM,    "jobz uplo n a lda w " WORK, for_syev, false},
-    {"syevd", "heevd", STANDARD_EIGENPROBLEM,    "jobz uplo n a lda w " ALL_WORK, for_syevd, true},
-    {"syevr", "heevr", STANDARD_EIGENPROBLEM,    "jobz range uplo n a lda " SUBSET "isuppz " ALL_WORK, for_syevr, false},
-    {"syevx", "heevx", STANDARD_EIGENPROBLEM,    "jobz range uplo n a lda " SUBSET WORK "iwork ifail ", for_syevx, false},
-    {"sygst", "hegst", REDUCTION_TO_STANDARD,    "itype uplo " PENCIL, for_sygst, false},
-    {"sygv",  "hegv",  GENERALIZED_EIGENPROBLEM, "itype jobz uplo " PENCIL "w " WORK, for_syev, false},
-    {"sygvd", "hegvd", GENERALIZED_EIGENPROBLEM, "itype jobz uplo " PENCIL "w " ALL_WORK, for_syevd, true},
-    {"sygvx", "hegvx", GENERALIZED_EIGENPROBLEM, "itype jobz range uplo " PENCIL SUBSET WORK "iwork ifail ", for_syevx, false},
-    {"gesdd", "gesdd", SINGULAR_VALUES,          "jobz " FACTORS WORK "iwork ", for_gesdd, true},
-    {"gesvd", "gesvd", SINGULAR_VALUES,          "jobu jobvt " FACTORS WORK, for_gesvd, false},
-    {"gelsd", "gelsd", LEAST_SQUARES,            FITTED WORK "iwork ", for_gelsd, true},
-    {"gelss", "gelss", LEAST_SQUARES,            FITTED WORK, for_gelss, false},
+    {"syev",  "heev",  STANDARD_EIGENPROBLEM,    false, "jobz uplo n a lda w " WORK, for_syev},
+    {"syevd", "heevd", STANDARD_EIGENPROBLEM,    true,  "jobz uplo n a lda w " ALL_WORK, for_syevd},
+    {"syevr", "heevr", STANDARD_EIGENPROBLEM,    false, "jobz range uplo n a lda " SUBSET "isuppz " ALL_WORK, for_syevr},
+    {"syevx", "heevx", STANDARD_EIGENPROBLEM,    false, "jobz range uplo n a lda " SUBSET WORK "iwork ifail ", for_syevx},
+    {"sygst", "hegst", REDUCTION_TO_STANDARD,    false, "itype uplo " PENCIL, for_sygst},
+    {"sygv",  "hegv",  GENERALIZED_EIGENPROBLEM, false, "itype jobz uplo " PENCIL "w " WORK, for_syev},
+    {"sygvd", "hegvd", GENERALIZED_EIGENPROBLEM, true,  "itype jobz uplo " PENCIL "w " ALL_WORK, for_syevd},
+    {"sygvx", "hegvx", GENERALIZED_EIGENPROBLEM, false, "itype jobz range uplo " PENCIL SUBSET WORK "iwork ifail ", for_syevx},
+    {"gesdd", "gesdd", SINGULAR_VALUES,          true,  "jobz " FACTORS WORK "iwork ", for_gesdd},
+    {"gesvd", "gesvd", SINGULAR_VALUES,          false, "jobu jobvt " FACTORS WORK, for_gesvd},
+    {"gelsd", "gelsd", LEAST_SQUARES,            true,  FITTED WORK "iwork ", for_gelsd},
+    {"gelss", "gelss", LEAST_SQUARES,            false, FITTED WORK, for_gelss},
 };
 /* clang-format on */
 

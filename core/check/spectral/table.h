@@ -22,10 +22,10 @@ enum { SPECTRAL_DRIVER_COUNT = 12 };
 extern const struct spectral_driver {
     const char *name, *complex_name;
     enum spectral_problem problem;
+    bool is_native;
     /* Less info, and each followed by a blank. Real types lack rwork and lrwork. */
     const char *parameters;
     struct workspace_lengths (*least_workspace)(const struct spectral_case *c);
-    bool is_native;
 } spectral_drivers[SPECTRAL_DRIVER_COUNT];
 
 #define EACH_SPECTRAL_DRIVER(driver)                                                               \
