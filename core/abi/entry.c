@@ -53,7 +53,7 @@ static bool passes_unseen(const struct binding *binding, const struct call *call
 static struct bad_argument check_call(const struct binding *binding, struct call *call)
 {
     const struct host *host = binding->host;
-    call->takes_conjugate_flag = host && host->takes_conjugate_flag;
+    call->takes_conjugate_flag = host && host->is_openblas;
     if (!binding->target && !is_driver(call->routine.family))
         call_forgive_empty_matrices(call);
     return first_bad_argument(call);

@@ -67,7 +67,8 @@ static void settle_with_host(struct binding *binding)
     hosts_announce(host, binding->symbol.routine);
     binding->host = host;
     binding->is_ours = !binding->library && !stand_in_is_loaded();
-    if (host && host != binding->library && !is_judged_by_us(binding))
+    if (host && host != binding->library && !is_judged_by_us(binding) &&
+        !host_is_faulty_at(host, binding->symbol.routine))
         binding->target = compatible_entry(host, binding);
     binding->small_volume = small_volume;
     const enum family family = routine_table[binding->symbol.routine].family;

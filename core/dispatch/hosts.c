@@ -173,7 +173,7 @@ static bool try_to_run(struct host *host, const struct call *call)
 {
     struct symbol symbol;
     function *entry = host ? host_entry(host, call->routine.id, &symbol) : NULL;
-    if (!entry || may_be_refused(call))
+    if (!entry || host_is_faulty_at(host, call->routine.id) || may_be_refused(call))
         return false;
     const struct calling calling = calling_of(symbol, host_conventions(host));
     if (!calling.wide_integers && !fits_32_bits(call))

@@ -118,7 +118,7 @@ static void identify_vendor(struct host *host, struct source source)
     host->threads =
         (thread_counter *)(openblas ? openblas
                                     : find(source, HOST_WITH_DEPENDENCIES, "MKL_Get_Max_Threads"));
-    host->takes_conjugate_flag =
+    host->is_openblas =
         openblas && host->entries[spelling_of(host->naming, INTERFACE_FORTRAN)][ROUTINE_dgemm];
 }
 
@@ -157,6 +157,13 @@ void host_free(struct host *host)
         free(host->model);
     }
     free(host);
+}
+
+bool host_is_faulty_at(const struct host *host, enum routine routine)
+{
+    const enum family family = routine_table[routine].family;
+    return host->is_openblas && (family == FAMILY_GEMM_STRIDED || family == FAMILY_GEMM_BATCH ||
+                                 family == FAMILY_GEMMTR);
 }
 
 function *host_entry(const struct host *host, enum routine routine, struct symbol *symbol)

@@ -19,8 +19,8 @@ struct host {
     char *file;
     /* NULL for a routine that it lacks, or that does not count. */
     function *entries[SPELLING_COUNT][ROUTINE_COUNT];
-    thread_counter *threads;   /* NULL if it does not say */
-    bool takes_conjugate_flag; /* as OpenBLAS does */
+    thread_counter *threads; /* NULL if it does not say */
+    bool is_openblas;
     struct host *_Atomic blas; /* that a LAPACK without its own calls; NULL if unknown */
     /* See host_conventions. */
     _Atomic struct conventions conventions;
@@ -39,6 +39,11 @@ void host_free(struct host *host);
 /* The routine's entry in Fortran's spelling, or else in CBLAS's, which is stored in *symbol. NULL
  * if there is neither. */
 function *host_entry(const struct host *host, enum routine routine, struct symbol *symbol);
+
+/* Whether its routine must get no call that the program would not have made to it. OpenBLAS 0.3.34
+ * crashes on a batch of small gemms, which a trial could not survive, and its gemmtr writes to B.
+ */
+bool host_is_faulty_at(const struct host *host, enum routine routine);
 
 static inline bool host_has(const struct host *host, enum routine routine)
 {

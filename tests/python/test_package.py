@@ -154,7 +154,10 @@ class Package(PackageCase):
     )
 
     def test_the_host_finishes_a_loop_whose_device_fails(self):
-        for download in range(1, 12):
+        report = self.home / "report.json"
+        self.python("-c", self.STACKS, **MOCK, MOCK_REPORT=report)
+        last = json.loads(report.read_text())["downloads"]
+        for download in {1, last // 2, *range(last - 6, last + 1)}:
             self.python(
                 "-c", self.STACKS, **MOCK, MOCK_FAIL_DOWN=download, GPUBLAS_LOG_TRACE=self.trace
             )
@@ -170,6 +173,11 @@ class Package(PackageCase):
             self.assertEqual(self.routes("dgesv_batch_strided"), [route])
             self.assertEqual(self.routes("dgemm_batch_strided"), [route])
             self.assertEqual(self.routes("dgesv") + self.routes("dgemm"), [])
+
+    def test_a_recent_openblas_gets_none_of_our_batches_or_triangles(self):
+        host = {"GPUBLAS_HOST_BLAS": TOOLS.parents[1] / "lib/libopenblas.so.0"}
+        for only in ("*.gemm_batch*", "*.gemmtr", "cblas.other_spellings"):
+            self.gpublas("check", "host", "--only", only, "--cases", "12", **host)
 
     def test_a_library_that_is_already_there_is_the_only_one(self):
         program = (

@@ -82,7 +82,7 @@ static void offer(struct task *task, char *memory)
         *operand->pointer = work->data;
     }
     int64_t *infos = (int64_t *)memory;
-    call->infos = call->batch ? infos : NULL;
+    call->infos = members > 1 ? infos : NULL;
     call->pivots = task->has_pivots ? infos + members : NULL;
     call->stride_pivots = task->has_pivots && call->batch ? call->n : 0;
 
@@ -92,7 +92,7 @@ static void offer(struct task *task, char *memory)
         return;
     copy_out(task);
     for (int64_t i = 0; i < members; i++)
-        if ((call->batch ? call->infos[i] : call->result->as_INDEX) != 0 ||
+        if ((members > 1 ? infos[i] : call->result->as_INDEX) != 0 ||
             (task->finish && !task->finish(task, i)))
             loop_repeat_on_host(&task->loop, i);
 }
