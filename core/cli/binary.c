@@ -2,7 +2,6 @@
 
 #include "base/paths.h"
 #include "base/text.h"
-#include "cli/elf_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +19,7 @@ struct binary binary_examine(const char *path)
                            (status.st_mode & S_ISGID && status.st_gid != getgid()) ||
                            (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
 #ifndef WITHOUT_LIBELF
-    elf_file_examine(path, &binary);
+    binary.elf = elf_file_examine(path);
 #endif
     return binary;
 }

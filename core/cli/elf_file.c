@@ -33,7 +33,7 @@ static enum blas_trace trace_of(const char *name, bool is_defined)
 }
 
 static void examine_symbols(Elf *elf, Elf_Data *symbols, size_t names_section,
-                            struct binary *binary)
+                            struct elf_file *found)
 {
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
@@ -41,10 +41,9 @@ static void examine_symbols(Elf *elf, Elf_Data *symbols, size_t names_section,
         if (!name)
             return;
         const enum blas_trace trace = trace_of(name, symbol.st_shndx != SHN_UNDEF);
-        if (trace > binary->blas ||
-            (trace == binary->blas && strlen(name) < strlen(binary->symbol))) {
-            binary->blas = trace;
-            text_format(binary->symbol, sizeof binary->symbol, "%s", name);
+        if (trace > found->blas || (trace == found->blas && strlen(name) < strlen(found->symbol))) {
+            found->blas = trace;
+            text_format(found->symbol, sizeof found->symbol, "%s", name);
         }
     }
 }
@@ -61,26 +60,28 @@ static bool has_text_of_gemm(Elf *elf)
     return false;
 }
 
-static void examine_elf(Elf *elf, struct binary *binary)
+static void examine_elf(Elf *elf, struct elf_file *found)
 {
-    binary->is_static = !names_a_loader(elf);
+    found->is_static = !names_a_loader(elf);
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
         if (gelf_getshdr(section, &header) && header.sh_type == SHT_DYNSYM)
-            examine_symbols(elf, elf_getdata(section, NULL), header.sh_link, binary);
-    if (binary->blas == TRACE_NONE && has_text_of_gemm(elf))
-        binary->blas = TRACE_INSIDE;
+            examine_symbols(elf, elf_getdata(section, NULL), header.sh_link, found);
+    if (found->blas == TRACE_NONE && has_text_of_gemm(elf))
+        found->blas = TRACE_INSIDE;
 }
 
-void elf_file_examine(const char *path, struct binary *binary)
+struct elf_file elf_file_examine(const char *path)
 {
+    struct elf_file found = {0};
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
-        return;
+        return found;
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
     if (gelf_getclass(elf) == ELFCLASS64)
-        examine_elf(elf, binary);
+        examine_elf(elf, &found);
     elf_end(elf);
     close(file);
+    return found;
 }

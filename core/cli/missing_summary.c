@@ -8,28 +8,28 @@
 static bool explain_file(const char *path, bool is_program)
 {
     const struct binary binary = binary_examine(path);
-    const bool exports = binary.blas == TRACE_OUR_NAMES || binary.blas == TRACE_OTHER_NAMES;
+    const bool exports = binary.elf.blas == TRACE_OUR_NAMES || binary.elf.blas == TRACE_OTHER_NAMES;
     if (is_program && binary.is_privileged)
         fprintf(
             stderr,
             "  %s is setuid, setgid or has capabilities, so the loader preloads nothing into it.\n"
             "    Link it to gpublas, or run it as its owner.\n",
             path);
-    else if (is_program && binary.is_static)
+    else if (is_program && binary.elf.is_static)
         fprintf(stderr,
                 "  %s is a static program, so nothing can be preloaded into it.\n"
                 "    Link it dynamically, to a shared BLAS or to gpublas.\n",
                 path);
-    else if (binary.blas == TRACE_INSIDE || (is_program && exports))
+    else if (binary.elf.blas == TRACE_INSIDE || (is_program && exports))
         fprintf(stderr,
                 "  %s seems to have a statically linked BLAS, whose calls cannot be reached.\n"
                 "    Link it to a shared BLAS, or to gpublas.\n",
                 path);
-    else if (binary.blas == TRACE_OTHER_NAMES)
+    else if (binary.elf.blas == TRACE_OTHER_NAMES)
         fprintf(stderr,
                 "  %s has a BLAS under names that gpublas lacks, such as %s.\n"
                 "    Build its callers for the standard names.\n",
-                path, binary.symbol);
+                path, binary.elf.symbol);
     else if (exports)
         fprintf(stderr,
                 "  %s has BLAS routines that were either not called, or only from within it.\n"
