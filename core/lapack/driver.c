@@ -152,6 +152,7 @@ enum gpublas_status emit_problem(struct emitter *emitter, const void *problem)
     const struct driver *driver = placed.driver;
     emitter->precision =
         placed.precision == GPUBLAS_TF32 && placed.reveals_rank ? GPUBLAS_IEEE : placed.precision;
+    emitter->may_flush = placed.precision == GPUBLAS_FTZ;
     emitter->sums_in_pieces = placed.reveals_rank;
     /* A driver may begin with work on scratch alone, whose kernels a dry run must build too. */
     emitter->any_buffer = placed.a.buffer;
