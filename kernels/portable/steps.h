@@ -12,7 +12,7 @@
     (gridDim.x > 1 && (shape).end_step > (shape).first_step + 1                                    \
          ? cooperative_groups::this_grid().sync()                                                  \
          : GLOBAL_BARRIER())
-#else
+#elif !defined(STEP_BARRIER)
 #define STEP_BARRIER(shape) GLOBAL_BARRIER()
 #endif
 

@@ -1,10 +1,11 @@
-/* A stand-in for libcuda, with one sm_75 that has no cooperative launch. On that the CUDA plugin
- * uses only portable kernels. With STAND_IN_CHIPS=sm_120 it loads Blackwell's images alone, and
- * runs the portable ones among them. */
+/* A stand-in for libcuda, with one sm_75. On that the CUDA plugin uses only portable kernels. With
+ * STAND_IN_CHIPS=sm_120 it loads Blackwell's images alone, and runs the portable ones among them.
+ */
 #pragma GCC visibility push(default)
 #include <cuda.h>
 #pragma GCC visibility pop
 
+#include "stand_in/fibres.h"
 #include "stand_in/machine.h"
 
 #include <stdio.h>
@@ -91,6 +92,7 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
         [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 7,
         [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = 5,
         [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = 4,
+        [CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH] = 1,
         [CU_DEVICE_ATTRIBUTE_CLOCK_RATE] = (int)setting("STAND_IN_KILOHERTZ", 1590000),
         [CU_DEVICE_ATTRIBUTE_INTEGRATED] = (int)setting("STAND_IN_INTEGRATED", 0),
         [CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT] = (int)setting("STAND_IN_WATCHDOG", 0),
@@ -394,8 +396,20 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
                         void **extra)
 {
     const struct grid grid = {
-        {gridDimX, gridDimY, gridDimZ}, {blockDimX, blockDimY, blockDimZ}, sharedMemBytes};
+        {gridDimX, gridDimY, gridDimZ}, {blockDimX, blockDimY, blockDimZ}, sharedMemBytes, false};
     return result_of(extra ? INVALID_VALUE : stream_launch(CHIP, hStream, f, grid, kernelParams));
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY,
+                                   unsigned gridDimZ, unsigned blockDimX, unsigned blockDimY,
+                                   unsigned blockDimZ, unsigned sharedMemBytes, CUstream hStream,
+                                   void **kernelParams)
+{
+    const struct grid grid = {
+        {gridDimX, gridDimY, gridDimZ}, {blockDimX, blockDimY, blockDimZ}, sharedMemBytes, true};
+    if ((uint64_t)gridDimX * blockDimX > RESIDENT_THREAD_LIMIT)
+        return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+    return result_of(stream_launch(CHIP, hStream, f, grid, kernelParams));
 }
 
 /* ---- What the plugin binds, but has no use for on this device */
@@ -404,6 +418,5 @@ __attribute__((used)) static CUresult unsupported(void) { return CUDA_ERROR_NOT_
 
 #define UNSUPPORTED(name) __asm__(".globl " #name "; .set " #name ", unsupported")
 UNSUPPORTED(cuFuncSetAttribute);
-UNSUPPORTED(cuLaunchCooperativeKernel);
 UNSUPPORTED(cuLaunchKernelEx);
 UNSUPPORTED(cuTensorMapEncodeTiled);

@@ -90,8 +90,30 @@ static bool is_broken(void *kernel)
     return name && dladdr(kernel, &twin) && strstr(twin.dli_fname, name);
 }
 
+static void run_together(struct block block, int blocks)
+{
+    char *shared = launch.twin->shared_start;
+    const size_t bytes = launch.twin->shared_end - shared;
+    char *kept = calloc(blocks * bytes + 1, 1);
+    if (!kept)
+        kernel_fault("no memory for the blocks' shared memory");
+    for (int ended = 0; ended < blocks;) {
+        for (int turn = 0; turn < blocks; turn++) {
+            hardware.block = block.slot = block.runs_backward ? blocks - 1 - turn : turn;
+            if (bytes > 0)
+                memcpy(shared, kept + block.slot * bytes, bytes);
+            ended += block_run(&block);
+            if (bytes > 0)
+                memcpy(kept + block.slot * bytes, shared, bytes);
+        }
+        if (ended > 0 && ended < blocks)
+            kernel_fault("only some blocks reach the grid's barrier");
+    }
+    free(kept);
+}
+
 void program_run(struct program *program, void *kernel, unsigned blocks, unsigned threads,
-                 void *const *arguments)
+                 bool is_cooperative, void *const *arguments)
 {
     const char *sound_launches = getenv("STAND_IN_WRONG_LANES_AFTER");
     launch.twin = program->twin;
@@ -104,14 +126,18 @@ void program_run(struct program *program, void *kernel, unsigned blocks, unsigne
     /* A GPU promises no order, and knows nothing of the caller's floating-point modes. */
     const bool backward = program->launches++ % 2;
     const struct block block = {(int)threads, program->chip->wave_size, backward, run_thread,
-                                &hardware.thread};
+                                .running = &hardware.thread};
     blocks -= is_broken(kernel);
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
-    for (unsigned i = 0; i < blocks; i++) {
-        hardware.block = (int)(backward ? blocks - 1 - i : i);
-        block_run(&block);
-    }
+    hardware.step_barrier = is_cooperative ? grid_barrier : block_barrier;
+    if (is_cooperative)
+        run_together(block, (int)blocks);
+    else
+        for (unsigned i = 0; i < blocks; i++) {
+            hardware.block = (int)(backward ? blocks - 1 - i : i);
+            block_run(&block);
+        }
     fesetenv(&callers);
 }

@@ -29,7 +29,8 @@ struct program {
 /* False unless `code` is the content of one of the chip's images that has a twin. */
 bool program_load(struct program *program, const struct chip *chip, const void *code);
 
+/* The blocks of a cooperative launch take turns, from one step to the next. */
 void program_run(struct program *program, void *kernel, unsigned blocks, unsigned threads,
-                 void *const *arguments);
+                 bool is_cooperative, void *const *arguments);
 
 #endif

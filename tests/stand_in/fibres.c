@@ -8,7 +8,7 @@
 /* The odd part spreads the stacks' tops over the cache. */
 enum { STACK_BYTES = 256 * 1024 + 320 };
 
-enum state { UNBORN, FINISHED, AT_BARRIER, AT_MEETING };
+enum state { UNBORN, FINISHED, AT_BARRIER, AT_GRID_BARRIER, AT_MEETING };
 
 /* swapcontext would make a system call at each switch. */
 typedef void *place[5];
@@ -18,7 +18,7 @@ static struct fibre {
     enum state state;
     wave_operation *operation;
     void *brought;
-} fibres[THREAD_LIMIT], *current;
+} fibres[RESIDENT_THREAD_LIMIT], *current;
 
 static place scheduler;
 static void (*body)(void);
@@ -73,6 +73,8 @@ __attribute__((noinline)) static void resume(struct fibre *fibre)
 
 void block_barrier(void) { pause_as(AT_BARRIER); }
 
+void grid_barrier(void) { pause_as(AT_GRID_BARRIER); }
+
 void wave_meet(wave_operation *operation, void *mine)
 {
     current->operation = operation;
@@ -85,7 +87,7 @@ static enum state run_wave(const struct block *block, int first)
 {
     const int left = block->threads - first;
     const int lanes = left < block->wave_size ? left : block->wave_size;
-    struct fibre *wave = &fibres[first];
+    struct fibre *wave = &fibres[block->slot * block->threads + first];
     for (;;) {
         void *brought[WAVE_LIMIT];
         for (int turn = 0; turn < lanes; turn++) {
@@ -104,16 +106,18 @@ static enum state run_wave(const struct block *block, int first)
     }
 }
 
-void block_run(const struct block *block)
+bool block_run(const struct block *block)
 {
     const int waves = (block->threads + block->wave_size - 1) / block->wave_size;
     body = block->body;
-    for (int finished = 0; finished < waves;) {
+    enum state state = AT_BARRIER;
+    while (state == AT_BARRIER)
         for (int turn = 0; turn < waves; turn++) {
             const int wave = block->runs_backward ? waves - 1 - turn : turn;
-            finished += run_wave(block, wave * block->wave_size) == FINISHED;
+            const enum state reached = run_wave(block, wave * block->wave_size);
+            if (turn > 0 && reached != state)
+                kernel_fault("only some of a block's waves reach a barrier");
+            state = reached;
         }
-        if (finished > 0 && finished < waves)
-            kernel_fault("only some of a block's waves reach a barrier");
-    }
+    return state == FINISHED;
 }

@@ -7,6 +7,9 @@
 
 enum { THREAD_LIMIT = 1024, WAVE_LIMIT = 64 };
 
+/* Of all the blocks that have begun and not ended. */
+enum { RESIDENT_THREAD_LIMIT = 4096 };
+
 struct block {
     int threads, wave_size;
     /* Each wave runs alone from barrier to barrier, so that a missing one shows. This says which
@@ -14,13 +17,16 @@ struct block {
     bool runs_backward;
     void (*body)(void);
     int *running; /* gets the index of each thread as it resumes */
+    int slot;     /* among the resident blocks */
 };
 
-void block_run(const struct block *block);
+/* Returns true once it has ended, or false at a grid_barrier, from which another call goes on. */
+bool block_run(const struct block *block);
 
 /* The rest are for the body. */
 
 void block_barrier(void);
+void grid_barrier(void);
 
 /* Once all of the wave's lanes have come, `operation` is called once with what each has brought. */
 typedef void wave_operation(void *const *lanes, int wave_size);

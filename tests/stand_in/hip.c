@@ -318,7 +318,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t f, unsigned gridDimX, unsigned gr
                                  void **kernelParams, void **extra)
 {
     const struct grid grid = {
-        {gridDimX, gridDimY, gridDimZ}, {blockDimX, blockDimY, blockDimZ}, sharedMemBytes};
+        {gridDimX, gridDimY, gridDimZ}, {blockDimX, blockDimY, blockDimZ}, sharedMemBytes, false};
     if ((uint64_t)gridDimX * blockDimX > UINT32_MAX)
         return noted(hipErrorInvalidConfiguration);
     return noted(extra ? INVALID_VALUE : stream_launch(CHIP, stream, f, grid, kernelParams));

@@ -170,7 +170,7 @@ static void perform(struct work *work)
         arguments[i] = work->arguments[i];
     if (work->function.kernel)
         program_run(work->function.program, work->function.kernel, work->grid.blocks[0],
-                    work->grid.threads[0], arguments);
+                    work->grid.threads[0], work->grid.is_cooperative, arguments);
     protect_hidden_memory(PROT_NONE);
 }
 

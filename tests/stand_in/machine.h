@@ -46,6 +46,7 @@ struct rectangle {
 
 struct grid {
     unsigned blocks[3], threads[3], shared_bytes;
+    bool is_cooperative;
 };
 
 /* For a test that fails a later call. */

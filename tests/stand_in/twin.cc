@@ -1,5 +1,6 @@
 /* Makes a twin of KERNEL_SOURCE, in its HIP dialect, by giving AMD's builtins a meaning on the CPU.
- * One block runs at a time, so its shared memory can be static. */
+ * One block runs at a time, so its shared memory can be static. That has a section of its own,
+ * which the stand-in swaps between the blocks of a cooperative launch. */
 #include "twin.h"
 
 static const struct hardware *current;
@@ -19,8 +20,10 @@ static Sums matrix(matrix_opcode opcode, Inputs a, Inputs b, Sums c, int cbsz = 
 #define __HIP__
 #define __global__ __attribute__((visibility("default")))
 #define __device__
-#define __shared__ static
+#define __shared__ static __attribute__((section("shared_memory")))
 #define __launch_bounds__(...)
+
+#define STEP_BARRIER(shape) current->step_barrier()
 
 #define __builtin_amdgcn_workitem_id_x() current->thread
 #define __builtin_amdgcn_workgroup_id_x() current->block
@@ -54,10 +57,16 @@ template <typename... Parameters> struct twin_of {
     }
 };
 
+extern "C" __attribute__((weak, visibility("hidden"))) char __start_shared_memory[],
+    __stop_shared_memory[];
+
 template <typename... Parameters> constexpr struct twin describe(void (*)(Parameters...))
 {
     static_assert(sizeof...(Parameters) == PARAMETER_COUNT);
-    return {{sizeof(Parameters)...}, twin_of<Parameters...>::call};
+    return {{sizeof(Parameters)...},
+            twin_of<Parameters...>::call,
+            __start_shared_memory,
+            __stop_shared_memory};
 }
 
 extern "C" __global__ const struct twin twin = describe((void (*)(KERNEL_PARAMETERS)) nullptr);

@@ -29,6 +29,7 @@ struct matrix_operands {
 struct hardware {
     int thread, block;
     void (*barrier)(void);
+    void (*step_barrier)(void);
     void (*matrix_instruction)(struct matrix_operands *mine);
     unsigned long (*ballot)(bool mine);
 };
@@ -40,6 +41,7 @@ enum { POINTER_PARAMETERS = 4, PARAMETER_COUNT = 7 };
 struct twin {
     size_t parameter_bytes[PARAMETER_COUNT];
     void (*call)(const struct hardware *hardware, void *kernel, void *const *arguments);
+    char *shared_start, *shared_end;
 };
 
 #endif
