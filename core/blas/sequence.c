@@ -76,9 +76,24 @@ static struct gpublas_view without_diagonal(struct gpublas_view triangle)
     return triangle;
 }
 
-/* The stored triangle, and then its image: each is read along its lines. */
+static bool has_trsv_and_symv(const struct emitter *emitter)
+{
+    return emitter->device->info.capabilities & GPUBLAS_CAN_TRSV_AND_SYMV;
+}
+
+static bool is_one_trsv(const struct emitter *emitter, const struct gpublas_op *tri)
+{
+    return has_trsv_and_symv(emitter) && tri->variant == GPUBLAS_TRI_SOLVE && tri->c.columns == 1 &&
+           tri->batch == 1 && tri->a.rows <= GPUBLAS_TRSV_ORDER;
+}
+
+/* In one pass if the device will. Otherwise the stored triangle and then its image, so that each is
+ * read along its lines. */
 static enum gpublas_status lower_symv(struct emitter *emitter, const struct gpublas_op *mv)
 {
+    const bool is_whole = larger(mv->a.below, mv->a.above) >= mv->a.rows - 1;
+    if (has_trsv_and_symv(emitter) && is_whole && emitter_has_offer(emitter, *mv))
+        return emit_primitive(emitter, *mv);
     struct gpublas_op stored = *mv, image = *mv;
     stored.a.structure &= ~GPUBLAS_MIRRORED;
     image.a = view_conjugated_if(mv->a.structure & GPUBLAS_REAL_DIAGONAL,
@@ -139,7 +154,7 @@ enum gpublas_status emit_operation(struct emitter *emitter, const void *subject)
         return emitter->sums_in_pieces && is_deep_product(op) ? deep_product_lower(emitter, *op)
                                                               : product_lower(emitter, *op);
     case GPUBLAS_TRI:
-        if (op->a.rows <= GPUBLAS_TRI_ORDER)
+        if (op->a.rows <= GPUBLAS_TRI_ORDER || is_one_trsv(emitter, op))
             return emit_primitive(emitter, *op);
         if (op->variant == GPUBLAS_TRI_SOLVE)
             return lower_parts(emitter, op);

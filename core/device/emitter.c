@@ -44,14 +44,24 @@ static void complete(struct emitter *emitter, struct gpublas_op *op)
     op->precision = emitter->may_flush ? GPUBLAS_FTZ : op->precision;
 }
 
+static bool find_offer(struct emitter *emitter, struct gpublas_op *op, struct gpublas_offer *offer)
+{
+    complete(emitter, op);
+    if (op->primitive != GPUBLAS_GEMM)
+        op->precision = precision_besides_gemm(op->precision);
+    return device_offer(emitter->device, op, offer);
+}
+
+bool emitter_has_offer(struct emitter *emitter, struct gpublas_op op)
+{
+    return find_offer(emitter, &op, &(struct gpublas_offer){0});
+}
+
 enum gpublas_status emit_primitive(struct emitter *emitter, struct gpublas_op op)
 {
     struct gpublas_offer offer;
-    complete(emitter, &op);
-    if (op.primitive != GPUBLAS_GEMM)
-        op.precision = precision_besides_gemm(op.precision);
-    return device_offer(emitter->device, &op, &offer) ? emit_offered_primitive(emitter, op, &offer)
-                                                      : GPUBLAS_UNSUPPORTED;
+    return find_offer(emitter, &op, &offer) ? emit_offered_primitive(emitter, op, &offer)
+                                            : GPUBLAS_UNSUPPORTED;
 }
 
 enum gpublas_status emit_offered_primitive(struct emitter *emitter, struct gpublas_op op,

@@ -68,6 +68,9 @@ enum gpublas_status emitter_join(struct emitter *emitter);
 /* The scratch that is left within the limit. */
 size_t emitter_allowance(const struct emitter *emitter);
 
+/* Whether the device would take this primitive here. */
+bool emitter_has_offer(struct emitter *emitter, struct gpublas_op op);
+
 /* Asks about one primitive, and queues it unless this is a dry run. */
 enum gpublas_status emit_primitive(struct emitter *emitter, struct gpublas_op op);
 

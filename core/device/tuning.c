@@ -299,11 +299,18 @@ static enum tuning_job packing_job(const struct gpublas_op *pack)
     return is_padded ? JOB_PADDED_TRANSPOSE : JOB_TRANSPOSE;
 }
 
+/* Rules are made for tiles, which these would leave mostly empty. */
+static bool is_tiny_batch(const struct gpublas_op *gemm)
+{
+    return gemm->batch > 1 && gemm->a.type <= GPUBLAS_C64 &&
+           larger(larger(gemm->c.rows, gemm->c.columns), gemm->a.columns) <= GPUBLAS_TINY_ORDER;
+}
+
 /* JOB_COUNT if no rule may choose for it. */
 static enum tuning_job job_of(const struct gpublas_op *op)
 {
     if (op->primitive == GPUBLAS_GEMM)
-        return JOB_GEMM;
+        return is_tiny_batch(op) ? JOB_COUNT : JOB_GEMM;
     /* The kernel of an mv decides the order of its sums. */
     if (op->a.structure || op->c.structure || op->precision == GPUBLAS_REPRODUCIBLE ||
         op->batch > 1 || op->variant == GPUBLAS_PACK_IF_FAILED)

@@ -12,6 +12,12 @@
 /* About what cutting a product in two loses, in a half-empty wave of tiles. */
 #define CUT_SECONDS 60e-6
 
+/* Where a panel's update takes less than so many times the panel, a block is one panel, which has
+ * the fewest steps that wait for each other. Below the second, a fork would hide less than it
+ * costs. */
+#define NARROW_UPDATE 1.5
+#define UNHIDDEN_UPDATE 0.5
+
 struct factorization {
     struct emitter *emitter;
     const struct problem *problem;
@@ -122,6 +128,35 @@ static enum gpublas_status catch_up(struct factorization f, int64_t end, double 
     return GPUBLAS_OK;
 }
 
+/* ---- The width of a block */
+
+/* The time of the update after the panel at `start`, over the panel's. Inf unless blocks may
+ * narrow. */
+static double update_over_panel(struct factorization f, int64_t start)
+{
+    const struct gpublas_view a = f.problem->a;
+    const struct span columns = span_from(start, f.method->panel_width, a.columns);
+    if (!f.method->trailing_update || f.problem->batch || span_end(columns) >= a.columns)
+        return INFINITY;
+    const struct gpublas_op panel = panel_of(f, columns);
+    struct gpublas_op update =
+        f.method->trailing_update(a, columns, span_between(span_end(columns), a.columns));
+    update = operation_upright(&update);
+    struct gpublas_offer of_panel, of_update;
+    return device_offer(f.emitter->device, &panel, &of_panel) &&
+                   device_offer(f.emitter->device, &update, &of_update)
+               ? of_update.seconds / of_panel.seconds
+               : INFINITY;
+}
+
+/* Columns that have yet to arrive do so by whole blocks. */
+static struct span block_from(struct factorization f, int64_t start, bool has_all_columns)
+{
+    const bool is_narrow = has_all_columns && update_over_panel(f, start) < NARROW_UPDATE;
+    return span_from(start, is_narrow ? f.method->panel_width : DRIVER_BLOCK,
+                     smaller(f.problem->a.rows, f.problem->a.columns));
+}
+
 /* ---- Look-ahead */
 
 /* Sets the part of the device that `update` spares for the next block, and returns the column at
@@ -181,7 +216,9 @@ static enum gpublas_status advance(struct factorization f, struct span block, st
                               &update));
         update = in_columns(&update, 0, rest.length);
     }
-    if (next.length > 0 && next.length < rest.length)
+    const bool is_brief = block.length <= f.method->panel_width &&
+                          update_over_panel(f, block.start) < UNHIDDEN_UPDATE;
+    if (next.length > 0 && next.length < rest.length && !is_brief)
         return update_looking_ahead(f, block, next, update);
     TRY(emit(f.emitter, update));
     TRY(exchange(f, block, earlier_columns(f, block)));
@@ -204,14 +241,14 @@ static enum gpublas_status factor_in_place(struct emitter *emitter, const struct
     struct factorization f = {emitter, problem, .method = method};
     const int64_t columns = problem->a.columns, order = smaller(problem->a.rows, columns);
     const double scratch_used = emitter->scratch_used;
-    struct span block = span_from(0, DRIVER_BLOCK, order);
+    struct span block = block_from(f, 0, !problem->overlap);
     TRY(overlap_await(emitter, problem, margin_end(f, block)));
     TRY(factor_columns(f, block, block));
     int64_t present =
         problem->overlap ? smaller(2 * DRIVER_BLOCK + OVERLAP_LEAD, columns) : columns;
     TRY(overlap_await(emitter, problem, present));
     while (block.length > 0) {
-        const struct span next = span_from(span_end(block), DRIVER_BLOCK, order);
+        const struct span next = block_from(f, span_end(block), present == columns);
         f.arriving = span_from(present, next.length > 0 ? method->arrivals * DRIVER_BLOCK : columns,
                                columns);
         TRY(advance(f, block, next));

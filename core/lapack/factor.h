@@ -18,7 +18,7 @@ struct factor_method {
                                    struct span done, struct span columns,
                                    struct gpublas_op *update);
     /* About how many times longer a block of columns takes, on its share of the device, than
-     * the estimate for its panels alone. Measured on an H100. */
+     * the estimate for its panels alone, on an H100. */
     double block_cost;
     /* A panel also updates this many of the columns after its own. All other updates then start
      * and end that much later. */

@@ -63,7 +63,7 @@ static enum gpublas_status prepare(struct emitter *emitter, const struct problem
 }
 
 const struct factor_method householder = {GPUBLAS_PANEL_WIDTH, panel,        NULL, prepare,
-                                          .block_cost = 5,     .arrivals = 4};
+                                          .block_cost = 3,     .arrivals = 4};
 
 int64_t qr_multiply_adds(const struct call *call)
 {

@@ -1,5 +1,5 @@
 /* What uses the factors of a batch of small matrices: substitution with a lower triangle a of order
- * m in the n columns of c, with the bits of tri.cl; and the exchanges, copies and searches around
+ * m in the n columns of c, in the order of tri.cl; and the exchanges, copies and searches around
  * it. */
 #include "members.h"
 

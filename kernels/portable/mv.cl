@@ -1,28 +1,7 @@
 /* c = alpha * a * b + beta * c, for a matrix a of m x k in any storage. Several lanes of a block
  * share each row. Several blocks may too: they leave their sums in scratch, as a matrix of
  * m x splits, which mv_finish adds up. */
-#include "storage.h"
-
-struct seat {
-    long top; /* the block's first row */
-    long row; /* may be past the last */
-    int lane;
-    int lane_gap; /* between the thread indices of neighbouring lanes */
-    int split;
-};
-
-/* Neighbouring threads read neighbouring addresses. */
-FUNCTION struct seat take_seat(struct shape shape, bool rows_are_contiguous)
-{
-    const int lanes = (int)shape.lanes, rows = BLOCK_THREADS / lanes, tiles = (int)shape.tiles;
-    struct seat me;
-    me.top = (long)(BLOCK_INDEX % tiles) * rows;
-    me.row = me.top + (rows_are_contiguous ? THREAD_INDEX / lanes : THREAD_INDEX % rows);
-    me.lane = rows_are_contiguous ? THREAD_INDEX % lanes : THREAD_INDEX / rows;
-    me.lane_gap = rows_are_contiguous ? 1 : rows;
-    me.split = BLOCK_INDEX / tiles;
-    return me;
-}
+#include "row_sums.h"
 
 /* One thread's sum, and the column that it takes next. */
 struct walk {
@@ -92,31 +71,6 @@ FUNCTION element lane_sum(struct seat me, GLOBAL const stored *a, GLOBAL const s
     return walk_with_care(at, end, end, me.row, a, b, shape).sum;
 }
 
-/* Lane 0 gets the sum over its row's lanes. */
-FUNCTION element add_lanes(SHARED element *sums, struct seat me, int lanes, element mine)
-{
-    sums[THREAD_INDEX] = mine;
-    for (int left = lanes / 2; left > 0; left /= 2) {
-        BLOCK_BARRIER();
-        if (me.lane < left)
-            sums[THREAD_INDEX] = add(sums[THREAD_INDEX], sums[THREAD_INDEX + left * me.lane_gap]);
-    }
-    return sums[THREAD_INDEX];
-}
-
-FUNCTION GLOBAL element *split_sum(GLOBAL char *scratch, struct shape shape, long row, long split)
-{
-    return (GLOBAL element *)(scratch + shape.scratch_offset) + row + split * shape.m;
-}
-
-FUNCTION void finish_row(GLOBAL stored *c, struct shape shape, long row, real_pair alpha,
-                         element sum, real_pair beta)
-{
-    const long index = strided_index(shape.c, row, 0);
-    write_output(c, shape.c, index,
-                 blend_with_output(c, shape.c, index, element_of(alpha), sum, element_of(beta)));
-}
-
 KERNEL_AMONG(BLOCK_THREADS, REAL_BITS == 64 ? 3 : 4) mv(KERNEL_PARAMETERS)
 {
     SHARED_ARRAY element sums[BLOCK_THREADS];
@@ -134,12 +88,6 @@ KERNEL_AMONG(BLOCK_THREADS, REAL_BITS == 64 ? 3 : 4) mv(KERNEL_PARAMETERS)
 KERNEL(BLOCK_THREADS) mv_finish(KERNEL_PARAMETERS)
 {
     SHARED_ARRAY element sums[BLOCK_THREADS];
-    const struct seat me = take_seat(shape, false);
-    element mine = zero();
-#pragma unroll 4
-    for (long split = me.lane; me.row < shape.m && split < shape.splits; split += shape.lanes)
-        mine = add(mine, *split_sum(scratch, shape, me.row, split));
-    const element sum = add_lanes(sums, me, (int)shape.lanes, mine);
-    if (me.lane == 0 && me.row < shape.m)
-        finish_row(c, shape, me.row, alpha_parts, sum, beta_parts);
+    add_split_sums(c, scratch, shape, take_seat(shape, false), shape.splits, sums, alpha_parts,
+                   beta_parts);
 }

@@ -71,6 +71,10 @@ enum {
     PANEL_WIDTH = 32,
     /* With its margin. */
     LU_PANEL_WIDTH = 40,
+    /* The rows that a block of symv takes at a time. */
+    SYMV_ROWS = 64,
+    /* The outputs of a thread of batch_gemm. */
+    BATCH_GEMM_COLUMNS = 4,
     BAND_WIDTH = 32,
     MERGE_STEPS = 5,
     /* At least what a merge keeps in scratch for each value. */
@@ -83,11 +87,14 @@ enum {
 /* At least what a block of a panel tells the others in one step: a row, and a little more. */
 #define PANEL_NOTE_BYTES(element_bytes) (LU_PANEL_WIDTH * (element_bytes) + 16)
 
-/* A row of LU's panel takes much of a thread's registers. */
+/* A thread's share of a panel takes many of its registers. */
 #define PANEL_BLOCKS_TO_A_UNIT(element_bytes) ((element_bytes) > 8 ? 1 : 2)
 
 /* The columns that a block of tri takes. */
 #define TRI_COLUMNS_FOR(is_complex) ((is_complex) ? 32 : 64)
+
+/* The rows that a block of trsv takes, whose triangle must fit in shared memory. */
+#define STRIPE_ROWS_FOR(element_bytes) ((element_bytes) > 8 ? 32 : 64)
 
 /* The elements that a thread asks for at once, so that their latencies overlap. */
 #define BURST_FOR(element_bytes) ((element_bytes) <= 8 ? 8 : 4)

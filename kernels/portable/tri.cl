@@ -4,7 +4,8 @@
  *
  * A thread keeps a few octets of rows in registers, for WIDTH of its block's columns. In each step,
  * one octet's owners deal with the diagonal block and publish the octet, and the later octets take
- * in its part. Nothing is inverted, and nothing outside the triangle meets the data. */
+ * in its part. No block is inverted, and nothing outside the triangle meets the data. */
+#include "divisor.h"
 #include "storage.h"
 
 #define OCTET 8
@@ -173,14 +174,15 @@ FUNCTION void take_in(struct octet *mine, struct block block, int i, int k,
 
 /* Finishes row k of the diagonal block, and publishes what later rows multiply its column by. */
 FUNCTION void finish_row(struct octet *mine, struct block block, int k, bool solves, bool is_unit,
-                         SHARED element *published)
+                         SHARED const struct divisor *divisors, SHARED element *published)
 {
-    const element pivot = block.corner[k * PITCH + k];
     element factors[WIDTH];
 #pragma unroll
     for (int j = 0; j < WIDTH; j++) {
         const element old = mine->x[k][j];
-        mine->x[k][j] = !solves ? scale(pivot, old) : is_unit ? old : divide(old, pivot);
+        mine->x[k][j] = !solves   ? scale(block.corner[k * PITCH + k], old)
+                        : is_unit ? old
+                                  : quotient(old, divisors[k]);
         factors[j] = solves ? negate(mine->x[k][j]) : old;
         published[k * COLUMNS + owned_column(j)] = factors[j];
     }
@@ -190,11 +192,11 @@ FUNCTION void finish_row(struct octet *mine, struct block block, int k, bool sol
 }
 
 FUNCTION void finish_octet(struct octet *mine, struct block block, bool solves, bool is_unit,
-                           SHARED element *published)
+                           SHARED const struct divisor *divisors, SHARED element *published)
 {
 #pragma unroll
     for (int k = 0; k < OCTET; k++)
-        finish_row(mine, block, solves ? k : OCTET - 1 - k, solves, is_unit, published);
+        finish_row(mine, block, solves ? k : OCTET - 1 - k, solves, is_unit, divisors, published);
 }
 
 FUNCTION void update_octet(struct octet *mine, struct block block, SHARED const element *published)
@@ -211,14 +213,33 @@ FUNCTION void update_octet(struct octet *mine, struct block block, SHARED const 
     }
 }
 
-FUNCTION void run_step(struct octet mine[OWNED], SHARED const element *panel,
-                       SHARED element *published, struct shape shape, int step, bool solves)
+/* Slabs and panels take turns in `staged`. */
+struct common {
+    element staged[COLUMNS * SLAB_PITCH > OCTET *PITCH ? COLUMNS *SLAB_PITCH : OCTET *PITCH];
+    element published[OCTET * COLUMNS];
+    struct divisor divisors[TRI_ORDER];
+};
+
+FUNCTION void prepare_divisors(SHARED struct common *common, GLOBAL const stored *a,
+                               struct shape shape)
 {
+    const int i = THREAD_INDEX;
+    if (i < TRI_ORDER && !has(shape.a, LAYOUT_UNIT_DIAGONAL))
+        common->divisors[i] =
+            divisor_of(i < shape.m ? value_of(shape.a, a[index_in(shape.a, i, i)]) : one());
+}
+
+FUNCTION void run_step(struct octet mine[OWNED], SHARED struct common *common, struct shape shape,
+                       int step, bool solves)
+{
+    SHARED const element *panel = common->staged;
+    SHARED element *published = common->published;
 #pragma unroll
     for (int slot = 0; slot < OWNED; slot++)
         if (owned_octet(slot) == step)
             finish_octet(&mine[slot], block_of(panel, shape, step, step), solves,
-                         has(shape.a, LAYOUT_UNIT_DIAGONAL), published);
+                         has(shape.a, LAYOUT_UNIT_DIAGONAL), common->divisors + step * OCTET,
+                         published);
     BLOCK_BARRIER();
 #pragma unroll
     for (int slot = 0; slot < OWNED; slot++) {
@@ -235,13 +256,10 @@ FUNCTION void run_step(struct octet mine[OWNED], SHARED const element *panel,
     BLOCK_BARRIER();
 }
 
-/* Slabs and panels take turns in `staged`. */
-#define STAGED (COLUMNS * SLAB_PITCH > OCTET * PITCH ? COLUMNS * SLAB_PITCH : OCTET * PITCH)
-
 FUNCTION void run_block(GLOBAL const stored *a, GLOBAL stored *c, struct shape shape, element alpha,
-                        SHARED element *staged, bool solves)
+                        SHARED struct common *common, bool solves)
 {
-    SHARED element *published = staged + STAGED;
+    SHARED element *staged = common->staged;
     const long member = BLOCK_INDEX / (int)shape.tiles,
                left = (long)(BLOCK_INDEX % (int)shape.tiles) * COLUMNS;
     const int columns = (int)smaller(shape.n - left, COLUMNS);
@@ -253,6 +271,8 @@ FUNCTION void run_block(GLOBAL const stored *a, GLOBAL stored *c, struct shape s
     int step = solves ? 0 : steps - 1;
     element share[SHARE];
     fetch(share, a, shape, step);
+    if (solves)
+        prepare_divisors(common, a, shape);
 
     struct octet mine[OWNED];
     move_all(mine, staged, c, shape, columns, alpha, true);
@@ -260,7 +280,7 @@ FUNCTION void run_block(GLOBAL const stored *a, GLOBAL stored *c, struct shape s
         publish(staged, share, shape);
         BLOCK_BARRIER();
         fetch(share, a, shape, max(step + direction, 0));
-        run_step(mine, staged, published, shape, step, solves);
+        run_step(mine, common, shape, step, solves);
     }
     move_all(mine, staged, c, shape, columns, one(), false);
 }
@@ -274,12 +294,12 @@ FUNCTION void run_block(GLOBAL const stored *a, GLOBAL stored *c, struct shape s
 
 KERNEL_AMONG(BLOCK_THREADS, BLOCKS_TO_A_UNIT) tri_solve(KERNEL_PARAMETERS)
 {
-    SHARED_ARRAY element shared[STAGED + OCTET * COLUMNS];
-    run_block(a, c, shape, element_of(alpha_parts), shared, true);
+    SHARED_ARRAY struct common common;
+    run_block(a, c, shape, element_of(alpha_parts), &common, true);
 }
 
 KERNEL_AMONG(BLOCK_THREADS, BLOCKS_TO_A_UNIT) tri_multiply(KERNEL_PARAMETERS)
 {
-    SHARED_ARRAY element shared[STAGED + OCTET * COLUMNS];
-    run_block(a, c, shape, element_of(alpha_parts), shared, false);
+    SHARED_ARRAY struct common common;
+    run_block(a, c, shape, element_of(alpha_parts), &common, false);
 }

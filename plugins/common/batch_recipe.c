@@ -1,7 +1,9 @@
-/* Plans the launches of batch_factor.cl and batch_solve.cl. */
+/* Plans the launches of batch_gemm.cl, batch_factor.cl and batch_solve.cl. */
 #include "common/arithmetic.h"
 #include "common/failure.h"
 #include "common/recipe.h"
+
+#include <string.h>
 
 /* Up to so many, a block of tri.cl or permute.cl would be mostly idle. */
 enum { FEW_COLUMNS = 8, FEW_PIVOTS = 16 };
@@ -19,12 +21,24 @@ static bool is_small_permute(const struct gpublas_op *op)
     return op->c.columns <= FEW_COLUMNS || op->a.rows <= FEW_PIVOTS || op->c.row_stride != 1;
 }
 
+static const char batch_gemm[] = "batch_gemm";
+
+/* By name it takes any product, as the self-check needs. */
+static bool is_for_batch_gemm(const struct gpublas_op *op)
+{
+    if (op->kernel)
+        return strcmp(op->kernel, batch_gemm) == 0;
+    return op->batch > 1 && !gpublas_type_is_half(op->a.type) &&
+           larger(larger(op->c.rows, op->c.columns), op->a.columns) <= GPUBLAS_TINY_ORDER;
+}
+
 bool has_batch_kernel(const struct gpublas_op *op)
 {
+    if (op->primitive == GPUBLAS_GEMM)
+        return is_for_batch_gemm(op);
     if (op->variant >= GPUBLAS_PANEL_GETRF && op->variant <= GPUBLAS_PACK_IF_FAILED)
         return true;
-    if (op->batch <= 1 || op->primitive == GPUBLAS_GEMM || op->primitive > GPUBLAS_PANEL ||
-        op->variant >= GPUBLAS_REDUCE_LARGEST)
+    if (op->batch <= 1 || op->primitive > GPUBLAS_PANEL || op->variant >= GPUBLAS_REDUCE_LARGEST)
         return false;
     if (op->primitive == GPUBLAS_TRI)
         return is_small_solve(op);
@@ -37,6 +51,16 @@ static enum gpublas_status launch(struct recipe *recipe, const char *entry, int6
 {
     shape.lanes = threads_for(items, BLOCK_THREADS);
     add_launch(recipe, entry, tiles, divide_up(shape.batch, BLOCK_THREADS / shape.lanes), shape);
+    return GPUBLAS_OK;
+}
+
+static enum gpublas_status plan_products(struct shape shape, struct recipe *recipe)
+{
+    recipe->source = recipe->kernel = batch_gemm;
+    shape.span = shape.m * divide_up(shape.n, BATCH_GEMM_COLUMNS);
+    if (shape.k > INT32_MAX || (double)shape.span * (double)shape.batch > 0x1p60)
+        return fail(GPUBLAS_UNSUPPORTED, "it needs smaller products");
+    add_launch(recipe, batch_gemm, divide_up(shape.span * shape.batch, BLOCK_THREADS), 1, shape);
     return GPUBLAS_OK;
 }
 
@@ -87,8 +111,11 @@ enum gpublas_status plan_batch(const struct gpublas_op *op, struct shape shape,
                                struct recipe *recipe)
 {
     recipe->source = recipe->kernel = "batch_solve";
-    if (gpublas_type_is_half(op->c.type) || (double)shape.m * (double)shape.n > INT32_MAX)
+    if (gpublas_type_is_half(op->a.type) || gpublas_type_is_half(op->c.type) ||
+        (double)shape.m * (double)shape.n > INT32_MAX)
         return fail(GPUBLAS_UNSUPPORTED, "no kernel for a batch of this type or size");
+    if (op->primitive == GPUBLAS_GEMM)
+        return plan_products(shape, recipe);
     if (op->variant == GPUBLAS_PANEL_GETRF || op->variant == GPUBLAS_PANEL_POTRF)
         return plan_factor(op, shape, recipe);
     if (op->primitive == GPUBLAS_TRI)

@@ -35,6 +35,20 @@ struct matrix_layout layout_of(const struct gpublas_view *view)
     };
 }
 
+struct matrix_layout layout_transposed(struct matrix_layout layout)
+{
+    return (struct matrix_layout){.offset = layout.offset,
+                                  .row_stride = layout.column_stride,
+                                  .column_stride = layout.row_stride,
+                                  .batch_stride = layout.batch_stride,
+                                  .row_growth = layout.column_growth,
+                                  .column_growth = layout.row_growth,
+                                  .diagonal = -layout.diagonal,
+                                  .lowest = -layout.highest,
+                                  .highest = -layout.lowest,
+                                  .flags = layout.flags ^ LAYOUT_ROW_MAJOR};
+}
+
 /* Substitutes last - i for i in stride * i + growth * i * (i + 1) / 2. */
 static void reverse(long *offset, long *stride, long growth, int64_t last)
 {

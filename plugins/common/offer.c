@@ -28,11 +28,15 @@ static double block_work(const struct gpublas_op *op, const struct recipe *recip
 {
     /* Starting and storing a tile takes about as long as this many steps of k. */
     const double overhead_steps = 48;
-    if (op->primitive == GPUBLAS_GEMM)
+    if (is_tiled_gemm(recipe))
         return recipe->tiling.m * recipe->tiling.n * ((double)op->a.columns + overhead_steps);
-    return op->primitive == GPUBLAS_TRI ? TRI_COLUMNS_FOR(recipe->arithmetic->is_complex) *
-                                              (double)op->a.rows * (double)op->a.columns
-                                        : 0;
+    if (op->primitive == GPUBLAS_GEMM)
+        return BLOCK_THREADS * BATCH_GEMM_COLUMNS * (double)op->a.columns;
+    /* The time of trsv is in its steps. */
+    return op->primitive == GPUBLAS_TRI && !recipe->launches[0].shape.end_step
+               ? TRI_COLUMNS_FOR(recipe->arithmetic->is_complex) * (double)op->a.rows *
+                     (double)op->a.columns
+               : 0;
 }
 
 /* A panel's columns wait for each other about as long as launches do, and so do other steps. */
@@ -88,7 +92,7 @@ enum gpublas_status offer_for(struct gpublas_plugin_device *device, const struct
 {
     static const char *const defaults[] = {"portable_64x64x8", "portable_32x32x8_8x8",
                                            "portable_8x8x4_2x2"};
-    if (op->kernel || op->primitive != GPUBLAS_GEMM)
+    if (op->kernel || op->primitive != GPUBLAS_GEMM || has_batch_kernel(op))
         return offer_kernel(device, op, offer, examine);
 
     enum gpublas_status status = GPUBLAS_UNSUPPORTED;

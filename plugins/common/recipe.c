@@ -11,13 +11,7 @@ _Static_assert((int)TRI_ORDER == (int)GPUBLAS_TRI_ORDER &&
                    LU_PANEL_WIDTH == GPUBLAS_PANEL_WIDTH + GPUBLAS_PANEL_MARGIN,
                "the kernels take what the core sends");
 
-enum {
-    /* Enough to keep the largest GPU busy for several waves, so that the last one costs little. */
-    AMPLE_BLOCKS = 2048,
-    LARGE_GPU_UNITS = 128,
-    /* Threads whose neighbouring reads fill the widest transaction. */
-    COALESCED_THREADS = 32,
-};
+enum { LARGE_GPU_UNITS = 128 };
 
 int64_t threads_for(int64_t count, int64_t limit)
 {
@@ -27,20 +21,8 @@ int64_t threads_for(int64_t count, int64_t limit)
     return threads;
 }
 
-static int64_t burst_of(const struct gpublas_op *op)
-{
-    return BURST_FOR(gpublas_type_bytes(op->a.type));
-}
-
-struct choice {
-    int64_t *number;
-    int least, most;
-};
-
-/* The name of a kernel other than a gemm is its source's, and may add a choice: "_" and a power of
- * 2, or two of them joined by "x". A name without one leaves the numbers as they are. */
-static enum gpublas_status read_choice(const struct gpublas_op *op, struct recipe *recipe,
-                                       int count, const struct choice *choices)
+enum gpublas_status read_choice(const struct gpublas_op *op, struct recipe *recipe, int count,
+                                const struct choice *choices)
 {
     const size_t length = strlen(recipe->source);
     if (!op->kernel || strncmp(op->kernel, recipe->source, length) != 0 || !op->kernel[length])
@@ -160,63 +142,16 @@ struct shape with_lower_triangle(const struct gpublas_op *op, struct shape shape
 static enum gpublas_status plan_tri(const struct gpublas_op *op, struct shape shape,
                                     struct recipe *recipe)
 {
-    if (shape.m > TRI_ORDER || gpublas_scalar_is_zero(op->alpha))
-        return fail(GPUBLAS_UNSUPPORTED, "it needs a small triangle, and an alpha that is not 0");
+    if (gpublas_scalar_is_zero(op->alpha))
+        return fail(GPUBLAS_UNSUPPORTED, "it needs an alpha that is not 0");
+    if (op->variant == GPUBLAS_TRI_SOLVE && shape.n == 1 && shape.batch == 1)
+        return plan_trsv(op, shape, recipe);
+    if (shape.m > TRI_ORDER)
+        return fail(GPUBLAS_UNSUPPORTED, "it needs a small triangle");
     shape = with_lower_triangle(op, shape);
     add_launch(recipe, op->variant == GPUBLAS_TRI_SOLVE ? "tri_solve" : "tri_multiply",
                divide_up(shape.n, TRI_COLUMNS_FOR(recipe->arithmetic->is_complex)), shape.batch,
                shape);
-    return GPUBLAS_OK;
-}
-
-/* Lanes that leave enough neighbouring threads on neighbouring rows. */
-static int64_t lanes_beside(int64_t rows, int64_t row_limit)
-{
-    return BLOCK_THREADS / threads_for(rows, row_limit);
-}
-
-static enum gpublas_status plan_mv(const struct gpublas_op *op, struct shape shape,
-                                   struct recipe *recipe)
-{
-    const int64_t width = smaller(shape.a.highest - shape.a.lowest + 1, shape.k);
-    int64_t wanted_lanes = shape.a.flags & LAYOUT_ROW_MAJOR ? 2 * COALESCED_THREADS
-                                                            : BLOCK_THREADS / COALESCED_THREADS;
-    /* mv_LANESxBLOCKS */
-    int64_t wanted_blocks = AMPLE_BLOCKS;
-    TRY(read_choice(op, recipe, 2,
-                    (struct choice[]){{&wanted_lanes, 4, BLOCK_THREADS},
-                                      {&wanted_blocks, 1, 4 * AMPLE_BLOCKS}}));
-    shape.lanes = larger(threads_for(smaller(width + COALESCED_THREADS, shape.k), wanted_lanes),
-                         lanes_beside(shape.m, BLOCK_THREADS));
-    const int64_t rows = BLOCK_THREADS / shape.lanes, tiles = divide_up(shape.m, rows);
-
-    /* A split is worth its trip through scratch only if each of its threads has this much
-     * to read. */
-    const int64_t stride = shape.lanes * burst_of(op), least_span = 8 * stride;
-    const int64_t columns = larger(smaller(width + rows, shape.k), 1);
-    const int64_t even_span = divide_up(columns, divide_up(wanted_blocks, larger(tiles, 1)));
-    shape.span = larger(round_up(even_span, stride), least_span);
-    shape.splits = divide_up(columns, shape.span);
-    add_launch(recipe, "mv", tiles, shape.splits, shape);
-    if (shape.splits > 1) {
-        recipe->scratch_bytes = shape.m * shape.splits * element_bytes(recipe->arithmetic);
-        shape.lanes = lanes_beside(shape.m, COALESCED_THREADS);
-        add_launch(recipe, "mv_finish", divide_up(shape.m, BLOCK_THREADS / shape.lanes), 1, shape);
-    }
-    return GPUBLAS_OK;
-}
-
-static enum gpublas_status plan_rank(const struct gpublas_op *op, struct shape shape,
-                                     struct recipe *recipe)
-{
-    if (op->c.row_growth)
-        return fail(GPUBLAS_UNSUPPORTED, "it needs a matrix that is packed by columns");
-    /* rank_LANES */
-    int64_t least_lanes = 1;
-    TRY(read_choice(op, recipe, 1, &(struct choice){&least_lanes, 1, BLOCK_THREADS}));
-    shape.lanes = larger(lanes_beside(shape.m, BLOCK_THREADS), least_lanes);
-    add_launch(recipe, "rank", divide_up(shape.m, BLOCK_THREADS / shape.lanes),
-               shape.k ? divide_up(shape.n, shape.lanes * burst_of(op)) : 0, shape);
     return GPUBLAS_OK;
 }
 
@@ -280,9 +215,11 @@ static enum gpublas_status plan_panel(const struct gpublas_op *op, struct shape 
     shape.k = op->a.rows;
     if (shape.n > (is_lu ? LU_PANEL_WIDTH : PANEL_WIDTH) || shape.m < shape.k)
         return fail(GPUBLAS_UNSUPPORTED, "it needs a tall, narrow panel");
-    /* A block of QR has a thread for each of the other blocks. */
-    shape.span = is_lu ? BLOCK_THREADS
-                       : round_up(divide_up(larger(shape.m, 1), BLOCK_THREADS), BLOCK_THREADS);
+    /* QR's blocks take more rows, so that all of them fit a large GPU at once. */
+    const int64_t most_blocks =
+        (int64_t)LARGE_GPU_UNITS * PANEL_BLOCKS_TO_A_UNIT(gpublas_type_bytes(op->c.type));
+    shape.span =
+        is_lu ? BLOCK_THREADS : round_up(divide_up(larger(shape.m, 1), most_blocks), BLOCK_THREADS);
     shape.end_step = shape.k + 1;
     const int64_t blocks = divide_up(shape.m, shape.span);
     recipe->source = recipe->kernel = is_lu ? "panel_lu" : "panel_qr";
@@ -358,6 +295,9 @@ static const struct arithmetic *arithmetic_of(const struct gpublas_op *op)
     if (!HAS_ROW(primitives, op->primitive) || !HAS_ROW(variants, op->variant) ||
         !HAS_ROW(by_type, type) ||
         (gpublas_type_is_half(type) && !primitives[op->primitive].takes_halves))
+        return NULL;
+    if (op->primitive == GPUBLAS_MV && op->a.structure & GPUBLAS_MIRRORED &&
+        gpublas_type_is_half(type))
         return NULL;
     /* Only sums are written in a wider type than was read. */
     if ((op->primitive == GPUBLAS_PACK || op->primitive == GPUBLAS_MAP) &&

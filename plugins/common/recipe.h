@@ -44,13 +44,34 @@ struct recipe {
     size_t scratch_bytes;
 };
 
+/* Whether it is a gemm of one of the families whose names give a tile. */
+static inline bool is_tiled_gemm(const struct recipe *recipe) { return recipe->tiling.family[0]; }
+
 /* The part of a launch's shape that no kernel's plan decides. */
 struct shape shape_of(const struct gpublas_op *op);
 
-/* A gemm must name its kernel. */
+/* A gemm must name its kernel, unless it `has_batch_kernel`. */
 enum gpublas_status recipe_for(const struct gpublas_op *op, struct recipe *recipe);
 
 /* ---- For the planners of launches */
+
+/* Enough to keep the largest GPU busy for several waves, so that the last one costs little. */
+enum { AMPLE_BLOCKS = 2048 };
+
+static inline int64_t burst_of(const struct gpublas_op *op)
+{
+    return BURST_FOR(gpublas_type_bytes(op->a.type));
+}
+
+struct choice {
+    int64_t *number;
+    int least, most;
+};
+
+/* The name of a kernel other than a gemm is its source's, and may add a choice: "_" and a power of
+ * 2, or two of them joined by "x". A name without one leaves the numbers as they are. */
+enum gpublas_status read_choice(const struct gpublas_op *op, struct recipe *recipe, int count,
+                                const struct choice *choices);
 
 /* The least power of 2 that holds `count`, but at most `limit`. */
 int64_t threads_for(int64_t count, int64_t limit);
@@ -63,6 +84,9 @@ struct shape with_lower_triangle(const struct gpublas_op *op, struct shape shape
 
 typedef enum gpublas_status planner(const struct gpublas_op *op, struct shape shape,
                                     struct recipe *recipe);
+
+/* In level2_recipe.c. */
+planner plan_mv, plan_rank, plan_trsv;
 
 /* In spectral_recipe.c. */
 planner plan_chase, plan_accumulate, plan_merge, plan_largest;

@@ -92,6 +92,7 @@ enum gpublas_status device_enumerate(int index, struct gpublas_device_info *info
         snprintf(info->bus_address, sizeof info->bus_address, "%04x:%02x:%02x", domain, bus, slot);
         info->capabilities = GPUBLAS_CAN_F32 | GPUBLAS_CAN_F64 | GPUBLAS_CAN_PANEL_MARGIN |
                              GPUBLAS_CAN_SOLVE_BATCHES | GPUBLAS_CAN_DIAGONALIZE |
+                             GPUBLAS_CAN_TRSV_AND_SYMV |
                              (has_f64_tensor_cores(&device) ? GPUBLAS_CAN_F64_MATRIX : 0);
         info->capabilities |= sharing_capabilities(device.is_integrated, has_watchdog);
     }

@@ -11,8 +11,9 @@ static enum gpublas_status examine(struct gpublas_plugin_device *device,
                                    const struct gpublas_op *op, const struct recipe *recipe,
                                    struct speed *speed)
 {
+    (void)op;
     /* The tensor cores' kernels take other arguments. */
-    if (op->primitive == GPUBLAS_GEMM && !tiling_is_portable(&recipe->tiling))
+    if (is_tiled_gemm(recipe) && !tiling_is_portable(&recipe->tiling))
         return fail(GPUBLAS_UNSUPPORTED,
                     "the plugin has no such kernel for this type and precision");
     CUfunction function;

@@ -12,6 +12,7 @@ endmacro()
 
 portable_kernel(accumulate.cl accumulate ${blas_types})
 portable_kernel(batch_factor.cl batch_factor ${blas_types})
+portable_kernel(batch_gemm.cl batch_gemm ${blas_types})
 portable_kernel(batch_solve.cl batch_solve ${blas_types})
 portable_kernel(chase.cl chase ${blas_types})
 portable_kernel(gemm.cl portable_128x128x8 f32)
@@ -30,7 +31,9 @@ portable_kernel(panel_qr.cl panel_qr ${blas_types})
 portable_kernel(permute.cl permute ${blas_types})
 portable_kernel(rank.cl rank ${blas_types})
 portable_kernel(reduce.cl reduce ${blas_types} ${halves} f32_in_f64)
+portable_kernel(symv.cl symv ${blas_types})
 portable_kernel(tri.cl tri ${blas_types})
+portable_kernel(trsv.cl trsv ${blas_types})
 
 # The arithmetics of common/recipe.c.
 set(f32_flags -DREAL_BITS=32 -DIS_COMPLEX=0)

@@ -2,9 +2,9 @@
 #include "common/offer.h"
 #include "cuda_hip/portable.h"
 
-static bool uses_matrix_cores(const struct gpublas_op *op, const struct recipe *recipe)
+static bool uses_matrix_cores(const struct recipe *recipe)
 {
-    return op->primitive == GPUBLAS_GEMM && !tiling_is_portable(&recipe->tiling);
+    return is_tiled_gemm(recipe) && !tiling_is_portable(&recipe->tiling);
 }
 
 static struct speed speed_of(const struct gpublas_plugin_device *device,
@@ -13,7 +13,7 @@ static struct speed speed_of(const struct gpublas_plugin_device *device,
     /* The part of the peak that a kernel reaches is a guess, which the self-check corrects. */
     const double efficiency = 0.4;
     const struct target *target = device->target;
-    const int flops = uses_matrix_cores(op, recipe)         ? target->matrix_flops[op->a.type]
+    const int flops = uses_matrix_cores(recipe)             ? target->matrix_flops[op->a.type]
                       : recipe->arithmetic->real_bits == 64 ? target->f64_flops
                                                             : target->f32_flops;
     return (struct speed){device->multiprocessors,
@@ -27,7 +27,7 @@ static enum gpublas_status examine(struct gpublas_plugin_device *device,
 {
     int image;
     TRY(image_index(device, recipe->arithmetic->name, recipe->kernel, &image));
-    if (uses_matrix_cores(op, recipe) && op->precision == GPUBLAS_REPRODUCIBLE &&
+    if (uses_matrix_cores(recipe) && op->precision == GPUBLAS_REPRODUCIBLE &&
         !gpublas_type_is_half(op->a.type))
         return fail(GPUBLAS_UNSUPPORTED, "it sums in another order than the reproducible one");
     for (int i = 0; i < recipe->launch_count; i++)

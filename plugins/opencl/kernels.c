@@ -124,7 +124,7 @@ static enum gpublas_status check_portable(const struct gpublas_plugin_device *de
                                           const struct gpublas_op *op, const struct recipe *recipe)
 {
     const struct tiling *tiling = &recipe->tiling;
-    if (op->primitive == GPUBLAS_GEMM && !tiling_is_portable(tiling) && !tiling_is_packed(tiling))
+    if (is_tiled_gemm(recipe) && !tiling_is_portable(tiling) && !tiling_is_packed(tiling))
         return fail(GPUBLAS_UNSUPPORTED, "the plugin has no such kernel");
     if (tiling_is_packed(tiling) && (tiling->m % 4 != 0 || tiling->n % 4 != 0))
         return fail(GPUBLAS_UNSUPPORTED, "the sides of its tile must be multiples of 4");

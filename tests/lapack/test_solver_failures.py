@@ -202,6 +202,19 @@ class Overlap(FailureCase):
                 with self.subTest(problem, **failure):
                     self.solve_with_failure(problem, MOCK_POLLS=0, **failure)
 
+    def test_choleskys_last_blocks_narrow_where_panels_are_slow(self):
+        """The mock's update of order 700 claims 2.5 microseconds."""
+        slow = {"MOCK_PANEL_NANOSECONDS": 1700, "MOCK_POLLS": 0}
+        for problem in ("spotrf LLN 0 700 0", "sposv LUN 0 1700 2", "spotrf LLN 0 1700 0 1400"):
+            with self.subTest(problem):
+                run = self.solve_on_device(problem, **slow)
+                self.assertNotEqual(run.digest, self.solve_on_device(problem).digest)
+                self.assertEqual(
+                    run.digest, self.solve_on_device(problem, MOCK_EAGER=1, **slow).digest
+                )
+                for download in range(run.counters["downloads"], 1, -3):
+                    self.solve_with_failure(problem, MOCK_FAIL_DOWN=download, **slow)
+
     def test_a_triangles_inverse_of_every_form(self):
         for problem in ("dtrtri LLN 0 1536 0", "ctrtri LUNU1 0 1025 0", "ztrtri LLN 0 1025 0"):
             self.solve_on_device(problem)

@@ -270,6 +270,13 @@ TEST(large_enough_to_look_ahead)
         run_once(trial_of(*solver, 1090, 1070, 0));
 }
 
+/* A block of the panel then takes its rows in turns. */
+TEST(large_in_height)
+{
+    run_once(trial_of(GEQRF, 66000, 3, 0));
+    run_once(holding(trial_of(GEQRF, 66000, 2, 0), OVERFLOWING_SUMS, 0));
+}
+
 /* ---- For a real GPU */
 
 TEST(huge_squares)
@@ -358,6 +365,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(medium_sizes),
         cmocka_unit_test(medium_flaws_in_a_later_block),
         cmocka_unit_test(large_enough_to_look_ahead),
+        cmocka_unit_test(large_in_height),
         cmocka_unit_test(huge_squares),
         cmocka_unit_test(huge_factors_of_ten_blocks),
         cmocka_unit_test(huge_panels),

@@ -18,10 +18,11 @@
  *   MOCK_LARGEST       the largest buffer that it admits to, which may be under any memory_limit
  *   MOCK_OVERCOMMITS   if set, it has that capability
  *   MOCK_FLOPS         the speed that it claims
+ *   MOCK_PANEL_NANOSECONDS what it adds to the time that it claims for a panel
  *   MOCK_F32_ONLY      if set, it has no f64
  *   MOCK_FLUSHES       if set, it says that its f32 may flush subnormals
  *   MOCK_LACKS_VARIANT a variant of a primitive, by number, that it declines
- *   MOCK_NO_BATCHES    if set, it lacks the capabilities to solve batches and to diagonalize
+ *   MOCK_NO_BATCHES    if set, it lacks the capabilities from solving batches on
  *   MOCK_UNBUILT       a primitive, by number, that it declines once it sees a buffer, as OpenCL
  *                      does when a kernel fails to build
  *   MOCK_BUILD_SECONDS how long it takes to answer for the first such op that is not a gemm
@@ -161,7 +162,8 @@ static enum gpublas_status enumerate(int index, struct gpublas_device_info *info
                         GPUBLAS_CAN_PANEL_MARGIN |
                         (variable_value("MOCK_NO_BATCHES")
                              ? 0
-                             : GPUBLAS_CAN_SOLVE_BATCHES | GPUBLAS_CAN_DIAGONALIZE) |
+                             : GPUBLAS_CAN_SOLVE_BATCHES | GPUBLAS_CAN_DIAGONALIZE |
+                                   GPUBLAS_CAN_TRSV_AND_SYMV) |
                         (variable_value("MOCK_OVERCOMMITS") ? GPUBLAS_OVERCOMMITS : 0) |
                         (variable_value("MOCK_F32_ONLY") ? 0 : GPUBLAS_CAN_F64)};
     snprintf(info->bus_address, sizeof info->bus_address, "%04x:%02x:00",
@@ -464,7 +466,7 @@ static enum gpublas_status supports(struct gpublas_plugin_device *device,
     (void)device;
     const bool flushes = variable_value("MOCK_FLUSHES") && !gpublas_type_is_double(op->a.type) &&
                          !gpublas_type_is_double(op->c.type);
-    if (!primitive_is_legal(op) ||
+    if (!primitive_is_legal(op, !variable_value("MOCK_NO_BATCHES")) ||
         (op->precision == GPUBLAS_FTZ && !variable_value("MOCK_FLUSHES")) ||
         (flushes && op->primitive == GPUBLAS_GEMM && op->precision != GPUBLAS_FTZ))
         abort();
@@ -480,6 +482,8 @@ static enum gpublas_status supports(struct gpublas_plugin_device *device,
     snprintf(offer->kernel, sizeof offer->kernel, "%s", op->kernel ? op->kernel : "mock_default");
     offer->seconds = 2 * (double)op->batch * (is_narrow ? m * n / 4 + 16 * (m + n) : m * n) * k /
                      number_in("MOCK_FLOPS", 50e12);
+    if (op->primitive == GPUBLAS_PANEL)
+        offer->seconds += 1e-9 * number_in("MOCK_PANEL_NANOSECONDS", 0);
     offer->scratch_bytes = is_narrow ? (size_t)(4 * (m + n) * k) : 0;
     offer->share = op->primitive == GPUBLAS_PANEL ? 0.125 : 0;
     return GPUBLAS_OK;

@@ -89,7 +89,7 @@ static wide product_at(const struct gpublas_op *op, int64_t i, int64_t j)
         return 0;
     wide sum = 0;
     for (int64_t k = 0; k < op->a.columns; k++)
-        if (view_stores(&op->a, i, k))
+        if (view_has(&op->a, i, k))
             sum += view_get(&op->a, i, k) * view_get(&op->b, k, j);
     return scaled(op->alpha, sum);
 }
@@ -149,7 +149,7 @@ static void run_tri(const struct gpublas_op *op)
 {
     const bool solves = op->variant == GPUBLAS_TRI_SOLVE;
     const int64_t order = op->a.rows;
-    double *rows = planes_of(transposed(op->a, 'T')), column[2 * GPUBLAS_TRI_ORDER];
+    double *rows = planes_of(transposed(op->a, 'T')), *column = planes_of(leading(op->c, order, 1));
     for (int64_t j = 0; j < op->c.columns; j++) {
         for (int64_t i = 0; i < order; i++)
             put_in_planes(column + i, order, view_get(&op->c, i, j));
@@ -165,6 +165,7 @@ static void run_tri(const struct gpublas_op *op)
             put_in_planes(column + i, order, view_get(&op->c, i, j));
         }
     }
+    free(column);
     free(rows);
 }
 
@@ -229,15 +230,21 @@ static wide reduction(const struct gpublas_op *op)
     return op->variant == GPUBLAS_REDUCE_NRM2 ? sqrtl(creall(sum)) : sum;
 }
 
-bool primitive_is_legal(const struct gpublas_op *op)
+bool primitive_is_legal(const struct gpublas_op *op, bool has_trsv_and_symv)
 {
+    const bool is_trsv = has_trsv_and_symv && op->variant == GPUBLAS_TRI_SOLVE &&
+                         op->c.columns == 1 && op->batch == 1;
     if (is_spectral(op))
         return spectral_is_legal(op);
     if (op->primitive == GPUBLAS_GEMM)
         return !op->a.structure && !op->b.structure && op->variant == GPUBLAS_PLAIN &&
                (!op->c.structure || (op->c.rows == op->c.columns && op->c.diagonal == 0));
     if (op->primitive == GPUBLAS_TRI)
-        return op->a.rows <= GPUBLAS_TRI_ORDER && op->a.diagonal == 0;
+        return op->a.rows <= (is_trsv ? GPUBLAS_TRSV_ORDER : GPUBLAS_TRI_ORDER) &&
+               op->a.diagonal == 0;
+    if (op->primitive == GPUBLAS_MV && op->a.structure & GPUBLAS_MIRRORED)
+        return has_trsv_and_symv && op->a.diagonal == 0 &&
+               larger(op->a.below, op->a.above) >= op->a.rows - 1;
     if (op->primitive == GPUBLAS_PERMUTE)
         return permute_is_legal(op);
     if (op->primitive == GPUBLAS_PANEL)

@@ -41,7 +41,10 @@ enum gpublas_capability {
     GPUBLAS_CAN_SOLVE_BATCHES = 1 << 8,
     /* It has that, and takes the primitives from GPUBLAS_CHASE to GPUBLAS_MERGE, and batches of
      * GPUBLAS_REDUCE_LARGEST and GPUBLAS_REDUCE_PHASE. */
-    GPUBLAS_CAN_DIAGONALIZE = 1 << 9
+    GPUBLAS_CAN_DIAGONALIZE = 1 << 9,
+    /* It takes one GPUBLAS_TRI_SOLVE of one column up to GPUBLAS_TRSV_ORDER, and may take an mv
+     * whose a is one whole triangle, and mirrored. */
+    GPUBLAS_CAN_TRSV_AND_SYMV = 1 << 10
 };
 
 struct gpublas_device_info {
@@ -169,6 +172,9 @@ enum gpublas_primitive {
 
 enum { GPUBLAS_TRI_ORDER = 128, GPUBLAS_PANEL_WIDTH = 32, GPUBLAS_PANEL_MARGIN = 8 };
 enum { GPUBLAS_BAND_WIDTH = 32, GPUBLAS_MOST_SWEEPS = 128 };
+enum { GPUBLAS_TRSV_ORDER = 8192 };
+/* No tuned config names the kernel for a batch of gemms in BLAS's types that has no larger size. */
+enum { GPUBLAS_TINY_ORDER = 24 };
 
 enum gpublas_variant {
     GPUBLAS_PLAIN = 0,

@@ -1,0 +1,169 @@
+/* The kernels that stand in for a general one: trsv, symv and batch_gemm. The conformance tests
+ * have their values; these have the choice of them, and the rounding of substitution's quotients.
+ * Usage: test_special_kernels PLUGIN */
+#include "blas/ops.h"
+#include "blas/sequence.h"
+#include "support/matrix.h"
+#include "support/resident.h"
+#include "support/unit.h"
+
+#include <complex.h>
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+static struct resident resident;
+static uint64_t state = 1;
+
+/* ---- The choice */
+
+static struct gpublas_view without_data(int64_t rows, int64_t columns)
+{
+    return (struct gpublas_view){.rows = rows,
+                                 .columns = columns,
+                                 .row_stride = 1,
+                                 .column_stride = rows,
+                                 .batch_stride = rows * columns,
+                                 .type = GPUBLAS_F64};
+}
+
+static const char *kernel_for(struct gpublas_op op, int64_t scratch_limit)
+{
+    static struct dry_run dry_run;
+    assert_int_equal(emitter_dry_run(resident.device, emit_operation, &op, scratch_limit, &dry_run),
+                     GPUBLAS_OK);
+    return dry_run.kernel;
+}
+
+TEST(one_column_is_solved_by_trsv)
+{
+    EACH (int, n, 5, 3000, GPUBLAS_TRSV_ORDER) {
+        const struct gpublas_view a = triangle_of(without_data(*n, *n), UPPER, 0);
+        assert_string_equal(kernel_for(solving(a, without_data(*n, 1)), 0), "trsv");
+    }
+}
+
+TEST(symv_takes_one_pass_if_it_has_room_and_a_whole_triangle)
+{
+    struct gpublas_op op =
+        product_of(1, triangle_of(without_data(3000, 3000), LOWER, GPUBLAS_MIRRORED),
+                   without_data(3000, 1), 0, without_data(3000, 1));
+    op.primitive = GPUBLAS_MV;
+    assert_string_equal(kernel_for(op, 2 * MIB), "symv");
+    assert_string_equal(kernel_for(op, MIB), "mv");
+    op.a.below = 2998;
+    assert_string_equal(kernel_for(op, 2 * MIB), "mv");
+}
+
+static const char *kernel_for_batch(int64_t m, int64_t n, int64_t k, int64_t batch)
+{
+    struct gpublas_op op =
+        product_of(1, without_data(m, k), without_data(k, n), 0, without_data(m, n));
+    op.batch = batch;
+    return kernel_for(op, 0);
+}
+
+TEST(only_a_batch_of_tiny_products_goes_without_tiles)
+{
+    const int64_t tiny = GPUBLAS_TINY_ORDER;
+    assert_string_equal(kernel_for_batch(tiny, tiny, tiny, 1000), "batch_gemm");
+    assert_string_not_equal(kernel_for_batch(tiny, tiny, tiny, 1), "batch_gemm");
+    assert_string_not_equal(kernel_for_batch(4, 4, tiny + 1, 1000), "batch_gemm");
+}
+
+/* ---- Quotients */
+
+enum { ORDER = GPUBLAS_TRI_ORDER };
+
+/* Divides each row of `c` by that of the column `by`, as a solve with a band of one diagonal. */
+static void divide(struct gpublas_view c, struct gpublas_view by)
+{
+    struct gpublas_view a = by;
+    a.columns = a.rows;
+    a.column_stride = 0;
+    a.structure = GPUBLAS_BANDED;
+    struct gpublas_op op = solving(a, c);
+    op.a.buffer = resident_alloc(&resident, view_bytes(&by));
+    op.b.buffer = op.c.buffer = resident_alloc(&resident, view_bytes(&c));
+    resident_copy(&resident, GPUBLAS_UPLOAD, by.buffer, op.a.buffer, view_bytes(&by));
+    resident_copy(&resident, GPUBLAS_UPLOAD, c.buffer, op.c.buffer, view_bytes(&c));
+    struct gpublas_offer offer;
+    assert_true(device_offer(resident.device, &op, &offer));
+    resident_run_offered(&resident, op, &offer);
+    resident_copy(&resident, GPUBLAS_DOWNLOAD, c.buffer, op.c.buffer, view_bytes(&c));
+    resident_free(&resident, op.a.buffer);
+    resident_free(&resident, op.c.buffer);
+}
+
+/* In the type's own arithmetic. One column goes to trsv, and two to tri. */
+static void check_quotients(enum gpublas_type type, const double *tops, const double *bottoms)
+{
+    for (int columns = 1; columns <= 2; columns++) {
+        const struct gpublas_view c = matrix_new(type, 'N', ORDER, columns, 0, 0, &state),
+                                  by = matrix_new(type, 'N', ORDER, 1, 0, 0, &state);
+        for (int i = 0; i < ORDER; i++) {
+            view_set(&c, i, columns - 1, tops[i]);
+            view_set(&by, i, 0, bottoms[i]);
+        }
+        divide(c, by);
+        for (int i = 0; i < ORDER; i++) {
+            const double actual = (double)creall(view_get(&c, i, columns - 1)),
+                         expected = gpublas_type_is_double(type)
+                                        ? tops[i] / bottoms[i]
+                                        : (float)tops[i] / (float)bottoms[i];
+            if (actual != expected && !(isnan(actual) && isnan(expected)))
+                fail_msg("%a / %a is %a, and should be %a", tops[i], bottoms[i], actual, expected);
+        }
+        matrix_free(&c);
+        matrix_free(&by);
+    }
+}
+
+TEST(quotients_round_as_a_division_does)
+{
+    double tops[ORDER], bottoms[ORDER];
+    EACH (enum gpublas_type, type, GPUBLAS_F32, GPUBLAS_F64, GPUBLAS_C64)
+        for (int turn = 0; turn < 8; turn++) {
+            for (int i = 0; i < ORDER; i++) {
+                bottoms[i] = turn == 0 ? i + 1 : random_signed(&state);
+                tops[i] = turn == 0 ? 3 * bottoms[i] : random_signed(&state);
+            }
+            check_quotients(*type, tops, bottoms);
+        }
+}
+
+TEST(quotients_of_the_least_and_greatest_numbers)
+{
+    double tops[ORDER], bottoms[ORDER];
+    EACH (enum gpublas_type, type, GPUBLAS_F32, GPUBLAS_F64, GPUBLAS_C64) {
+        const bool is_double = gpublas_type_is_double(*type);
+        const double least = is_double ? DBL_TRUE_MIN : FLT_TRUE_MIN,
+                     most = is_double ? 0x1p1023 : 0x1p127;
+        const double corners[] = {0,     least,      -6 * least, 3 * least, 1.5,
+                                  -most, 1.5 * most, INFINITY,   NAN};
+        for (int i = 0; i < ORDER; i++) {
+            tops[i] = corners[i % COUNT_OF(corners)];
+            bottoms[i] = corners[i / COUNT_OF(corners) % COUNT_OF(corners)];
+        }
+        check_quotients(*type, tops, bottoms);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2)
+        return EXIT_FAILURE;
+    setenv("GPUBLAS_PLUGINS_PRIORITY", argv[1], true);
+    if (!resident_open(&resident))
+        return EXIT_SKIPPED;
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_column_is_solved_by_trsv),
+        cmocka_unit_test(symv_takes_one_pass_if_it_has_room_and_a_whole_triangle),
+        cmocka_unit_test(only_a_batch_of_tiny_products_goes_without_tiles),
+        cmocka_unit_test(quotients_round_as_a_division_does),
+        cmocka_unit_test(quotients_of_the_least_and_greatest_numbers),
+    };
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    resident_close(&resident);
+    return failures;
+}
