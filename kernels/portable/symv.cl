@@ -16,7 +16,8 @@
 /* A group's columns, as one of its threads has them. */
 struct columns {
     int first;
-    element factors[BURST], sums[BURST];
+    SHARED const element *factors;
+    element sums[BURST];
 };
 
 FUNCTION element factor_at(GLOBAL const stored *b, struct shape shape, int i)
@@ -77,16 +78,19 @@ FUNCTION element sum_of(SHARED const element *terms, int count, int stride)
 KERNEL_AMONG(BLOCK_THREADS, 2) symv(KERNEL_PARAMETERS)
 {
     SHARED_ARRAY element staged[WIDTH * PITCH > 2 * HALF ? WIDTH * PITCH : 2 * HALF];
+    SHARED_ARRAY element factors[WIDTH];
     const int m = (int)shape.m, stripe = BLOCK_INDEX % (int)shape.tiles,
               split = BLOCK_INDEX / (int)shape.tiles, left = stripe * WIDTH,
               begin = left + split * (int)shape.span, end = min(begin + (int)shape.span, m);
     struct columns mine;
     mine.first = left + GROUP * BURST;
+    mine.factors = factors + GROUP * BURST;
 #pragma unroll
-    for (int k = 0; k < BURST; k++) {
-        mine.factors[k] = factor_at(b, shape, mine.first + k);
+    for (int k = 0; k < BURST; k++)
         mine.sums[k] = zero();
-    }
+    if (THREAD_INDEX < WIDTH)
+        factors[THREAD_INDEX] = factor_at(b, shape, left + THREAD_INDEX);
+    BLOCK_BARRIER();
 #pragma unroll 1
     for (int top = begin, turn = 0; top < end; top += SYMV_ROWS, turn++) {
         SHARED element *row_sums = staged + turn % 2 * HALF;
