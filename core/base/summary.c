@@ -128,15 +128,17 @@ static void print_sizes(const struct summary_row *row, FILE *stream)
 static void print_routes(const struct summary *summary, FILE *stream)
 {
     struct summary table = summary_table(summary, BY_ROUTINE | BY_ROUTE);
-    int width = 5;
-    for (int i = 0; i < table.count; i++)
-        width = (int)larger(width, (int64_t)strlen(table.rows[i].route));
-    fprintf(stream, "  %-8s %-*s %8s %9s %10s %8s %6s %8s  largest\n", "routine", width, "route",
-            "calls", "seconds", "GFLOP", "GFLOP/s", "share", "saved");
+    int name_width = 8, width = 5;
+    EACH_ROW (&table, row) {
+        name_width = (int)larger(name_width, (int64_t)strlen(row->routine));
+        width = (int)larger(width, (int64_t)strlen(row->route));
+    }
+    fprintf(stream, "  %-*s %-*s %8s %9s %10s %8s %6s %8s  largest\n", name_width, "routine", width,
+            "route", "calls", "seconds", "GFLOP", "GFLOP/s", "share", "saved");
     EACH_ROW (&table, row) {
         const union amounts *sum = &row->amounts;
-        fprintf(stream, "  %-8s %-*s %8" PRId64 " %9.4f", row->routine, width, row->route,
-                row->calls, sum->seconds);
+        fprintf(stream, "  %-*s %-*s %8" PRId64 " %9.4f", name_width, row->routine, width,
+                row->route, row->calls, sum->seconds);
         print_cell(stream, 10, 3, sum->flops / 1e9, sum->flops > 0);
         print_cell(stream, 8, 1, sum->flops / 1e9 / sum->seconds,
                    sum->flops > 0 && sum->seconds > 0);
