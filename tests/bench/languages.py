@@ -33,6 +33,8 @@ class Language(NamedTuple):
     name: str
     command: list[str]
     module: str | None = None
+    uses_package: bool = False  # in place of `gpublas run`
+    peer: str = "host"
 
     def is_installed(self) -> bool:
         return bool(find_spec(self.module) if self.module else shutil.which(self.command[0]))
@@ -40,6 +42,8 @@ class Language(NamedTuple):
 
 NUMPY = Language("NumPy", [sys.executable, str(WORKERS / "python.py")], "numpy")
 SCIPY = Language("SciPy", NUMPY.command, "scipy")
+PACKAGE = Language("package", NUMPY.command, "numpy", uses_package=True)
+CUPY = Language("CuPy", NUMPY.command, "cupy", uses_package=True, peer="CuPy")
 R = Language("R", ["Rscript", "--vanilla", str(WORKERS / "r.R")])
 OCTAVE = Language("Octave", ["octave-cli", "--norc", "--no-history", str(WORKERS / "octave.m")])
 
@@ -86,8 +90,12 @@ class Rivals(NamedTuple):
 
 @contextmanager
 def rivals(machine: Machine, language: Language, variables: dict[str, str]) -> Iterator[Rivals]:
-    under_gpublas = machine.under_gpublas(language.command)
-    ours, host = Worker("gpublas", under_gpublas, variables), Worker("host", language.command, {})
+    command = machine.under_gpublas(language.command)
+    if language.uses_package:
+        command = [sys.executable, "-m", "gpublas", *language.command[1:]]
+        variables = variables | {"PYTHONPATH": str(machine.build / "python")}
+    ours = Worker("gpublas", command, variables)
+    host = Worker(language.peer, language.command + ["cupy"] * (language is CUPY), {})
     with closing(ours), closing(host):
         yield Rivals(ours, host)
 
@@ -137,7 +145,7 @@ def time_cases(
     machine: Machine, language: Language, cases: list[str], contest: Contest, **variables: str
 ) -> Iterator[Time]:
     def times(case: str, seconds: list[float]) -> Iterator[Time]:
-        for contender, each in zip(Rivals._fields, seconds):
+        for contender, each in zip(("gpublas", language.peer), seconds):
             name = case.replace(":", " ")
             yield {"case": name, "contender": contender, "seconds": each, "flops": 0, "bytes": 0}
 
@@ -157,6 +165,10 @@ def time_cases(
 
 def in_language(language: Language, machine: Machine, chosen: list[str]) -> Iterator[Row]:
     return compare(language.name, time_cases(machine, language, chosen, few_calls))
+
+
+def package_at_any_size(machine: Machine, chosen: list[str]) -> Iterator[Row]:
+    return compare(PACKAGE.name, time_cases(machine, PACKAGE, chosen, short_turns(15)))
 
 
 def only_call(machine: Machine, chosen: list[str]) -> Iterator[Row]:

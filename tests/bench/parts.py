@@ -9,7 +9,7 @@ from typing import NamedTuple
 from any_size import any_size
 from first_calls import first_calls
 from guises import guises
-from languages import NUMPY, OCTAVE, SCIPY, R, in_language, only_call
+from languages import CUPY, NUMPY, OCTAVE, SCIPY, R, in_language, only_call, package_at_any_size
 from machine import Machine, routine_of, size_of
 from on_device import over_clblast, pointers, resident
 from on_host_memory import limited, overhead, transfers, verified, whole, whole_solvers
@@ -69,6 +69,15 @@ LANGUAGES = [
 ]
 ONLY_CALLS = [*cases("solve inv cholesky qr", 10000), "early_matmul:8000"]
 ONLY_CALLS += ["eigh:6000", "svd:4000", "lstsq:40000"]
+NUMPY_CALLS = "solve inv cholesky qr eigh svd"
+STACKS = "stack_solve stack_inv stack_cholesky stack_matmul"
+OVER_CUPY = [
+    *cases("solve inv cholesky qr eigh", 4100, 9700),
+    *["svd:4100", "lstsq:82000"],
+    *cases(STACKS, 16, 50, 120, 256),
+]
+PACKAGE_SIZES = cases(f"{NUMPY_CALLS} matmul", 3, 20, 90, 300, 700, 1500)
+PACKAGE_SIZES += cases("lstsq", 60, 2000, 12000) + cases(STACKS, 3, 9, 40)
 
 
 class Part(NamedTuple):
@@ -129,6 +138,8 @@ PARTS = {
         cases("cheevd sgesdd", 8192),
     ),
     "clblast": Part(over_clblast, cases("sgemm dgemm", 1024, 8192), cases("sgemm dgemm", 1024), []),
+    "cupy": Part(partial(in_language, CUPY), OVER_CUPY, [], []),
+    "package": Part(package_at_any_size, PACKAGE_SIZES, cases(NUMPY_CALLS, 3, 90), PACKAGE_SIZES),
     "overhead": Part(overhead, [], [], []),
     "any-size": Part(
         any_size,

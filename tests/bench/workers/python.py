@@ -1,17 +1,22 @@
-"""NumPy's and SciPy's calls, for languages.py. The checks use einsum, which calls no BLAS."""
+"""NumPy's and SciPy's calls, for languages.py. The checks use einsum, which calls no BLAS.
+
+With the argument "cupy", CuPy makes NumPy's calls, with the transfers of their arrays.
+"""
 
 from __future__ import annotations
 
 import sys
 import time
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 PAGE_BYTES = 4096
+STACK_ELEMENTS = 2**25
 
 Array = Any
 # A call, and what gives the error of its result.
@@ -28,6 +33,18 @@ def random(*shape: int, seed: int = 0) -> Array:
     array *= 2
     array -= 1
     return array
+
+
+def calling(name: str, *arrays: Array, **options: object) -> Callable[[], Any]:
+    if sys.argv[1:] != ["cupy"]:
+        return partial(attrgetter(name)(np), *arrays, **options)
+    cupy = import_module("cupy")
+
+    def call() -> Any:
+        result = attrgetter(name)(cupy)(*map(cupy.asarray, arrays), **options)
+        return tuple(map(cupy.asnumpy, result)) if isinstance(result, tuple) else result.get()
+
+    return call
 
 
 def positive_definite(n: int) -> Array:
@@ -62,7 +79,7 @@ def backward_error(a: Array, x: Array, b: Array) -> float:
 
 
 def product(a: Array, b: Array) -> Problem:
-    return lambda: a @ b, lambda c: factoring_error(c, a, b)
+    return calling("matmul", a, b), lambda c: factoring_error(c, a, b)
 
 
 def matvec(n: int) -> Problem:
@@ -72,32 +89,32 @@ def matvec(n: int) -> Problem:
 
 def solve(n: int) -> Problem:
     a, b = random(n, n), random(n)
-    return lambda: np.linalg.solve(a, b), lambda x: backward_error(a, x, b)
+    return calling("linalg.solve", a, b), lambda x: backward_error(a, x, b)
 
 
 def inv(n: int) -> Problem:
     a = random(n, n)
-    return lambda: np.linalg.inv(a), lambda x: backward_error(a, projected(x), random(n, seed=2))
+    return calling("linalg.inv", a), lambda x: backward_error(a, projected(x), random(n, seed=2))
 
 
 def cholesky(n: int) -> Problem:
     a = positive_definite(n)
-    return lambda: np.linalg.cholesky(a), lambda lower: factoring_error(a, lower, lower.T)
+    return calling("linalg.cholesky", a), lambda lower: factoring_error(a, lower, lower.T)
 
 
 def qr(n: int) -> Problem:
     a = random(n, n)
-    return lambda: np.linalg.qr(a), lambda factors: factoring_error(a, *factors)
+    return calling("linalg.qr", a), lambda factors: factoring_error(a, *factors)
 
 
 def eigh(n: int) -> Problem:
     a = positive_definite(n)
-    return lambda: np.linalg.eigh(a), lambda wv: factoring_error(a, wv[1] * wv[0], wv[1].T)
+    return calling("linalg.eigh", a), lambda wv: factoring_error(a, wv[1] * wv[0], wv[1].T)
 
 
 def svd(n: int) -> Problem:
     a = random(n, n)
-    return lambda: np.linalg.svd(a), lambda usv: factoring_error(a, usv[0] * usv[1], usv[2])
+    return calling("linalg.svd", a), lambda usv: factoring_error(a, usv[0] * usv[1], usv[2])
 
 
 def lstsq(m: int) -> Problem:
@@ -108,7 +125,36 @@ def lstsq(m: int) -> Problem:
         fit = np.einsum("ij,j", a, result[0])
         return distance(np.einsum("ij,i", a, fit), np.einsum("ij,i", a, b))
 
-    return lambda: np.linalg.lstsq(a, b, rcond=None), error
+    return calling("linalg.lstsq", a, b, rcond=None), error
+
+
+def stack(n: int, seed: int = 0) -> Array:
+    return random(max(min(STACK_ELEMENTS // n**2, 100_000), 2), n, n, seed=seed)
+
+
+def strong_stack(n: int) -> Array:
+    """Its members are well conditioned, and positive definite by either triangle."""
+    return stack(n) + stack(n).swapaxes(1, 2) + 4 * n**0.5 * np.eye(n)
+
+
+def stack_solve(n: int) -> Problem:
+    a = strong_stack(n)
+    b = random(len(a), n, 1, seed=1)
+    return calling("linalg.solve", a, b), lambda x: factoring_error(b, a, x)
+
+
+def stack_inv(n: int) -> Problem:
+    a = strong_stack(n)
+    return calling("linalg.inv", a), lambda x: factoring_error(a, a, x, a)
+
+
+def stack_cholesky(n: int) -> Problem:
+    a = strong_stack(n)
+    return calling("linalg.cholesky", a), lambda x: factoring_error(a, x, x.swapaxes(1, 2))
+
+
+def stack_matmul(n: int) -> Problem:
+    return product(stack(n), stack(n, seed=1))
 
 
 def lu_factor(n: int) -> Problem:
@@ -137,9 +183,11 @@ PROBLEMS: dict[str, Callable[[int], Problem]] = {
     "stacked_matmul": lambda n: product(random(max(2**22 // n**2, 1), n, n), random(n, n)),
     "cho_solve": lambda n: cho_solve(n, n),
     "cho_solve_vector": lambda n: cho_solve(n, 1),
-} | {
-    make.__name__: make for make in (matvec, solve, inv, cholesky, qr, eigh, svd, lstsq, lu_factor)
 }
+for make in (matvec, solve, inv, cholesky, qr, eigh, svd, lstsq, lu_factor):
+    PROBLEMS[make.__name__] = make
+for make in (stack_solve, stack_inv, stack_cholesky, stack_matmul):
+    PROBLEMS[make.__name__] = make
 
 
 @lru_cache(maxsize=1)
