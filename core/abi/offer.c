@@ -46,13 +46,18 @@ static bool has_settings_of_members(enum routine batch)
            runtime_precision(batch) == runtime_precision(member);
 }
 
-bool gpublas_private_is_wanted(const struct call *call)
+bool gpublas_private_wants(enum routine routine, int64_t volume)
 {
-    const bool is_routed = call_volume(call) >= unrouted_volume(&call->routine);
-    if (!is_batch(call->routine.family))
+    const bool is_routed = volume >= unrouted_volume(&routine_table[routine]);
+    if (!is_batch(routine_table[routine].family))
         return is_routed;
     return (is_routed || (observer_wants_small_calls() && !is_detached)) &&
-           has_settings_of_members(call->routine.id);
+           has_settings_of_members(routine);
+}
+
+bool gpublas_private_is_wanted(const struct call *call)
+{
+    return gpublas_private_wants(call->routine.id, call_volume(call));
 }
 
 static struct frame frame_of(const struct own_loop *loop)

@@ -4,6 +4,7 @@
 #define GPUBLAS_ABI_OFFER_H
 
 #include "op/call.h"
+#include "staging/plan.h"
 
 struct host;
 
@@ -17,12 +18,16 @@ struct own_loop {
  * standard one. */
 EXPORT struct host *gpublas_private_host_of(const void *code, enum routine routine);
 
-/* From the call's sizes alone: whether an offer would be looked at. It takes a few nanoseconds. */
+/* Whether an offer would be looked at: from its multiply-adds, or from the call's sizes. */
+EXPORT bool gpublas_private_wants(enum routine routine, int64_t volume);
 EXPORT bool gpublas_private_is_wanted(const struct call *call);
 
-/* Routes and records the call. If a driver is to be offloaded, `prepare` first fills its arrays.
- * Returns true if those have the results, and false if the loop has run instead, as it does for a
- * call that is not valid. */
+/* A batch that works out of place may have no larger members. */
+#define OFFER_MEMBER_LIMIT_BYTES PLAN_MEMBER_LIMIT_BYTES
+
+/* Routes and records the call, which may have `sources`, and be a row-major batch. If a driver is
+ * to be offloaded, `prepare` first fills its arrays. Returns true if those have the results, and
+ * false if the loop has run instead, as it does for a call that is not valid. */
 EXPORT bool gpublas_private_offer(struct call *call, struct host *host, const struct own_loop *loop,
                                   void (*prepare)(void *context), void *context);
 

@@ -121,10 +121,13 @@ static enum gpublas_status add_run(struct pipeline *pipeline, struct runs *runs,
     first->download =
         transfer_if(yield_of(driver->family) == YIELDS_INFO, host.info, device->info, members);
     for (int i = 0; i < COUNT_OF(arrays); i++) {
-        const struct gpublas_view from = host.operands[arrays[i]], to = device->operands[arrays[i]];
-        first->uploads[i] = transfer_if(driver_reads(driver, arrays[i]), from, to, members);
+        const struct gpublas_view input = problem_input(&host, arrays[i]),
+                                  output = host.operands[arrays[i]],
+                                  placed = device->operands[arrays[i]];
+        first->uploads[i] =
+            transfer_if(driver_reads(driver, arrays[i]) && input.buffer, input, placed, members);
         pipeline_add(pipeline)->download =
-            transfer_if(driver_writes(driver, arrays[i]), from, to, members);
+            transfer_if(driver_writes(driver, arrays[i]) && output.buffer, output, placed, members);
     }
     return GPUBLAS_OK;
 }
@@ -195,8 +198,9 @@ static void use_factors(struct host_runner host, const struct driver *uses, stru
     on_host_call(host, &member);
 }
 
-/* Pivots and infos are our own copies, since the caller's may be narrower. */
-static void solve_in_runs(struct session *session, const struct call *call, struct problem own,
+/* Pivots and infos are our own copies, since the caller's may be narrower. Returns false if the
+ * call works out of place, and the device has failed. */
+static bool solve_in_runs(struct session *session, const struct call *call, struct problem own,
                           int64_t length, int64_t *infos)
 {
     const int64_t count = own.pivots.rows;
@@ -209,6 +213,8 @@ static void solve_in_runs(struct session *session, const struct call *call, stru
 
     struct runs runs = {&own, length, .count = divide_up(own.batch, length)};
     stage(session, &runs);
+    if (own.sources && session->status != GPUBLAS_OK)
+        return false;
     for (int64_t member = 0; member < runs.final_a; member++) {
         info_set(call, member, infos[member]);
         for (int64_t i = 0; !reads_pivots && i < count; i++)
@@ -217,6 +223,7 @@ static void solve_in_runs(struct session *session, const struct call *call, stru
             use_factors(session->host, own.driver->uses, call_of_member(call, member));
     }
     batch_run_on_host(session->host, call, span_between(runs.final_a, own.batch));
+    return true;
 }
 
 bool batch_solve_call(struct session *session, const struct call *call,
@@ -225,16 +232,17 @@ bool batch_solve_call(struct session *session, const struct call *call,
     struct problem own = *problem;
     own.pivots.batch_stride = own.pivots.rows;
     const int64_t length = run_length(&own, session->budget);
-    if (length == 0) {
+    if (length == 0 && !own.sources) {
         solve_members(session->host, session, call, span_of(call->batch));
         return true;
     }
-    int64_t *integers = calloc(own.batch, (1 + own.pivots.rows) * sizeof *integers);
+    int64_t *integers =
+        length > 0 ? calloc(own.batch, (1 + own.pivots.rows) * sizeof *integers) : NULL;
     if (!integers) {
         session->status = GPUBLAS_OUT_OF_MEMORY;
         return false;
     }
-    solve_in_runs(session, call, own, length, integers);
+    const bool is_done = solve_in_runs(session, call, own, length, integers);
     free(integers);
-    return true;
+    return is_done;
 }

@@ -30,18 +30,23 @@ static int64_t least_leading(const struct call *call, struct shape shape)
     return call->row_major ? shape.columns : shape.rows;
 }
 
+static bool matrices_overlap(const struct call *call, int64_t stride, int64_t leading,
+                             struct shape shape)
+{
+    return members_overlap(call, stride, leading, least_leading(call, shape),
+                           call->row_major ? shape.rows : shape.columns);
+}
+
 /* The first that would make a batch's outputs overlap; else NULL. */
 static const char *bad_stride(const struct call *call, const struct driver *driver,
                               const struct shapes *shapes)
 {
     if (driver_writes(driver, OPERAND_A) &&
-        members_overlap(call, call->stride_a, call->lda, shapes->a.rows, shapes->a.columns))
+        matrices_overlap(call, call->stride_a, call->lda, shapes->a))
         return "stride_a";
     if (driver_writes(driver, OPERAND_PIVOTS) && call->stride_pivots < shapes->pivots)
         return "stride_pivots";
-    return members_overlap(call, call->stride_b, call->ldb, shapes->b.rows, shapes->b.columns)
-               ? "stride_b"
-               : NULL;
+    return matrices_overlap(call, call->stride_b, call->ldb, shapes->b) ? "stride_b" : NULL;
 }
 
 struct bad_argument first_bad_argument(const struct call *call)
@@ -102,6 +107,7 @@ struct problem problem_as_given(const struct call *call)
     }
     problem.pivots.type = problem.info.type = GPUBLAS_I64;
     problem.values.type = real_type_of(call->routine.type);
+    problem.sources = call->sources;
     problem.batch = call->batch;
     problem.a.batch_stride = call->stride_a;
     problem.b.batch_stride = call->stride_b;

@@ -28,6 +28,15 @@ bool driver_writes(const struct driver *driver, enum operand operand)
     return parameter && parameter->kind != PARAMETER_INPUT;
 }
 
+struct gpublas_view problem_input(const struct problem *problem, enum operand operand)
+{
+    struct gpublas_view view = problem->operands[operand];
+    if (!problem->sources || operand > OPERAND_B)
+        return view;
+    view.buffer = operand == OPERAND_A ? problem->sources->a : problem->sources->b;
+    return view.buffer ? view : columns_of(view, span_of(0));
+}
+
 struct gpublas_view problem_result(const struct problem *problem, enum operand operand)
 {
     const struct gpublas_view view = problem->operands[operand];
@@ -79,7 +88,7 @@ struct gpublas_op row_exchanges(const struct problem *problem, struct span done,
 bool needs_column_major_copy(const struct problem *problem)
 {
     const enum gpublas_variant panel = problem->driver->panel;
-    return (panel == GPUBLAS_PANEL_LU || panel == GPUBLAS_PANEL_QR) &&
+    return (panel == GPUBLAS_PANEL_LU || panel == GPUBLAS_PANEL_QR) && !problem->batch &&
            (!view_is_column_major(&problem->a) || problem->tau.conjugate);
 }
 
@@ -120,6 +129,13 @@ struct problem problem_of_members(const struct problem *batch, struct span membe
     return part;
 }
 
+static enum gpublas_status make_inputs(struct emitter *emitter, const struct problem *problem)
+{
+    return problem->sources && !problem->sources->b
+               ? emit(emitter, filling_with_identity(problem->b))
+               : GPUBLAS_OK;
+}
+
 /* If t has no buffer, the members take turns at as much scratch as is allowed. */
 static enum gpublas_status emit_batch(struct emitter *emitter, const struct problem *batch)
 {
@@ -141,6 +157,7 @@ static enum gpublas_status emit_batch(struct emitter *emitter, const struct prob
             part.t = view_laid_out(t, t->rows, t->columns, part.batch, &emitter->scratch_used);
             part.t.buffer = emitter->scratch;
         }
+        TRY(make_inputs(emitter, &part));
         TRY((driver->run_batch ? driver->run_batch : driver->run)(emitter, &part));
     }
     return GPUBLAS_OK;
@@ -165,5 +182,6 @@ enum gpublas_status emit_problem(struct emitter *emitter, const void *problem)
             *view = view_conjugated_if(conjugate, emitter_scratch_like(emitter, view));
         }
     }
+    TRY(make_inputs(emitter, &placed));
     return (driver->outline && !emitter->stream ? driver->outline : driver->run)(emitter, &placed);
 }

@@ -73,8 +73,9 @@ struct problem {
     union {
         double anorm, abstol, cutoff;
     };
-    double *rcond;           /* on the host */
-    struct overlap *overlap; /* if its operands move while it runs */
+    double *rcond;                 /* on the host */
+    const struct sources *sources; /* if it works out of place */
+    struct overlap *overlap;       /* if its operands move while it runs */
 
     /* ---- For spectral drivers */
     /* Programs hold its values against a few rounding errors. Its parts inherit this. */
@@ -183,6 +184,9 @@ const struct parameter *driver_parameter(const struct driver *driver, enum opera
 bool driver_reads(const struct driver *driver, enum operand operand);
 bool driver_writes(const struct driver *driver, enum operand operand);
 
+/* What goes to the device for an operand on host memory; it may be empty. */
+struct gpublas_view problem_input(const struct problem *problem, enum operand operand);
+
 /* The part of an operand in which a successful call may leave a result; it may be empty. */
 struct gpublas_view problem_result(const struct problem *problem, enum operand operand);
 
@@ -207,7 +211,7 @@ struct gpublas_op row_exchanges(const struct problem *problem, struct span done,
                                 struct span columns);
 
 /* The panels of LU and QR are fast only on a column-major matrix, and store tau as it is, so any
- * other is factored in a copy. */
+ * other is factored in a copy. A batch's small members are factored as they lie. */
 bool needs_column_major_copy(const struct problem *problem);
 
 /* Sets info to the place of the first such element on a's diagonal. */

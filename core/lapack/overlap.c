@@ -33,16 +33,17 @@ static void choose_upload(struct overlap *overlap)
 {
     const struct problem *host = overlap->host, *device = overlap->device;
     const struct strips *down = &overlap->down;
-    const struct gpublas_view from = host->driver->awaits_a ? down->host : host->a,
+    const struct gpublas_view from = host->driver->awaits_a ? down->host
+                                                            : problem_input(host, OPERAND_A),
                               to = host->driver->awaits_a ? down->device : device->a;
     const struct span strip =
         span_in_order(span_between(overlap->sent, strip_end(overlap)), from.columns, down->order);
     const bool is_b = overlap->sent >= from.columns;
     const struct span rows = is_b ? span_of(0) : view_stored_rows(&from, strip);
-    overlap->up =
-        (struct strips){.host = view_by_lines(is_b ? host->b : view_part(from, rows, strip)),
-                        .device = view_by_lines(is_b ? device->b : view_part(to, rows, strip)),
-                        .direction = GPUBLAS_UPLOAD};
+    overlap->up = (struct strips){
+        .host = view_by_lines(is_b ? problem_input(host, OPERAND_B) : view_part(from, rows, strip)),
+        .device = view_by_lines(is_b ? device->b : view_part(to, rows, strip)),
+        .direction = GPUBLAS_UPLOAD};
 }
 
 static enum gpublas_status upload(struct overlap *overlap)
@@ -242,7 +243,8 @@ enum gpublas_status overlap_drain(struct emitter *emitter, const struct problem 
 bool overlap_suits(const struct problem *problem)
 {
     const struct gpublas_view *a = &problem->a;
-    return problem->driver->overlaps && a->rows <= link_slot_elements(a->type) &&
+    const bool lacks_array = problem->sources && !a->buffer;
+    return problem->driver->overlaps && !lacks_array && a->rows <= link_slot_elements(a->type) &&
            smaller(a->rows, a->columns) > 2 * (int64_t)DRIVER_BLOCK &&
            !needs_column_major_copy(problem);
 }

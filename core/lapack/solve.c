@@ -86,6 +86,29 @@ bool can_solve_by_parts(const struct problem *problem, int64_t budget)
     return driver->by_parts && (!driver->can_split || driver->can_split(problem, budget));
 }
 
+/* The parts work in place, so any sources are first copied to the outputs. */
+static int64_t solve_by_parts(struct session *session, const struct problem *problem)
+{
+    if (!problem->sources)
+        return problem->driver->by_parts(session, problem);
+    struct problem own = *problem;
+    own.sources = NULL;
+    char *factors =
+        own.a.buffer ? NULL : malloc(view_extent(&own.a, 1) * gpublas_type_bytes(own.a.type));
+    own.a.buffer = factors ? factors : own.a.buffer;
+    if (!own.a.buffer)
+        return NOT_STARTED;
+    if (problem->sources->a != own.a.buffer)
+        view_copy_stored(problem_input(problem, OPERAND_A), own.a);
+    if (!problem->sources->b)
+        emit_on_host(session, filling_with_identity(own.b));
+    else if (problem->sources->b != own.b.buffer)
+        view_copy_stored(problem_input(problem, OPERAND_B), own.b);
+    const int64_t info = problem->driver->by_parts(session, &own);
+    free(factors);
+    return info;
+}
+
 int64_t solve_staged(struct session *session, const struct problem *problem)
 {
     struct committed committed;
@@ -94,12 +117,12 @@ int64_t solve_staged(struct session *session, const struct problem *problem)
     if (staged_run(session, problem, &committed)) {
         if (session->status == GPUBLAS_OK)
             return committed.info;
-        return committed.of_a > 0 || committed.of_b > 0
+        return (committed.of_a > 0 || committed.of_b > 0) && !problem->sources
                    ? problem->driver->resume(session, problem, committed)
                    : NOT_STARTED;
     }
     if (can_solve_by_parts(problem, session->budget))
-        return problem->driver->by_parts(session, problem);
+        return solve_by_parts(session, problem);
     /* A part that is too tall for the whole budget is the host's by plan, and no failure. */
     if (can_solve_by_parts(problem, session->device->memory_budget))
         session->status = GPUBLAS_OUT_OF_MEMORY;

@@ -112,11 +112,13 @@ static enum gpublas_status upload(struct link *link, const struct problem *host,
 {
     /* An overlap may send a and b itself. */
     for (enum operand i = device->overlap && overlap_uploads(host->driver) ? OPERAND_T : 0;
-         i < OPERAND_COUNT; i++)
-        if (driver_reads(host->driver, i) ||
-            (i == OPERAND_T && host->driver->family == FAMILY_GEQRT))
-            TRY(link_send(link, view_by_lines(host->operands[i]),
-                          view_by_lines(device->operands[i])));
+         i < OPERAND_COUNT; i++) {
+        const struct gpublas_view input = problem_input(host, i);
+        const bool is_read = driver_reads(host->driver, i) ||
+                             (i == OPERAND_T && host->driver->family == FAMILY_GEQRT);
+        if (is_read && !view_is_empty(&input))
+            TRY(link_send(link, view_by_lines(input), view_by_lines(device->operands[i])));
+    }
     return GPUBLAS_OK;
 }
 
@@ -205,7 +207,7 @@ static enum gpublas_status download(struct link *link, const struct problem *hos
 }
 
 /* Only as many eigenvalues and vectors as were found. */
-static struct gpublas_view spectral_result(const struct problem *problem, enum operand operand)
+static struct gpublas_view found_result(const struct problem *problem, enum operand operand)
 {
     const struct gpublas_view view = problem_result(problem, operand);
     if (problem->wanted.places.length == 0 || view_is_empty(&view))
@@ -244,18 +246,18 @@ static enum gpublas_status download_aside(struct link *link, struct gpublas_view
                        : GPUBLAS_OUT_OF_MEMORY;
 }
 
-/* No part of such a result can be finished from the rest. So those that replace an input do so
+/* For results of which no part can be finished from the rest. Those that replace an input do so
  * only once all have come down. */
-static enum gpublas_status download_spectral(struct link *link, const struct problem *host,
+static enum gpublas_status download_together(struct link *link, const struct problem *host,
                                              const struct problem *device)
 {
     struct line_copy commits[OPERAND_B + 1] = {0};
     enum gpublas_status status = GPUBLAS_OK;
     for (enum operand i = 0; i < OPERAND_COUNT && status == GPUBLAS_OK; i++) {
-        const struct gpublas_view to = spectral_result(host, i), from = spectral_result(device, i);
-        if (!view_is_empty(&to))
-            status = i <= OPERAND_B ? download_aside(link, to, from, &commits[i])
-                                    : download_fresh(link, to, from);
+        const struct gpublas_view to = found_result(host, i), from = found_result(device, i);
+        if (!view_is_empty(&to) && to.buffer)
+            status = i <= OPERAND_B && !host->sources ? download_aside(link, to, from, &commits[i])
+                                                      : download_fresh(link, to, from);
     }
     for (struct line_copy *commit = commits; commit < commits + COUNT_OF(commits); commit++) {
         if (commit->slot && status == GPUBLAS_OK) {
@@ -290,8 +292,9 @@ static enum gpublas_status run_in(const struct workspace *workspace, const struc
     else if (stream_finish(stream) != GPUBLAS_OK)
         return GPUBLAS_DEVICE_FAULT;
     stream_take_verdicts(stream, &plan->dry_run);
-    return is_spectral(host->driver->family) ? download_spectral(workspace->link, host, &device)
-                                             : download(workspace->link, host, &device, committed);
+    return is_spectral(host->driver->family) || (host->sources && !plan->overlaps)
+               ? download_together(workspace->link, host, &device)
+               : download(workspace->link, host, &device, committed);
 }
 
 /* The dry run comes between the two allocations. With a buffer to show, it finds any kernel that

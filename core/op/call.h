@@ -23,6 +23,14 @@ enum conjugation {
     CONJUGATE_OUTPUT_Y = 1 << 5,
 };
 
+/* For a driver that works out of place. Its inputs are read from these arrays, which lie as a and b
+ * do and may be those. A NULL b is the identity, and the call's own a is NULL if the factors are
+ * not wanted. The host's LAPACK cannot take such a call, and after a failure its outputs mean
+ * nothing. */
+struct sources {
+    void *a, *b;
+};
+
 /* Fields that a routine lacks are zero, unless they share a place with one that it has: calls lie
  * on the program's stack, where room is short. Flags are BLAS's capital letters. In one group of a
  * gemm_batch, a, b and c are lists of pointers. A driver has nrhs in k, and its result
@@ -48,6 +56,7 @@ struct call {
     void *infos; /* of a batch of drivers, as wide as its pivots */
     int64_t lwork;
     union result *result;
+    const struct sources *sources; /* NULL unless it works out of place */
     /* clang-format off */
     union { int64_t group_count, stride_pivots; };
     union { int64_t kl, il; };

@@ -155,14 +155,47 @@ class Package(PackageCase):
 
     def test_the_host_finishes_a_loop_whose_device_fails(self):
         report = self.home / "report.json"
-        self.python("-c", self.STACKS, **MOCK, MOCK_REPORT=report)
-        last = json.loads(report.read_text())["downloads"]
-        for download in {1, last // 2, *range(last - 6, last + 1)}:
-            self.python(
-                "-c", self.STACKS, **MOCK, MOCK_FAIL_DOWN=download, GPUBLAS_LOG_TRACE=self.trace
-            )
-        failed = {x["routine"] for x in self.calls() if "failed" in x["reason"]}
-        self.assertLessEqual({"dgesv_batch_strided", "dpotrf", "dgemm_batch_strided"}, failed)
+        for routine, call in (
+            ("dgesv_batch_strided", "numpy.linalg.inv(a)"),
+            ("dpotrf", "numpy.linalg.cholesky(a[0])"),
+            ("dgemm_batch_strided", "a @ a"),
+        ):
+            program = re.sub("(def work.*return).*", rf"\1 [{call}]", self.STACKS)
+            self.python("-c", program, **MOCK, MOCK_REPORT=report)
+            last = json.loads(report.read_text())["downloads"]
+            for download in {1, (last + 1) // 2, last}:
+                self.trace.unlink(missing_ok=True)
+                failing = {"MOCK_FAIL_DOWN": download, "GPUBLAS_LOG_TRACE": self.trace}
+                self.python("-c", program, **MOCK, **failing)
+                self.assertIn("failed", self.calls(routine)[0]["reason"])
+
+    def test_matrices_past_the_memory_limit_or_a_fault_keep_their_inputs(self):
+        program = (
+            "import gpublas, numpy; from numpy.linalg import *\n"
+            "a = numpy.random.default_rng(0).random((760, 760)) + 760 * numpy.eye(760)\n"
+            "tall = a.reshape(-1, 40); kept = a.copy()\n"
+            "def work(): return (inv(a), solve(a, a[:, :2].copy()), cholesky(a), slogdet(a)[1],\n"
+            "    lstsq(tall, tall[:, 0], rcond=None)[0], svd(tall, compute_uv=False))\n"
+            "expected = work(); gpublas.enable()\n"
+            "assert all(abs(x - y).max() < 1e-12 * y.max() for x, y in zip(work(), expected))\n"
+            "assert (a == kept).all()\n"
+        )
+        limit = {"GPUBLAS_DISPATCH_MEMORY_LIMIT": "4M", "GPUBLAS_LOG_TRACE": self.trace}
+        self.python("-c", program, **MOCK, **limit)
+        for routine in ("dgesv", "dpotrf", "dgetrf", "dgelsd", "dgesdd"):
+            self.assertEqual(set(self.routes(routine)), {"mock"}, routine)
+        for download in (3, 4):
+            self.python("-c", program, **MOCK, MOCK_FAIL_DOWN=download)
+
+    def test_only_the_results_come_down(self):
+        report = self.home / "report.json"
+        program = (
+            "import gpublas, numpy; gpublas.enable(); a = numpy.eye(100) + 1\n"
+            "numpy.linalg.inv(a); numpy.linalg.inv([a] * 3); numpy.linalg.solve(a, a[0])\n"
+        )
+        self.python("-c", program, **MOCK, MOCK_REPORT=report)
+        counters = json.loads(report.read_text())
+        self.assertEqual(counters["downloaded_bytes"] // 80000, 4)
 
     def test_a_stack_is_routed_whole_by_its_estimate(self):
         self.prefix = self.old

@@ -22,15 +22,15 @@ static struct stack real_vector(const struct loop *loop, int argument, int place
 
 /* ---- solve and inv */
 
+/* A b without data is the identity. */
 static void describe_system(struct task *task, struct stack b, struct stack x)
 {
     struct call *call = &task->call;
     call->n = x.rows;
     call->k = x.columns;
-    task->has_pivots = true;
+    task->has_pivots = task->is_out_of_place = true;
     task->operands[0] = (struct operand){first_square(&task->loop), STRIDED(call, a)};
-    task->operands[1] =
-        (struct operand){b, x, b.data ? CONTENT_WHOLE : CONTENT_IDENTITY, STRIDED(call, b)};
+    task->operands[1] = (struct operand){b, x, STRIDED(call, b)};
 }
 
 /* (n,n),(n,k)->(n,k) */
@@ -67,19 +67,23 @@ void serve_inv(struct loop loop) { run_gesv(loop, describe_inv); }
 
 /* ---- cholesky */
 
-/* (n,n)->(n,n). The factor of the transpose, from its other triangle, is the factor's transpose.
- * So a stack in C's order is factored where its result is to lie. */
+static void clear_other_triangle(const struct task *task)
+{
+    const struct stack factor = task->operands[0].target;
+    stack_clear_upper(task->call.uplo == 'L' ? factor : stack_transposed(factor));
+}
+
+/* (n,n)->(n,n) */
 static void describe_cholesky(struct task *task)
 {
     const struct loop *loop = &task->loop;
     struct call *call = &task->call;
     call->n = loop->dimensions[1];
-    const struct stack a = first_square(loop), factor = loop_matrix(loop, 1, 2, call->n, call->n);
-    const bool flips = call->batch > 0, is_lower = (loop->flag == 'L') != flips;
-    call->uplo = is_lower ? 'L' : 'U';
-    task->operands[0] =
-        (struct operand){flips ? stack_transposed(a) : a, flips ? stack_transposed(factor) : factor,
-                         is_lower ? CONTENT_LOWER : CONTENT_UPPER, STRIDED(call, a)};
+    call->uplo = loop->flag;
+    task->is_out_of_place = true;
+    task->operands[0] = (struct operand){
+        first_square(loop), loop_matrix(loop, 1, 2, call->n, call->n), STRIDED(call, a)};
+    task->finish_all = clear_other_triangle;
 }
 
 void serve_cholesky(struct loop loop)
@@ -93,7 +97,7 @@ void serve_cholesky(struct loop loop)
 static bool sum_logarithms(const struct task *task, int64_t member, double complex *sign,
                            double *logarithm)
 {
-    const struct stack *factors = &task->operands[0].work;
+    const struct stack *factors = &task->operands[0].output;
     *sign = 1;
     *logarithm = 0;
     for (int64_t i = 0; i < factors->rows; i++) {
@@ -146,8 +150,9 @@ static void describe_determinant(struct task *task)
 {
     struct call *call = &task->call;
     call->m = call->n = task->loop.dimensions[1];
-    task->has_pivots = true;
-    task->operands[0] = (struct operand){first_square(&task->loop), STRIDED(call, a)};
+    task->has_pivots = task->is_out_of_place = true;
+    task->operands[0] =
+        (struct operand){first_square(&task->loop), STRIDED(call, a), .is_kept = true};
     task->finish = task->loop.argument_count == 2 ? finish_det : finish_slogdet;
 }
 
@@ -178,6 +183,7 @@ static void describe_qr_q(struct task *task)
     struct call *call = &task->call;
     const int64_t m = call->m = loop->dimensions[1];
     const int64_t k = call->n = call->k = smaller(m, loop->dimensions[2]);
+    task->is_out_of_place = true;
     task->operands[0] = (struct operand){loop_matrix(loop, 0, 0, m, k),
                                          loop_matrix(loop, 2, 3, m, k), MATRIX(call, a)};
     task->operands[1] = (struct operand){loop_matrix(loop, 1, 2, k, 1), .pointer = &call->tau};
@@ -201,7 +207,8 @@ static void describe_eigh(struct task *task)
     call->uplo = loop->flag;
     call->jobz = loop->argument_count == 3 ? 'V' : 'N';
     task->operands[0] = (struct operand){first_square(loop), MATRIX(call, a)};
-    if (call->jobz == 'V')
+    task->is_out_of_place = call->jobz == 'V';
+    if (task->is_out_of_place)
         task->operands[0].target = loop_matrix(loop, 2, 3, n, n);
     task->operands[1] = (struct operand){.target = real_vector(loop, 1, 2, n), .pointer = &call->w};
 }
@@ -231,3 +238,45 @@ static void describe_svd(struct task *task)
 }
 
 void serve_svd(struct loop loop) { task_run(loop, ROUTINE_sgesdd, ROUTINE_sgesdd, describe_svd); }
+
+/* ---- lstsq */
+
+/* NumPy gives the residuals only of a tall system of full rank. */
+static bool finish_lstsq(const struct task *task, int64_t member)
+{
+    const struct call *call = &task->call;
+    const struct stack *b = &task->operands[1].output,
+                       residuals = real_vector(&task->loop, 4, 6, call->k);
+    *(int *)scalar_at(&task->loop, 5, member) = (int)task->rank;
+    for (int64_t j = 0; j < call->k; j++) {
+        double sum = call->m >= call->n && task->rank == call->n ? 0 : NAN;
+        for (int64_t i = call->n; i < call->m; i++) {
+            const double complex x = element_read(b->type, stack_element(b, member, i, j), 0);
+            sum += creal(x) * creal(x) + cimag(x) * cimag(x);
+        }
+        element_write(GPUBLAS_F64, stack_element(&residuals, member, j, 0), 0, sum);
+    }
+    return true;
+}
+
+/* (m,n),(m,k),()->(n,k),(k),(),(the lesser of m and n) */
+static void describe_lstsq(struct task *task)
+{
+    const struct loop *loop = &task->loop;
+    struct call *call = &task->call;
+    const int64_t m = call->m = loop->dimensions[1], n = call->n = loop->dimensions[2],
+                  k = call->k = loop->dimensions[3];
+    call->cutoff = loop->args[2];
+    call->rank = &task->rank;
+    task->operands[0] = (struct operand){loop_matrix(loop, 0, 0, m, n), MATRIX(call, a)};
+    task->operands[1] = (struct operand){loop_matrix(loop, 1, 2, m, k),
+                                         loop_matrix(loop, 3, 4, n, k), MATRIX(call, b)};
+    task->operands[2] =
+        (struct operand){.target = real_vector(loop, 6, 7, smaller(m, n)), .pointer = &call->s};
+    task->finish = finish_lstsq;
+}
+
+void serve_lstsq(struct loop loop)
+{
+    task_run(loop, ROUTINE_sgelsd, ROUTINE_sgelsd, describe_lstsq);
+}

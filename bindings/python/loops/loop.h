@@ -10,7 +10,7 @@
  * those of each argument's own dimensions. */
 typedef void numpy_loop(char **args, const intptr_t *dimensions, const intptr_t *steps, void *data);
 
-enum { ARGUMENT_LIMIT = 4, SIZE_LIMIT = 3 };
+enum { ARGUMENT_LIMIT = 7, SIZE_LIMIT = 4 };
 
 struct loop {
     numpy_loop *original;
@@ -28,7 +28,7 @@ struct loop {
 typedef void loop_server(struct loop loop);
 
 loop_server serve_matmul, serve_solve, serve_solve1, serve_inv, serve_cholesky, serve_determinant,
-    serve_qr_factors, serve_qr_q, serve_eigh, serve_svd;
+    serve_qr_factors, serve_qr_q, serve_eigh, serve_svd, serve_lstsq;
 
 /* An argument whose own steps start at the `place` among all of those. */
 static inline struct stack loop_matrix(const struct loop *loop, int argument, int place,

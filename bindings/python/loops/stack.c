@@ -41,7 +41,6 @@ enum { TILE = 32, CLAIM_BYTES = 2 << 20 };
 struct pass {
     void (*visit)(const struct pass *pass, int64_t member, struct span columns);
     struct stack from, to;
-    enum content content;
     char *marks;
     int64_t width; /* of a strip */
     _Atomic int64_t claimed;
@@ -97,41 +96,44 @@ static void write_rows(const struct stack *to, int64_t member, struct span rows,
         copy_elements(first, to->row_step, from, step, rows.length, 16);
 }
 
-static void copy_column(const struct pass *pass, int64_t member, struct span rows, int64_t j)
-{
-    static const double zero[2] = {0}, one[2] = {1};
-    const struct stack *from = &pass->from, *to = &pass->to;
-    const enum content content = pass->content;
-    const int64_t top = content == CONTENT_LOWER || content == CONTENT_IDENTITY ? j : 0,
-                  end = content == CONTENT_UPPER || content == CONTENT_IDENTITY ? j + 1 : to->rows;
-    const struct span kept = span_overlap(rows, span_between(top, end));
-    if (content != CONTENT_WHOLE) {
-        write_rows(to, member, span_overlap(rows, span_of(top)), j, zero, 0);
-        write_rows(to, member, span_overlap(rows, span_between(end, to->rows)), j, zero, 0);
-    }
-    if (content == CONTENT_IDENTITY)
-        write_rows(to, member, kept, j, one, 0);
-    else
-        write_rows(to, member, kept, j, stack_element(from, member, kept.start, j), from->row_step);
-}
-
 /* A transposition goes tile by tile, to stay in the cache. */
 static void copy_strip(const struct pass *pass, int64_t member, struct span columns)
 {
-    const int64_t rows = pass->to.rows, height = lies_by_rows(&pass->from) ? TILE : rows;
+    const struct stack *from = &pass->from;
+    const int64_t rows = pass->to.rows, height = lies_by_rows(from) ? TILE : rows;
     for (int64_t top = 0; top < rows; top += height)
         for (int64_t j = columns.start; j < span_end(columns); j++)
-            copy_column(pass, member, span_from(top, height, rows), j);
+            write_rows(&pass->to, member, span_from(top, height, rows), j,
+                       stack_element(from, member, top, j), from->row_step);
 }
 
-void stack_copy(struct stack from, struct stack to, enum content content)
+void stack_copy(struct stack from, struct stack to)
 {
+    to.rows = from.rows = smaller(from.rows, to.rows);
     const bool flips = lies_by_rows(&to);
-    struct pass pass = {copy_strip, flips ? stack_transposed(from) : from,
-                        flips ? stack_transposed(to) : to, content, .width = TILE};
-    if (flips && (content == CONTENT_LOWER || content == CONTENT_UPPER))
-        pass.content = content == CONTENT_LOWER ? CONTENT_UPPER : CONTENT_LOWER;
-    run_pass(&pass);
+    run_pass(&(struct pass){copy_strip, flips ? stack_transposed(from) : from,
+                            flips ? stack_transposed(to) : to, .width = TILE});
+}
+
+static const double zero[2];
+
+static void clear_above(const struct pass *pass, int64_t member, struct span columns)
+{
+    for (int64_t j = columns.start; j < span_end(columns); j++)
+        write_rows(&pass->to, member, span_of(j), j, zero, 0);
+}
+
+static void clear_below(const struct pass *pass, int64_t member, struct span columns)
+{
+    for (int64_t j = columns.start; j < span_end(columns); j++)
+        write_rows(&pass->to, member, span_between(j + 1, pass->to.rows), j, zero, 0);
+}
+
+void stack_clear_upper(struct stack stack)
+{
+    const bool flips = lies_by_rows(&stack);
+    run_pass(&(struct pass){flips ? clear_below : clear_above,
+                            .to = flips ? stack_transposed(stack) : stack, .width = TILE});
 }
 
 /* ---- Searching, in integers, which raise no floating-point flag */

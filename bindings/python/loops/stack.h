@@ -25,13 +25,13 @@ struct stack stack_packed(struct stack model, bool by_rows);
 /* Whether two of one shape have each element at the same offset. */
 bool stack_lies_as(const struct stack *a, const struct stack *b);
 
-/* A triangle has zeros in the other. The identity needs no source. */
-enum content { CONTENT_WHOLE, CONTENT_LOWER, CONTENT_UPPER, CONTENT_IDENTITY };
+/* The next three use several threads, if that is worthwhile. The first two are for f64 and c64. */
 
-/* The next two use several threads, if that is worthwhile. */
+/* As many rows as both have. */
+void stack_copy(struct stack from, struct stack to);
 
-/* For f64 and c64. */
-void stack_copy(struct stack from, struct stack to, enum content content);
+/* Writes zeros above the diagonal. */
+void stack_clear_upper(struct stack stack);
 
 /* Sets marks[i] to 1 if member i has an Inf or a NaN. Its rows or its columns are contiguous. */
 void stack_mark_not_finite(struct stack stack, char *marks);

@@ -10,6 +10,8 @@
 #define LINALG(X, name, signature, real, complex, sizes, server, flag) \
     X(name, signature, real, F64, sizes, server, flag) X(name, signature, complex, C64, sizes, server, flag)
 #define MATMUL(X, types, type) X(matmul, "(n?,k),(k,m?)->(n?,m?)", types, type, 3, matmul, 0)
+#define LSTSQ(X, name, least, sizes) \
+    LINALG(X, name, "(m,n),(m,nrhs),()->(n,nrhs),(nrhs),(),(" #least ")", dddddid, DDdDdid, sizes, lstsq, 0)
 #define LOOPS(X) \
     MATMUL(X, fff, F32) MATMUL(X, ddd, F64) MATMUL(X, FFF, C32) MATMUL(X, DDD, C64) \
     LINALG(X, solve,       "(m,m),(m,n)->(m,n)",     ddd,  DDD,  2, solve,       0) \
@@ -35,7 +37,8 @@
     LINALG(X, svd_n_s,     "(m,n)->(m,n),(n),(n,n)", dddd, DDdD, 2, svd,         'S') \
     LINALG(X, svd_f,       "(m,n)->(m,m),(p),(n,n)", dddd, DDdD, 3, svd,         'A') \
     LINALG(X, svd_m_f,     "(m,n)->(m,m),(m),(n,n)", dddd, DDdD, 2, svd,         'A') \
-    LINALG(X, svd_n_f,     "(m,n)->(m,m),(n),(n,n)", dddd, DDdD, 2, svd,         'A')
+    LINALG(X, svd_n_f,     "(m,n)->(m,m),(n),(n,n)", dddd, DDdD, 2, svd,         'A') \
+    LSTSQ(X, lstsq, p, 4) LSTSQ(X, lstsq_m, m, 3) LSTSQ(X, lstsq_n, n, 3)
 /* clang-format on */
 
 struct row {
@@ -106,8 +109,9 @@ typedef int loop_replacer(void *ufunc, numpy_loop *loop, const int *types, numpy
 EXPORT void gpublas_install_loop(struct row *row, loop_replacer *replace, void *ufunc,
                                  const int *types)
 {
-    /* No row has more than two inputs. */
-    row->input_count = strchr(row->signature, ')')[1] == ',' ? 2 : 1;
+    row->input_count = 0;
+    for (const char *at = row->signature; *at != '-'; at++)
+        row->input_count += *at == '(';
     row->is_installed =
         row->is_installed || replace(ufunc, row->stand_in, types, &row->model.original) == 0;
     if (row->is_installed)

@@ -3,38 +3,54 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* A stack whose copies would take more goes in several calls. */
+/* A stack whose copies would take more goes in several calls, as one of large members does. */
 #define MOST_COPIED_BYTES ((int64_t)1 << 30)
 
-#define EACH_OPERAND(task, each)                                                                   \
+#define EACH_ARRAY(task, each)                                                                     \
     for (struct operand *each = (task)->operands;                                                  \
          each < (task)->operands + OPERAND_LIMIT && each->pointer; each++)
 
-static struct stack model_of(const struct operand *operand)
+static bool serves_as(const struct stack *given, const struct stack *packed)
 {
-    return operand->source.data ? operand->source : operand->target;
+    return given->data && given->rows == packed->rows && stack_lies_as(packed, given);
 }
 
-/* One matrix stays in the order that it has, and the device transposes it. Batches have only
- * Fortran's order. Returns the bytes of the copies that need memory. */
+static int64_t bytes_of(const struct stack *packed)
+{
+    return round_up(packed->members * packed->member_step, BUFFER_ALIGNMENT);
+}
+
+/* Decides which of NumPy's arrays the driver is given. Returns the bytes of the operand's copy, or
+ * 0 if it needs none. One copy serves as both input and output. */
+static int64_t place(const struct task *task, struct operand *operand)
+{
+    const struct stack *source = &operand->source, *target = &operand->target;
+    struct stack model = source->data ? *source : *target;
+    model.rows = larger(model.rows, target->rows);
+    const struct stack packed = stack_packed(model, task->call.row_major);
+    const bool has_result = target->data || operand->is_kept;
+    operand->input = operand->output = packed;
+    if (serves_as(target, &packed))
+        operand->output.data = target->data;
+    if (serves_as(source, &packed) && (task->is_out_of_place || !has_result))
+        operand->input.data = source->data;
+    const bool needs_copy = has_result ? !operand->output.data : !operand->input.data;
+    return needs_copy ? bytes_of(&packed) : 0;
+}
+
+/* Every matrix takes the order that A has. Returns the bytes of all copies. */
 static int64_t lay_out(struct task *task)
 {
     const struct stack *a = &task->operands[0].source;
-    const bool by_rows = task->call.row_major =
-        !task->call.batch && llabs(a->column_step) < llabs(a->row_step);
+    const bool by_rows = task->call.row_major = llabs(a->column_step) < llabs(a->row_step);
     int64_t total = 0;
-    EACH_OPERAND(task, operand)
-    {
-        struct stack *work = &operand->work;
-        *work = stack_packed(model_of(operand), by_rows);
-        if (operand->target.data && stack_lies_as(work, &operand->target))
-            work->data = operand->target.data;
-        else
-            total += round_up(work->members * work->member_step, BUFFER_ALIGNMENT);
+    EACH_ARRAY (task, operand) {
+        total += operand->copy_bytes = place(task, operand);
+        const struct stack *packed = &operand->output;
         if (operand->leading)
-            *operand->leading = by_rows ? work->columns : work->rows;
+            *operand->leading = by_rows ? packed->columns : packed->rows;
         if (operand->stride && task->call.batch)
-            *operand->stride = work->rows * work->columns;
+            *operand->stride = packed->rows * packed->columns;
     }
     return total;
 }
@@ -54,17 +70,34 @@ static char *allocate(int64_t bytes)
 static void copy_in(void *context)
 {
     struct task *task = context;
-    EACH_OPERAND(task, operand)
-    if (operand->content == CONTENT_IDENTITY ||
-        (operand->source.data && operand->source.data != operand->work.data))
-        stack_copy(operand->source, operand->work, operand->content);
+    EACH_ARRAY (task, operand)
+        if (operand->source.data && operand->source.data != operand->input.data)
+            stack_copy(operand->source, operand->input);
 }
 
 static void copy_out(struct task *task)
 {
-    EACH_OPERAND(task, operand)
-    if (operand->target.data && operand->target.data != operand->work.data)
-        stack_copy(operand->work, operand->target, CONTENT_WHOLE);
+    EACH_ARRAY (task, operand)
+        if (operand->target.data && operand->target.data != operand->output.data)
+            stack_copy(operand->output, operand->target);
+}
+
+/* Gives the call its arrays, and returns the end of the copies among them. */
+static char *point_to_operands(struct task *task, char *memory)
+{
+    EACH_ARRAY (task, operand) {
+        struct stack *input = &operand->input, *output = &operand->output;
+        if (operand->copy_bytes)
+            output->data = memory;
+        memory += operand->copy_bytes;
+        if (operand->source.data && !input->data)
+            input->data = output->data;
+        const bool has_source = task->is_out_of_place && operand->leading;
+        *operand->pointer = output->data || has_source ? output->data : input->data;
+    }
+    task->sources = (struct sources){task->operands[0].input.data, task->operands[1].input.data};
+    task->call.sources = task->is_out_of_place ? &task->sources : NULL;
+    return memory;
 }
 
 /* `memory` has the copies, and after them the infos and pivots. */
@@ -72,16 +105,7 @@ static void offer(struct task *task, char *memory)
 {
     struct call *call = &task->call;
     const int64_t members = task->loop.dimensions[0];
-    EACH_OPERAND(task, operand)
-    {
-        struct stack *work = &operand->work;
-        if (!work->data) {
-            work->data = memory;
-            memory += round_up(members * work->member_step, BUFFER_ALIGNMENT);
-        }
-        *operand->pointer = work->data;
-    }
-    int64_t *infos = (int64_t *)memory;
+    int64_t *infos = (int64_t *)point_to_operands(task, memory);
     call->infos = members > 1 ? infos : NULL;
     call->pivots = task->has_pivots ? infos + members : NULL;
     call->stride_pivots = task->has_pivots && call->batch ? call->n : 0;
@@ -91,13 +115,16 @@ static void offer(struct task *task, char *memory)
     if (!gpublas_private_offer(call, copy.host, &original, copy_in, task))
         return;
     copy_out(task);
+    if (task->finish_all)
+        task->finish_all(task);
     for (int64_t i = 0; i < members; i++)
         if ((members > 1 ? infos[i] : call->result->as_INDEX) != 0 ||
             (task->finish && !task->finish(task, i)))
             loop_repeat_on_host(&task->loop, i);
 }
 
-void task_run(struct loop loop, enum routine single, enum routine batch, task_describer *describe)
+static void describe_and_run(struct loop loop, enum routine single, enum routine batch,
+                             task_describer *describe)
 {
     const int64_t members = loop.dimensions[0];
     struct task task = {loop, .call = {routine_table[(members > 1 ? batch : single) + loop.type],
@@ -105,12 +132,15 @@ void task_run(struct loop loop, enum routine single, enum routine batch, task_de
                                        .lacks_workspace = members == 1,
                                        .result = &(union result){.as_INDEX = 0}}};
     describe(&task);
-    if ((members > 1 && batch == single) || !gpublas_private_is_wanted(&task.call)) {
+    if (!gpublas_private_is_wanted(&task.call)) {
         loop_leave_to_numpy(loop);
         return;
     }
     const int64_t copied_bytes = lay_out(&task);
-    if (copied_bytes > MOST_COPIED_BYTES && members > 1) {
+    const struct stack *a = &task.operands[0].input, *b = &task.operands[1].input;
+    const bool has_large_members =
+        larger(a->member_step, b->member_step) > (int64_t)OFFER_MEMBER_LIMIT_BYTES / 2;
+    if (members > 1 && (copied_bytes > MOST_COPIED_BYTES || has_large_members)) {
         const int64_t half = members / 2;
         task_run(loop_members(loop, span_of(half)), single, batch, describe);
         task_run(loop_members(loop, span_between(half, members)), single, batch, describe);
@@ -123,4 +153,21 @@ void task_run(struct loop loop, enum routine single, enum routine batch, task_de
     else
         loop_leave_to_numpy(loop);
     free(memory);
+}
+
+/* Describing a task would add a twentieth to the time of NumPy's smallest calls. No driver takes as
+ * many multiply-adds as this bound. */
+void task_run(struct loop loop, enum routine single, enum routine batch, task_describer *describe)
+{
+    const int64_t members = loop.dimensions[0];
+    int64_t longest = 0;
+    for (int i = 1; i <= loop.size_count; i++)
+        longest = larger(longest, loop.dimensions[i]);
+    const int64_t bound =
+        capped_product(capped_product(longest, longest), capped_product(32 * longest, members));
+    if ((members == 1 || batch != single) &&
+        gpublas_private_wants((members > 1 ? batch : single) + loop.type, bound))
+        describe_and_run(loop, single, batch, describe);
+    else
+        loop_leave_to_numpy(loop);
 }

@@ -1,18 +1,21 @@
-/* A loop as a call of a LAPACK driver. Drivers overwrite their inputs, and NumPy's loops do not, so
- * each operand is copied to its output, or else to memory of the task's own. */
+/* A loop as a call of a LAPACK driver. The device reads NumPy's inputs and writes its outputs where
+ * they lie. Only an array with gaps, or in another order than A, goes through a copy. */
 #ifndef GPUBLAS_LOOPS_TASK_H
 #define GPUBLAS_LOOPS_TASK_H
 
 #include "loops/loop.h"
 
 struct operand {
-    /* The data of either may be NULL, and they may be one and the same. */
+    /* The data of either may be NULL, and they may be one and the same. If they differ in height,
+     * the driver's array has the greater. */
     struct stack source, target;
-    enum content content;
     /* In the call. The last two may be NULL. */
     void **pointer;
     int64_t *leading, *stride;
-    struct stack work; /* what the driver is given */
+    bool is_kept; /* `finish` reads the result, though it has no target */
+    /* What the driver reads and writes. The data of either may be NULL. */
+    struct stack input, output;
+    int64_t copy_bytes;
 };
 
 enum { OPERAND_LIMIT = 4 };
@@ -22,8 +25,14 @@ struct task {
     /* Has the sizes and flags. `has_pivots` asks for n of them. */
     struct call call;
     bool has_pivots;
+    /* Otherwise A has a source that is its target, or else one that the driver leaves alone. */
+    bool is_out_of_place;
+    struct sources sources;
+    int64_t rank;
     struct operand operands[OPERAND_LIMIT]; /* the first is A; ends early if one has no pointer */
-    /* Writes any other results of a member whose info is 0, or returns false. May be NULL. */
+    /* These may be NULL. The second writes any other results of a member whose info is 0, or
+     * returns false. */
+    void (*finish_all)(const struct task *task);
     bool (*finish)(const struct task *task, int64_t member);
 };
 

@@ -78,7 +78,8 @@ def compare(function, *arrays):
     for x, y in zip(actual, expected) if isinstance(expected, tuple) else [(actual, expected)]:
         assert (x.dtype, x.shape, x.strides) == (y.dtype, y.shape, y.strides)
         size = np.abs(y[np.isfinite(y)]).max(initial=0)
-        np.testing.assert_allclose(x, y, rtol=0, atol=10 * N * np.finfo(y.dtype).eps * size)
+        epsilon = 0 if y.dtype.kind == "i" else np.finfo(y.dtype).eps
+        np.testing.assert_allclose(x, y, rtol=0, atol=10 * N * epsilon * size)
     return calls
 
 
@@ -138,6 +139,32 @@ def test_decompositions(dtype, layout):
         assert compare(lambda a: linalg.svd(a, compute_uv=False), a) == one_call(dtype, "gesdd")
         for full in (False, True):
             assert compare(lambda a, f=full: svd_put_together(a, f), a) == one_call(dtype, "gesdd")
+
+
+@each_layout
+@each_type
+def test_least_squares(dtype, layout):
+    for m, n in ((N, 9), (9, N), (9, 9), (N, 1), (1, N)):
+        a = random((m, n), dtype)
+        short = a[:, np.arange(n) % 4]
+        for matrix in (layout(a), layout(short)):
+            for b in (layout(random((m, 3), dtype)), random((m, 2), dtype)[:, 0].copy()):
+                calls = compare(lambda a, b: linalg.lstsq(a, b, rcond=1e-10), matrix, b)
+                assert calls == one_call(dtype, "gelsd")
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_matrices_whose_transfers_overlap_their_work(order):
+    n = 1100
+    a = np.asarray(random((n, n), "d") / n + np.eye(n), order=order)
+    assert compare(linalg.cholesky, a) == one_call("d", "potrf")
+    assert compare(lambda a: linalg.slogdet(3 * a), a) == one_call("d", "getrf")
+    assert compare(linalg.solve, a, a[:, 0]) == one_call("d", "gesv")
+
+
+def test_large_members_go_one_by_one():
+    a = random((3, 530, 530), "d") / 530 + np.eye(530)
+    assert compare(linalg.solve, a, a[..., :1]) == {("dgesv", "mock"): 3}
 
 
 # numpy.linalg itself misreads steps that are no multiple of an element.
