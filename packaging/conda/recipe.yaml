@@ -9,7 +9,11 @@ package:
   version: ${{ version }}
 
 source:
-  path: ../..
+  - path: ../..
+  # conda-forge has no inih.
+  - git: https://github.com/benhoyt/inih.git
+    tag: r55
+    target_directory: inih
 
 build:
   python:
@@ -21,6 +25,7 @@ build:
     -Ccmake.define.GPUBLAS_CUDA=${{ "ON" if with_cuda else "OFF" }}
     -Ccmake.define.GPUBLAS_HIP=OFF
     -Ccmake.define.GPUBLAS_OPENCL=ON
+    -Ccmake.define.FETCHCONTENT_SOURCE_DIR_INIH=$SRC_DIR/inih
     -Ccmake.define.GPUBLAS_JANSSON_LIBRARY=$PREFIX/lib/libjansson.so
 
 requirements:
@@ -29,7 +34,6 @@ requirements:
     - sysroot_${{ target_platform }} 2.34.*
     - cmake >=3.22
     - ninja
-    - git
     - if: with_cuda
       then: cuda-nvcc >=12
   host:
