@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpublas VERSION 0.1.0 LANGUAGES C ASM
+project(gpublas VERSION 0.2.0 LANGUAGES C ASM
         DESCRIPTION "A BLAS that sends each call to the best device in the machine")
 
 set(GPUBLAS_CUDA AUTO CACHE STRING "Build the CUDA plugin: ON, OFF or AUTO")

@@ -1,7 +1,7 @@
 # rattler-build build --recipe packaging/conda --channel conda-forge
 # With --variant cuda=true the package has the CUDA plugin too.
 context:
-  version: "0.1.0"
+  version: "0.2.0"
   with_cuda: ${{ (cuda | default(false)) in [true, "true"] }}
 
 package:
