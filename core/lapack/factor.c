@@ -138,10 +138,12 @@ static double update_over_panel(struct factorization f, int64_t start)
     const struct span columns = span_from(start, f.method->panel_width, a.columns);
     if (!f.method->trailing_update || f.problem->batch || span_end(columns) >= a.columns)
         return INFINITY;
-    const struct gpublas_op panel = panel_of(f, columns);
+    struct gpublas_op panel = panel_of(f, columns);
     struct gpublas_op update =
         f.method->trailing_update(a, columns, span_between(span_end(columns), a.columns));
     update = operation_upright(&update);
+    /* The width changes the bits, and only reproducible work has estimates that no timing sways. */
+    panel.precision = update.precision = precision_besides_gemm(f.emitter->precision);
     struct gpublas_offer of_panel, of_update;
     return device_offer(f.emitter->device, &panel, &of_panel) &&
                    device_offer(f.emitter->device, &update, &of_update)

@@ -215,6 +215,11 @@ class Overlap(FailureCase):
                 for download in range(run.counters["downloads"], 1, -3):
                     self.solve_with_failure(problem, MOCK_FAIL_DOWN=download, **slow)
 
+    def test_no_timing_narrows_a_reproducible_choleskys_blocks(self):
+        problem, fixed = "spotrf LLN 0 700 0", {"GPUBLAS_PRECISION_REPRODUCIBLE": "true"}
+        slow = self.solve_on_device(problem, MOCK_PANEL_NANOSECONDS=1700, **fixed)
+        self.assertEqual(slow.digest, self.solve_on_device(problem, **fixed).digest)
+
     def test_a_triangles_inverse_of_every_form(self):
         for problem in ("dtrtri LLN 0 1536 0", "ctrtri LUNU1 0 1025 0", "ztrtri LLN 0 1025 0"):
             self.solve_on_device(problem)

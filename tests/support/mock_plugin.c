@@ -18,7 +18,8 @@
  *   MOCK_LARGEST       the largest buffer that it admits to, which may be under any memory_limit
  *   MOCK_OVERCOMMITS   if set, it has that capability
  *   MOCK_FLOPS         the speed that it claims
- *   MOCK_PANEL_NANOSECONDS what it adds to the time that it claims for a panel
+ *   MOCK_PANEL_NANOSECONDS what it adds to the time that it claims for a panel, as a self-check's
+ *                      timing might; so not for a reproducible one
  *   MOCK_F32_ONLY      if set, it has no f64
  *   MOCK_FLUSHES       if set, it says that its f32 may flush subnormals
  *   MOCK_LACKS_VARIANT a variant of a primitive, by number, that it declines
@@ -482,7 +483,7 @@ static enum gpublas_status supports(struct gpublas_plugin_device *device,
     snprintf(offer->kernel, sizeof offer->kernel, "%s", op->kernel ? op->kernel : "mock_default");
     offer->seconds = 2 * (double)op->batch * (is_narrow ? m * n / 4 + 16 * (m + n) : m * n) * k /
                      number_in("MOCK_FLOPS", 50e12);
-    if (op->primitive == GPUBLAS_PANEL)
+    if (op->primitive == GPUBLAS_PANEL && op->precision != GPUBLAS_REPRODUCIBLE)
         offer->seconds += 1e-9 * number_in("MOCK_PANEL_NANOSECONDS", 0);
     offer->scratch_bytes = is_narrow ? (size_t)(4 * (m + n) * k) : 0;
     offer->share = op->primitive == GPUBLAS_PANEL ? 0.125 : 0;
