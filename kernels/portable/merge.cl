@@ -261,10 +261,13 @@ FUNCTION struct vector vector_for(struct problem problem, int place, bool is_lef
     } else if (is_left && place == problem.totals->head) {
         vector.weight = entry->z < 0 ? 1 : -1;
     }
-    real squares = 0;
+    /* Kahan's sum. A plain one would lose the long tail after the few large squares. */
+    real squares = 0, excess = 0;
     for (int i = 0; i < problem.order; i++) {
         const real x = element_of_vector(problem, vector, i);
-        squares = fma(x, x, squares);
+        const real term = fma(x, x, -excess), sum = squares + term;
+        excess = sum - squares - term;
+        squares = sum;
     }
     vector.weight /= ROOT(squares);
     return vector;
