@@ -105,6 +105,34 @@ class Package(PackageCase):
             self.assertEqual(result.stdout, "__main__ ['--summary', 'x']\n")
             self.assertRegex(result.stderr, r"^gpublas summary\n(.*\n)+  dgemm +opencl +1 ")
 
+    def test_a_script_sees_what_it_would_under_python_alone(self):
+        script = (
+            "import atexit, pickle, sys\n"
+            "class Result: pass\n"
+            "atexit.register(lambda: print(type(pickle.loads(pickle.dumps(Result())))))\n"
+            "print(__name__, __file__, __package__, sys.argv, sys.path, type(__builtins__))\n"
+        )
+        self.write("job.py", script)
+        self.write("folder/__main__.py", script)
+        self.python("-m", "zipapp", "folder")
+        for words in (["job.py"], ["folder"], ["folder.pyz"], ["-m", "job"], ["-m", "folder"]):
+            with self.subTest(words):
+                result = self.python("-m", "gpublas", *words, "x", **MOCK)
+                self.assertEqual(result.stdout, self.python(*words, "x").stdout)
+
+    def test_stacks_in_cs_order_on_opencl(self):
+        self.need_device("opencl")
+        program = (
+            "import gpublas, numpy; from numpy.linalg import *\n"
+            "a, b = numpy.random.default_rng(0).standard_normal((2, 5, 40, 40))\n"
+            "def work(): return inv(a), solve(a, b[..., :3].copy()), det(a)\n"
+            "expected = work(); gpublas.enable()\n"
+            "assert all(abs(x - y).max() < 1e-10 * abs(y).max() for x, y in zip(work(), expected))"
+        )
+        self.python("-c", program, **forced_onto("opencl"), GPUBLAS_LOG_TRACE=self.trace)
+        self.assertEqual(self.routes("dgesv_batch_strided"), 2 * ["opencl"])
+        self.assertEqual(self.routes("dgetrf_batch_strided"), ["opencl"])
+
     def test_a_scripts_status_and_a_missing_script(self):
         self.python("-m", "gpublas", self.write("job.py", "exit(3)"), status=3, **MOCK)
         self.assertIn("cannot find no.py", self.python("-m", "gpublas", "no.py", status=2).stderr)
@@ -187,11 +215,18 @@ class Package(PackageCase):
         for download in (3, 4):
             self.python("-c", program, **MOCK, MOCK_FAIL_DOWN=download)
 
+    def test_a_stack_past_the_memory_limit_stays_on_the_host_without_a_warning(self):
+        program = "import gpublas, numpy; gpublas.enable(); numpy.linalg.inv([numpy.eye(400)] * 8)"
+        limit = {"GPUBLAS_DISPATCH_MEMORY_LIMIT": "4M", "GPUBLAS_LOG_TRACE": self.trace}
+        self.assertEqual(self.python("-c", program, **MOCK, **limit).stderr, "")
+        self.assertIn("memory_limit", self.calls("dgesv_batch_strided")[0]["reason"])
+
     def test_only_the_results_come_down(self):
         report = self.home / "report.json"
         program = (
             "import gpublas, numpy; gpublas.enable(); a = numpy.eye(100) + 1\n"
             "numpy.linalg.inv(a); numpy.linalg.inv([a] * 3); numpy.linalg.solve(a, a[0])\n"
+            "numpy.linalg.solve(numpy.repeat(a, 2, axis=1)[:, ::2], a[0])\n"
         )
         self.python("-c", program, **MOCK, MOCK_REPORT=report)
         counters = json.loads(report.read_text())

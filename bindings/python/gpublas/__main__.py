@@ -2,10 +2,15 @@
 
 import argparse
 import atexit
+import builtins
 import contextlib
+import io
 import os
+import pkgutil
 import runpy
 import sys
+from pathlib import Path
+from types import ModuleType
 
 import gpublas
 
@@ -38,20 +43,37 @@ def summarise_at_exit() -> None:
     atexit.register(until_exit.close)
 
 
+def run_as_main(script: str, is_module: bool) -> None:
+    """As Python does. runpy's public functions would take `__main__` away again before the script's
+    threads and exit handlers, which may pickle its objects, have finished."""
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    vars(module)["__builtins__"] = builtins
+    run_module = runpy._run_module_as_main  # type: ignore[attr-defined]
+    if is_module:
+        run_module(script)
+        return
+    path = Path(script).absolute()
+    # Python has put the current folder where it would put the script's.
+    has_folder = not (sys.flags.isolated or getattr(sys.flags, "safe_path", False))
+    if pkgutil.get_importer(str(path)):
+        sys.path[: int(has_folder)] = [str(path)]
+        run_module("__main__", alter_argv=False)
+        return
+    if has_folder:
+        sys.path[0] = str(path.resolve().parent)
+    module.__file__ = str(path)
+    contents = path.read_bytes()
+    code = pkgutil.read_code(io.BytesIO(contents)) or compile(contents, path, "exec")
+    exec(code, vars(module))
+
+
 def main() -> None:
     arguments = parse_arguments()
-    script = arguments.words[0]
     sys.argv = arguments.words
     gpublas.enable()
     if arguments.summary:
         summarise_at_exit()
-    if arguments.is_module:
-        runpy.run_module(script, run_name="__main__", alter_sys=True)
-        return
-    # Python puts a script's folder where it has put the current one for us.
-    if not (sys.flags.isolated or getattr(sys.flags, "safe_path", False)):
-        sys.path[0] = os.path.dirname(os.path.realpath(script))
-    runpy.run_path(script, run_name="__main__")
+    run_as_main(arguments.words[0], arguments.is_module)
 
 
 if __name__ == "__main__":
