@@ -5,6 +5,7 @@
 #include "dispatch/policy.h"
 #include "dispatch/runtime.h"
 #include "dispatch/start.h"
+#include "lapack/batch.h"
 #include "lapack/solve.h"
 #include "lapack/staged.h"
 #include "loader/lock.h"
@@ -57,6 +58,9 @@ static const char *try_driver(const struct route *route, struct candidate *candi
     if (!staged_sample(candidate->device, &route->problem, dry_run, &flops_per_second))
         return reason_for_refusal(candidate->device);
     const int64_t budget = candidate->device->memory_budget;
+    if (route->problem.batch && route->problem.sources &&
+        !batch_goes_in_runs(&route->problem, budget))
+        return REASON_TOO_LARGE;
     if (!staged_surely_fits(&route->problem, budget) &&
         !can_solve_by_parts(&route->problem, budget))
         return is_spectral(route->problem.driver->family) ? REASON_TOO_LARGE : REASON_TOO_TALL;

@@ -14,6 +14,7 @@
 #include "lapack/calls.h"
 #include "op/call.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 
 /* ---- The host */
@@ -240,6 +241,8 @@ static bool route_and_run(const struct call *call, const struct destination *des
         forward_frame(destination->entry, destination->frame, &routine_table[forwarded]);
     else
         finish_on_host(&state);
+    if (is_untouched && destination->prepare && fetestexcept(FE_INVALID))
+        call->result->as_INDEX = 1;
     if (state.is_observed || state.timed_route)
         stack_aside(learn_and_record, &state);
     return is_untouched;

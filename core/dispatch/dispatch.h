@@ -13,7 +13,8 @@ struct destination {
     struct frame *frame;
     bool is_ours; /* the caller asked for gpublas, so it need not see a host's quirks */
     /* Unless NULL, this fills a driver's arrays once it is to be offloaded. The entry is then the
-     * caller's own loop over the members, which has its own arrays. */
+     * caller's own loop over the members, which has its own arrays, and reports a bad pivot
+     * by raising FE_INVALID. */
     void (*prepare)(void *context);
     void *context;
 };

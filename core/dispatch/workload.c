@@ -100,9 +100,14 @@ struct workload workload_of_driver(const struct call *call, const struct problem
                             .overlaps = overlap_suits(problem)};
     if (is_spectral(driver->family))
         return workload_of_spectral(work, call, problem);
-    for (enum operand i = OPERAND_A; i <= OPERAND_T; i++)
-        work.bytes += element * elements_in(&problem->operands[i]) *
-                      (driver_reads(driver, i) + driver_writes(driver, i));
+    const bool drops_factors = problem->sources && !a->buffer;
+    for (enum operand i = OPERAND_A; i <= OPERAND_T; i++) {
+        const struct gpublas_view input = problem_input(problem, i);
+        if (driver_reads(driver, i))
+            work.bytes += element * elements_in(&input);
+        if (driver_writes(driver, i) && !(i == OPERAND_A && drops_factors))
+            work.bytes += element * elements_in(&problem->operands[i]);
+    }
     if (problem->batch)
         return workload_of_batch(work, problem);
     if (!has_reflectors(problem))

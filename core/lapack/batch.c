@@ -96,6 +96,11 @@ static int64_t run_length(const struct problem *problem, int64_t budget)
     return length == 0 && run_bytes(problem, 1) <= budget / PLACES ? 1 : length;
 }
 
+bool batch_goes_in_runs(const struct problem *problem, int64_t budget)
+{
+    return run_length(problem, budget) > 0;
+}
+
 static struct transfer transfer_if(bool wanted, struct gpublas_view host,
                                    struct gpublas_view device, int64_t members)
 {

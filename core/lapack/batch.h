@@ -5,6 +5,10 @@
 
 #include "lapack/driver.h"
 
+/* Whether members are small enough to go in runs. Otherwise they go one at a time, as only a call
+ * that works in place can. */
+bool batch_goes_in_runs(const struct problem *problem, int64_t budget);
+
 /* As solve_call. */
 bool batch_solve_call(struct session *session, const struct call *call,
                       const struct problem *problem);

@@ -20,6 +20,11 @@ static int64_t bytes_of(const struct stack *packed)
     return round_up(packed->members * packed->member_step, BUFFER_ALIGNMENT);
 }
 
+static bool has_result(const struct operand *operand)
+{
+    return operand->target.data || operand->is_kept;
+}
+
 /* Decides which of NumPy's arrays the driver is given. Returns the bytes of the operand's copy, or
  * 0 if it needs none. One copy serves as both input and output. */
 static int64_t place(const struct task *task, struct operand *operand)
@@ -28,13 +33,12 @@ static int64_t place(const struct task *task, struct operand *operand)
     struct stack model = source->data ? *source : *target;
     model.rows = larger(model.rows, target->rows);
     const struct stack packed = stack_packed(model, task->call.row_major);
-    const bool has_result = target->data || operand->is_kept;
     operand->input = operand->output = packed;
     if (serves_as(target, &packed))
         operand->output.data = target->data;
-    if (serves_as(source, &packed) && (task->is_out_of_place || !has_result))
+    if (serves_as(source, &packed) && (task->is_out_of_place || !has_result(operand)))
         operand->input.data = source->data;
-    const bool needs_copy = has_result ? !operand->output.data : !operand->input.data;
+    const bool needs_copy = has_result(operand) ? !operand->output.data : !operand->input.data;
     return needs_copy ? bytes_of(&packed) : 0;
 }
 
@@ -88,7 +92,7 @@ static char *point_to_operands(struct task *task, char *memory)
     EACH_ARRAY (task, operand) {
         struct stack *input = &operand->input, *output = &operand->output;
         if (operand->copy_bytes)
-            output->data = memory;
+            (has_result(operand) ? output : input)->data = memory;
         memory += operand->copy_bytes;
         if (operand->source.data && !input->data)
             input->data = output->data;
