@@ -201,8 +201,10 @@ static enum gpublas_status judge(struct self_check *check, struct runner *runner
             return GPUBLAS_OK;
         }
     }
-    /* An emulation takes no batch, and its time depends on its data. */
-    if (!check->timed_units || finding->precision == GPUBLAS_EMULATED) {
+    /* An emulation takes no batch, and its time depends on its data. A kernel without tiles would
+     * get too little work to time. */
+    if (!check->timed_units || finding->precision == GPUBLAS_EMULATED ||
+        tiling_tile(finding->kernel).m == 1) {
         finding->correction = 1;
         return GPUBLAS_OK;
     }
