@@ -35,6 +35,14 @@ static struct gpublas_view random_view(enum gpublas_type type, int64_t rows, int
                                  .type = type};
 }
 
+/* The members take turns line by line, as the eigensolvers' do. */
+static void interleave(struct gpublas_view *view, int64_t batch)
+{
+    int64_t *stride = view->row_stride > 1 ? &view->row_stride : &view->column_stride;
+    view->batch_stride = *stride;
+    *stride *= batch;
+}
+
 /* Often a whole number of the smallest tiles, or one more. */
 static int64_t random_extent(int64_t most)
 {
@@ -57,6 +65,10 @@ static struct gpublas_op random_gemm(enum gpublas_type type)
         /* With few blocks, even these sizes take several waves. */
         .spare = at_random() ? 0 : (double)random_between(&state, 85, 99) / 100,
         .scratch_allowance = at_random() ? BUFFER_BYTES : random_between(&state, 0, 2 << 20)};
+    if (at_random()) {
+        interleave(&gemm.a, gemm.batch);
+        interleave(&gemm.b, gemm.batch);
+    }
     gemm.a.conjugate = is_complex && at_random();
     gemm.b.conjugate = is_complex && at_random();
     gemm.a.batch_stride *= at_random();
