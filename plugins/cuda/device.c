@@ -15,7 +15,7 @@ enum { OLDEST_ARCHITECTURE = 75 };
 
 static enum gpublas_status read_identity(int index, struct gpublas_plugin_device *device)
 {
-    int major, minor;
+    int major, minor, has_watchdog;
     TRY(CU(cuDeviceGet, &device->ordinal, index));
     TRY(ATTRIBUTE(&major, COMPUTE_CAPABILITY_MAJOR, device->ordinal));
     TRY(ATTRIBUTE(&minor, COMPUTE_CAPABILITY_MINOR, device->ordinal));
@@ -27,7 +27,10 @@ static enum gpublas_status read_identity(int index, struct gpublas_plugin_device
         device->architecture = AMPERE;
         device->stands_in = true;
     }
-    return ATTRIBUTE(&device->is_integrated, INTEGRATED, device->ordinal);
+    TRY(ATTRIBUTE(&device->is_integrated, INTEGRATED, device->ordinal));
+    TRY(ATTRIBUTE(&has_watchdog, KERNEL_EXEC_TIMEOUT, device->ordinal));
+    device->sharing = sharing_capabilities(device->is_integrated, has_watchdog);
+    return GPUBLAS_OK;
 }
 
 /* The driver is slow to give the clocks, so listing a device does not ask. */
@@ -69,7 +72,7 @@ static enum gpublas_status read_name(const struct gpublas_plugin_device *device,
 
 enum gpublas_status device_enumerate(int index, struct gpublas_device_info *info)
 {
-    int count, version, domain, bus, slot, has_watchdog;
+    int count, version, domain, bus, slot;
     size_t memory;
     struct gpublas_plugin_device device;
     TRY(driver_start());
@@ -80,7 +83,6 @@ enum gpublas_status device_enumerate(int index, struct gpublas_device_info *info
     TRY(read_name(&device, info->name, sizeof info->name));
     TRY(CU(cuDeviceTotalMem, &memory, device.ordinal));
     TRY(CU(cuDriverGetVersion, &version));
-    TRY(ATTRIBUTE(&has_watchdog, KERNEL_EXEC_TIMEOUT, device.ordinal));
     TRY(ATTRIBUTE(&domain, PCI_DOMAIN_ID, device.ordinal));
     TRY(ATTRIBUTE(&bus, PCI_BUS_ID, device.ordinal));
     TRY(ATTRIBUTE(&slot, PCI_DEVICE_ID, device.ordinal));
@@ -94,7 +96,7 @@ enum gpublas_status device_enumerate(int index, struct gpublas_device_info *info
                              GPUBLAS_CAN_SOLVE_BATCHES | GPUBLAS_CAN_DIAGONALIZE |
                              GPUBLAS_CAN_TRSV_AND_SYMV |
                              (has_f64_tensor_cores(&device) ? GPUBLAS_CAN_F64_MATRIX : 0);
-        info->capabilities |= sharing_capabilities(device.is_integrated, has_watchdog);
+        info->capabilities |= device.sharing;
     }
     info->memory_bytes = info->largest_buffer_bytes = memory;
     return GPUBLAS_OK;

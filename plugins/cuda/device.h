@@ -29,6 +29,7 @@ struct gpublas_plugin_device {
     int largest_pitch;
     int has_cooperative_launch;
     int is_integrated;
+    uint64_t sharing;              /* its sharing_capabilities */
     int reaches_registered_memory; /* at the address that the host has for it */
     struct modules modules;
     struct self_check self_check;

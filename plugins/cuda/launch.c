@@ -98,6 +98,14 @@ enum gpublas_status launch_supports(struct gpublas_plugin_device *device,
                : status;
 }
 
+/* All the steps of a large chase or merge together could outlast a watchdog. */
+static bool may_cooperate(const struct gpublas_plugin_device *device, const struct gpublas_op *op)
+{
+    const bool may_be_long = op->primitive == GPUBLAS_CHASE || op->primitive == GPUBLAS_MERGE;
+    return device->has_cooperative_launch &&
+           !(may_be_long && device->sharing & GPUBLAS_HAS_WATCHDOG);
+}
+
 /* A cooperative launch is refused, with no harm done, unless all of its blocks fit at once on the
  * multiprocessors that this context may use. */
 static enum gpublas_status launch_portable(struct gpublas_plugin_queue *queue,
@@ -107,7 +115,7 @@ static enum gpublas_status launch_portable(struct gpublas_plugin_queue *queue,
     struct gpublas_plugin_device *device = queue->device;
     struct kernel_call call;
     TRY(kernel_call_for(device, op, recipe, launch, &call));
-    if (launch_rounds(launch) > 1 && device->has_cooperative_launch &&
+    if (launch_rounds(launch) > 1 && may_cooperate(device, op) &&
         (!device->guise || call.blocks <= guise_resident_blocks(device, call.threads))) {
         const CUresult result = driver.cuLaunchCooperativeKernel(
             call.function, call.blocks, 1, 1, call.threads, 1, 1, 0, queue->stream, call.arguments);

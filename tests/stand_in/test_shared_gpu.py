@@ -86,6 +86,19 @@ print(api.gpublas_last_error().decode())"""
 class Cuda(Sharing, OnStandIn):
     plugin = "cuda"
 
+    def test_under_a_watchdog_each_step_of_a_chase_is_a_launch(self):
+        order = 100
+        script = f"""import numpy
+a = numpy.random.default_rng(0).random(({order}, {order})); a += a.T
+print(numpy.linalg.eigvalsh(a).round(6))"""
+        command, counts = (sys.executable, "-c", script), []
+        for has_watchdog in (0, 1):
+            result = self.run_traced(*command, **self.settings, STAND_IN_WATCHDOG=has_watchdog)
+            self.assertEqual(result.stdout, self.on_host(*command))
+            self.assertEqual(self.routes("dsyevd"), [self.plugin])
+            counts.append(self.count("launches"))
+        self.assertGreater(counts[1], counts[0] + order)
+
 
 class Hip(Sharing, OnStandIn):
     plugin = "hip"
