@@ -1,4 +1,4 @@
-"""The line that the manual gives for each language, in a session that has already made calls."""
+"""The lines that the manual gives for each language, in a session that has already made calls."""
 
 import importlib.util
 import re
@@ -50,16 +50,16 @@ end
 ROUTES = {("dgemm", "mock"), ("dgesv", "mock"), ("dgeev", "host")}
 
 
-def line_for(language):
+def lines_for(language):
     manual = (SOURCE / "docs" / "languages.md").read_text()
-    (line,) = re.findall(rf"```{language}\n(.*gpublas_attach.*)\n```", manual)
-    return line.replace("P/lib/libgpublas.so.1", str(LIBRARY))
+    (lines,) = re.findall(rf"```{language}\n([^`]*gpublas_attach.*)\n```", manual)
+    return lines.replace("P/lib/libgpublas.so.1", str(LIBRARY))
 
 
 class Languages(Comparison):
     def session(self, language, command, definitions, *arguments, **variables):
         """Works at orders 4 to 7, of which 5 and 7 are attached."""
-        attach = line_for(language)
+        attach = lines_for(language)
         detach = attach.replace("gpublas_attach", "gpublas_detach")
         steps = [definitions, "work(4)", attach, "work(5)", detach, "work(6)", attach, "work(7)"]
         script = self.write("script", "\n".join(steps) + "\n")
