@@ -88,6 +88,8 @@ class Call:
     values: dict
     room: int
     is_exact: bool = False
+    # Of a call for eigenvalues by index: all of its matrix's, once the reference has given them.
+    spectrum: object = None
 
     def but(self, **changes):
         values = self.values | changes

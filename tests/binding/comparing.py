@@ -3,7 +3,7 @@
 import re
 import subprocess
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import compress, zip_longest
 
 import numpy
 from building import BLIS, GPUBLAS, OPENBLAS, OPENBLAS_64, OUR_BLAS, REFERENCE, Caller, compiled
@@ -152,7 +152,21 @@ class Comparison(Case):
                 end = start + 1 + int(numbers[start])
                 values[-1][name if name not in values[-1] else i] = numbers[start + 1 : end]
                 start = end
+        if way == WITHOUT:
+            self.find_spectra(command, calls, **variables)
         return outcome, values
+
+    def find_spectra(self, command, calls, **variables):
+        """The gap around a subset's first or last eigenvalue depends on those that it leaves out.
+        The driver's data depend on the calls before, so all are repeated."""
+        by_index = [call.having({"range"}) and call.values["range"] == "I" for call in calls]
+        if any(by_index):
+            whole = [
+                call.but(range="A") if wanted else call for call, wanted in zip(calls, by_index)
+            ]
+            _, values = self.values_after(WITHOUT, command, whole, **variables)
+            for call, results in compress(zip(calls, values), by_index):
+                call.spectrum = results["w"][: call.values["n"]]
 
     def assert_close(self, calls, got, expected):
         wrong = []

@@ -23,11 +23,11 @@ class Results:
             self.values[name][start:end] = 0
 
 
-def fix_phases(vectors, spectrum):
+def fix_phases(vectors, spectrum, first=0):
     """A vector's error is inversely as the gap around its value, so it is weighted by that."""
     gaps = abs(numpy.subtract.outer(spectrum, spectrum)) / (abs(spectrum).max(initial=0) or 1)
     numpy.fill_diagonal(gaps, 1)
-    for vector, gap in zip(vectors.T, gaps.min(axis=0, initial=1)):
+    for vector, gap in zip(vectors.T, gaps.min(axis=0, initial=1)[first:]):
         largest = vector[abs(vector).argmax()]
         vector *= min(10 * gap, 1) * abs(largest) / largest if largest else 1
 
@@ -39,7 +39,9 @@ def of_eigenproblem(results):
     a, w = results.matrix("a", n, n), results.values["w"][:found]
     if has_range:
         z = results.matrix("z", n, n)
-        fix_phases(z[:, : found * has_vectors], w)
+        whole = results.call.spectrum
+        spectrum, first = (w, 0) if whole is None else (whole, given["il"] - 1)
+        fix_phases(z[:, : found * has_vectors], spectrum, first)
         # LAPACKE copies back the rest too, from fresh memory. LAPACK writes any vector of order 1.
         if given["order"] == "R" or n == 1:
             z[:, found * has_vectors :] = 0
