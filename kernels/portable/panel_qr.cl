@@ -58,7 +58,12 @@ struct common {
 FUNCTION struct sum join_lanes(SHARED const struct common *common, int column, int j)
 {
     struct sum sum = common->sums[column][0];
+    /* Beside a slab of the widest elements, all lanes' sums at once pass GCN's 256 registers. */
+#if IS_COMPLEX && REAL_BITS == 64
+#pragma unroll 1
+#else
 #pragma unroll
+#endif
     for (int lane = 1; lane < LANES; lane++)
         sum = joined(sum, common->sums[column][lane], column == j ? 2 : 1);
     return sum;
