@@ -58,8 +58,8 @@ struct common {
 FUNCTION struct sum join_lanes(SHARED const struct common *common, int column, int j)
 {
     struct sum sum = common->sums[column][0];
-    /* Beside a slab of the widest elements, all lanes' sums at once pass GCN's 256 registers. */
-#if IS_COMPLEX && REAL_BITS == 64
+    /* In c64 on AMD's GCN chips, loading all lanes' sums at once would spill registers. */
+#if defined(__HIP__) && IS_COMPLEX && REAL_BITS == 64
 #pragma unroll 1
 #else
 #pragma unroll

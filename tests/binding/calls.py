@@ -88,7 +88,7 @@ class Call:
     values: dict
     room: int
     is_exact: bool = False
-    # Of a call for eigenvalues by index: all of its matrix's, once the reference has given them.
+    # With range = I, all the matrix's eigenvalues. Comparison.find_spectra sets it.
     spectrum: object = None
 
     def but(self, **changes):
