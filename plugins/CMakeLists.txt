@@ -1,8 +1,9 @@
 add_library(plugin_common STATIC common/batch_recipe.c common/cache.c common/candidates.c
-                                 common/failure.c common/host_memory.c common/layout.c
-                                 common/level2_recipe.c common/offer.c common/recipe.c
-                                 common/self_check.c common/spectral_recipe.c common/tiling.c
-                                 common/trial.c)
+                                 common/chase_recipe.c common/failure.c common/host_memory.c
+                                 common/layout.c common/level2_recipe.c common/merge_recipe.c
+                                 common/offer.c common/panel_recipe.c common/qr_recipe.c
+                                 common/recipe.c common/self_check.c common/tiling.c common/trial.c
+                                 common/triangle_recipe.c)
 target_include_directories(plugin_common PUBLIC . "${PROJECT_SOURCE_DIR}/core/include"
                                                 "${PROJECT_SOURCE_DIR}/kernels")
 target_link_libraries(plugin_common PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)

@@ -1,4 +1,4 @@
-/* Plans the launches of mv.cl, symv.cl, rank.cl and trsv.cl. */
+/* Plans the launches of mv.cl, symv.cl and rank.cl. */
 #include "common/arithmetic.h"
 #include "common/failure.h"
 #include "common/recipe.h"
@@ -94,17 +94,5 @@ enum gpublas_status plan_rank(const struct gpublas_op *op, struct shape shape,
     shape.lanes = larger(lanes_beside(shape.m, BLOCK_THREADS), least_lanes);
     add_launch(recipe, "rank", divide_up(shape.m, BLOCK_THREADS / shape.lanes),
                shape.k ? divide_up(shape.n, shape.lanes * burst_of(op)) : 0, shape);
-    return GPUBLAS_OK;
-}
-
-enum gpublas_status plan_trsv(const struct gpublas_op *op, struct shape shape,
-                              struct recipe *recipe)
-{
-    if (shape.m > GPUBLAS_TRSV_ORDER)
-        return fail(GPUBLAS_UNSUPPORTED, "it needs a smaller triangle");
-    recipe->source = recipe->kernel = "trsv";
-    shape = with_lower_triangle(op, shape);
-    shape.end_step = divide_up(shape.m, STRIPE_ROWS_FOR(element_bytes(recipe->arithmetic)));
-    add_launch(recipe, "trsv", shape.end_step, 1, shape);
     return GPUBLAS_OK;
 }

@@ -3,15 +3,12 @@
 #include "common/arithmetic.h"
 #include "common/failure.h"
 
-#include <math.h>
 #include <string.h>
 
 _Static_assert((int)TRI_ORDER == (int)GPUBLAS_TRI_ORDER &&
                    (int)PANEL_WIDTH == (int)GPUBLAS_PANEL_WIDTH &&
                    LU_PANEL_WIDTH == GPUBLAS_PANEL_WIDTH + GPUBLAS_PANEL_MARGIN,
                "the kernels take what the core sends");
-
-enum { LARGE_GPU_UNITS = 128 };
 
 int64_t threads_for(int64_t count, int64_t limit)
 {
@@ -130,31 +127,6 @@ static enum gpublas_status plan_pack(const struct gpublas_op *op, struct shape s
     return GPUBLAS_OK;
 }
 
-struct shape with_lower_triangle(const struct gpublas_op *op, struct shape shape)
-{
-    if (op->a.above > 0) {
-        shape.a = layout_reversed(shape.a, shape.m - 1);
-        shape.c = layout_with_rows_reversed(shape.c, shape.m - 1);
-    }
-    return shape;
-}
-
-static enum gpublas_status plan_tri(const struct gpublas_op *op, struct shape shape,
-                                    struct recipe *recipe)
-{
-    if (gpublas_scalar_is_zero(op->alpha))
-        return fail(GPUBLAS_UNSUPPORTED, "it needs an alpha that is not 0");
-    if (op->variant == GPUBLAS_TRI_SOLVE && shape.n == 1 && shape.batch == 1)
-        return plan_trsv(op, shape, recipe);
-    if (shape.m > TRI_ORDER)
-        return fail(GPUBLAS_UNSUPPORTED, "it needs a small triangle");
-    shape = with_lower_triangle(op, shape);
-    add_launch(recipe, op->variant == GPUBLAS_TRI_SOLVE ? "tri_solve" : "tri_multiply",
-               divide_up(shape.n, TRI_COLUMNS_FOR(recipe->arithmetic->is_complex)), shape.batch,
-               shape);
-    return GPUBLAS_OK;
-}
-
 static enum gpublas_status plan_map(const struct gpublas_op *op, struct shape shape,
                                     struct recipe *recipe)
 {
@@ -180,52 +152,6 @@ static enum gpublas_status plan_reduce(const struct gpublas_op *op, struct shape
     add_launch(recipe, "reduce", 1, shape.splits, shape);
     add_launch(recipe, "reduce_finish", 1, 1, shape);
     return GPUBLAS_OK;
-}
-
-static enum gpublas_status check_height(struct shape shape)
-{
-    return shape.m <= INT32_MAX ? GPUBLAS_OK : fail(GPUBLAS_UNSUPPORTED, "too many rows");
-}
-
-static enum gpublas_status plan_permute(const struct gpublas_op *op, struct shape shape,
-                                        struct recipe *recipe)
-{
-    /* Each block traces the pivots for itself, so there are no more than fill a large GPU once. To
-     * spare some of its units, there must be fewer blocks than units. */
-    const int64_t burst = BURST_FOR(gpublas_type_bytes(op->c.type));
-    const int64_t blocks = op->spare > 0 ? larger(lround(LARGE_GPU_UNITS * (1 - op->spare)), 1)
-                                         : INT64_C(4) * LARGE_GPU_UNITS;
-    shape.k = op->a.rows;
-    shape.span = round_up(divide_up(larger(shape.n, 1), divide_up(blocks, shape.batch)), burst);
-    add_launch(recipe, "permute", divide_up(shape.n, shape.span), shape.k > 0 ? shape.batch : 0,
-               shape);
-    return check_height(shape);
-}
-
-static enum gpublas_status plan_panel(const struct gpublas_op *op, struct shape shape,
-                                      struct recipe *recipe)
-{
-    if (op->variant == GPUBLAS_PANEL_CHOLESKY) {
-        recipe->source = recipe->kernel = "panel_cholesky";
-        add_launch(recipe, recipe->source, 1, 1, shape);
-        return shape.m <= TRI_ORDER ? GPUBLAS_OK
-                                    : fail(GPUBLAS_UNSUPPORTED, "it needs a small triangle");
-    }
-    const bool is_lu = op->variant == GPUBLAS_PANEL_LU;
-    shape.k = op->a.rows;
-    if (shape.n > (is_lu ? LU_PANEL_WIDTH : PANEL_WIDTH) || shape.m < shape.k)
-        return fail(GPUBLAS_UNSUPPORTED, "it needs a tall, narrow panel");
-    /* QR's blocks take more rows, so that all of them fit a large GPU at once. */
-    const int64_t most_blocks =
-        (int64_t)LARGE_GPU_UNITS * PANEL_BLOCKS_TO_A_UNIT(gpublas_type_bytes(op->c.type));
-    shape.span =
-        is_lu ? BLOCK_THREADS : round_up(divide_up(larger(shape.m, 1), most_blocks), BLOCK_THREADS);
-    shape.end_step = shape.k + 1;
-    const int64_t blocks = divide_up(shape.m, shape.span);
-    recipe->source = recipe->kernel = is_lu ? "panel_lu" : "panel_qr";
-    recipe->scratch_bytes = 2 * (blocks + 1) * PANEL_NOTE_BYTES(gpublas_type_bytes(op->c.type));
-    add_launch(recipe, recipe->source, blocks, 1, shape);
-    return check_height(shape);
 }
 
 static const struct {

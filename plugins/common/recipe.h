@@ -58,6 +58,8 @@ enum gpublas_status recipe_for(const struct gpublas_op *op, struct recipe *recip
 /* Enough to keep the largest GPU busy for several waves, so that the last one costs little. */
 enum { AMPLE_BLOCKS = 2048 };
 
+enum { LARGE_GPU_UNITS = 128 };
+
 static inline int64_t burst_of(const struct gpublas_op *op)
 {
     return BURST_FOR(gpublas_type_bytes(op->a.type));
@@ -86,9 +88,12 @@ typedef enum gpublas_status planner(const struct gpublas_op *op, struct shape sh
                                     struct recipe *recipe);
 
 /* In level2_recipe.c. */
-planner plan_mv, plan_rank, plan_trsv;
+planner plan_mv, plan_rank;
 
-/* In spectral_recipe.c. */
+/* In triangle_recipe.c, panel_recipe.c and qr_recipe.c. */
+planner plan_tri, plan_permute, plan_panel, plan_qr;
+
+/* In chase_recipe.c and merge_recipe.c. */
 planner plan_chase, plan_accumulate, plan_merge, plan_largest;
 
 /* In batch_recipe.c. Whether the op is for the kernels that give a block several members. */
