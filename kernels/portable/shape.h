@@ -84,6 +84,9 @@ enum {
     PARTIAL_BYTES = 32
 };
 
+/* What mail.h takes to carry so much. */
+#define LETTER_BYTES(bytes) (2 * (bytes))
+
 /* At least what a block of a panel tells the others in one step: a row, and a little more. */
 #define PANEL_NOTE_BYTES(element_bytes) (LU_PANEL_WIDTH * (element_bytes) + 16)
 

@@ -8,10 +8,9 @@
 
 #ifdef __CUDACC__
 #include <cooperative_groups.h>
+#define IS_COOPERATIVE(shape) (gridDim.x > 1 && (shape).end_step > (shape).first_step + 1)
 #define STEP_BARRIER(shape)                                                                        \
-    (gridDim.x > 1 && (shape).end_step > (shape).first_step + 1                                    \
-         ? cooperative_groups::this_grid().sync()                                                  \
-         : GLOBAL_BARRIER())
+    (IS_COOPERATIVE(shape) ? cooperative_groups::this_grid().sync() : GLOBAL_BARRIER())
 #elif !defined(STEP_BARRIER)
 #define STEP_BARRIER(shape) GLOBAL_BARRIER()
 #endif
