@@ -110,6 +110,12 @@ FUNCTION void post_int(GLOBAL struct letter *box, int x, int step)
 
 FUNCTION int int_in(struct letter letter) { return (int)letter.words[0]; }
 
+FUNCTION unsigned long bits_in(struct letter letter)
+{
+    const unsigned long high = LETTER_WORDS > 1 ? letter.words[LETTER_WORDS - 1] << 32 : 0;
+    return high | (unsigned)letter.words[0];
+}
+
 #if REAL_BITS == 64
 
 FUNCTION void post_real(GLOBAL struct letter *box, real x, int step)
@@ -117,10 +123,7 @@ FUNCTION void post_real(GLOBAL struct letter *box, real x, int step)
     post_bits(box, BITS_OF_F64(x), step);
 }
 
-FUNCTION real real_in(struct letter letter)
-{
-    return F64_OF_BITS(letter.words[1] << 32 | (unsigned)letter.words[0]);
-}
+FUNCTION real real_in(struct letter letter) { return F64_OF_BITS(bits_in(letter)); }
 
 #else
 
@@ -129,7 +132,7 @@ FUNCTION void post_real(GLOBAL struct letter *box, real x, int step)
     post_bits(box, BITS_OF_F32(x), step);
 }
 
-FUNCTION real real_in(struct letter letter) { return F32_OF_BITS(letter.words[0]); }
+FUNCTION real real_in(struct letter letter) { return F32_OF_BITS(bits_in(letter)); }
 
 #endif
 

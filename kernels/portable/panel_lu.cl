@@ -2,9 +2,11 @@
  * other columns are updated. Every element is rounded as in the reference getrf.
  *
  * A thread keeps one row in registers. Rows never move: each only follows its position. Step j
- * eliminates column j - 1 and then nominates, in scratch, each block's best row for column j. */
-#include "pivots.h"
-#include "steps.h"
+ * elects the pivot of column j - 1 and eliminates with it. Each block posts its candidate for
+ * column j as soon as that column is known, and updates the others while the letter travels. */
+#include "candidates.h"
+#include "mail.h"
+#include "panel_lu.h"
 #include "storage.h"
 
 /* What is left of a row. It shifts after each elimination, so that the current column is always
@@ -16,23 +18,24 @@ struct row {
 
 FUNCTION int row_index(void) { return BLOCK_INDEX * BLOCK_THREADS + THREAD_INDEX; }
 
-/* From column j on. What lies outside the panel is never stored, so any value will do. */
+/* From column j on. A row past the panel's end is never stored, so any value will do. */
 FUNCTION void load_row(struct row *mine, GLOBAL const stored *c, struct shape shape, int j)
 {
-    const int row = min(row_index(), (int)shape.m - 1);
+    c += strided_index(shape.c, min(row_index(), (int)shape.m - 1), j);
 #pragma unroll
-    for (int i = 0; i < LU_PANEL_WIDTH; i++)
-        mine->x[i] = c[strided_index(shape.c, row, min(j + i, (int)shape.n - 1))];
+    for (int i = 0; i < LU_PANEL_WIDTH; i++, c += shape.c.column_stride)
+        mine->x[i] = j + i < (int)shape.n ? *c : zero();
 }
 
 /* A row above position j is finished, and is already in memory. */
 FUNCTION void store_row(const struct row *mine, GLOBAL stored *c, struct shape shape, int j)
 {
     const int end = mine->position >= j ? (int)shape.n : 0;
+    c += strided_index(shape.c, row_index(), j);
 #pragma unroll
-    for (int i = 0; i < LU_PANEL_WIDTH; i++)
+    for (int i = 0; i < LU_PANEL_WIDTH; i++, c += shape.c.column_stride)
         if (j + i < end)
-            c[strided_index(shape.c, row_index(), j + i)] = mine->x[i];
+            *c = mine->x[i];
 }
 
 FUNCTION void follow_exchange(struct row *mine, int j, int pivot)
@@ -40,116 +43,160 @@ FUNCTION void follow_exchange(struct row *mine, int j, int pivot)
     mine->position = mine->position == pivot ? j : mine->position == j ? pivot : mine->position;
 }
 
-/* ---- Choosing a pivot */
+/* ---- The election */
 
-struct candidate {
-    real size;
-    int position;
-    int row; /* where it lies */
+/* The threads that carry a row between shared memory and the letters: a warp, where there are any.
+ */
+#define CLERKS 32
+#define ROW_REALS (LU_PANEL_WIDTH << IS_COMPLEX)
+#define CLERK_TURNS ((ROW_REALS + CLERKS - 1) / CLERKS)
+
+struct common {
+    element pivot_row[LU_PANEL_WIDTH], nominated_row[LU_PANEL_WIDTH];
+    struct candidate among_rows[FIELD_SIZE], among_blocks[FIELD_SIZE];
+    unsigned elected;
+    int pivot_row_index; /* in the block that has it */
 };
 
-FUNCTION struct candidate better_of(struct candidate p, struct candidate q)
+/* Only the first block's rows are ever displaced, so a ticket tells both a row's position and its
+ * block. */
+FUNCTION unsigned ticket_of(const struct row *mine)
 {
-    return outranks(q.size, q.position, p.size, p.position) ? q : p;
+    return 2 * (unsigned)mine->position + (BLOCK_INDEX == 0);
 }
 
-FUNCTION struct candidate candidate_of(const struct row *mine, int j)
-{
-    const struct candidate own = {pivot_size(mine->x[0], mine->position, j), mine->position,
-                                  row_index()};
-    return own;
-}
+FUNCTION int position_on(unsigned ticket) { return (int)(ticket / 2); }
 
-/* Gives every thread the best of the first `count` threads' candidates; count is a power of 4. */
-FUNCTION struct candidate best_of(SHARED struct candidate *field, struct candidate own, int count)
+FUNCTION int block_on(unsigned ticket)
 {
-    field[THREAD_INDEX] = own;
-    for (int left = count / 4; left > 0; left /= 4) {
-        BLOCK_BARRIER();
-        SHARED struct candidate *four = field + THREAD_INDEX;
-        if (THREAD_INDEX < left)
-            four[0] = better_of(better_of(four[0], four[left]),
-                                better_of(four[2 * left], four[3 * left]));
-    }
-    BLOCK_BARRIER();
-    return field[0];
+    return ticket % 2 ? 0 : position_on(ticket) / BLOCK_THREADS;
 }
 
 /* Columns take turns between two of these, so that a block may run one step ahead. */
 struct ballot {
-    GLOBAL element *rows;
-    GLOBAL struct candidate *candidates;
+    GLOBAL struct letter *ranks, *tickets, *rows;
 };
 
-FUNCTION struct ballot ballot_for(GLOBAL char *scratch, struct shape shape, int j)
+FUNCTION struct ballot ballot_for(GLOBAL struct letter *boxes, int blocks, int j)
 {
     struct ballot ballot;
-    ballot.rows = (GLOBAL element *)(scratch + shape.scratch_offset +
-                                     j % 2 * shape.tiles * PANEL_NOTE_BYTES(sizeof(element)));
-    ballot.candidates = (GLOBAL struct candidate *)(ballot.rows + shape.tiles * LU_PANEL_WIDTH);
+    ballot.ranks = boxes + (j & 1) * blocks * LU_LETTERS(IS_COMPLEX);
+    ballot.tickets = ballot.ranks + blocks;
+    ballot.rows = ballot.tickets + blocks;
     return ballot;
 }
 
-FUNCTION void nominate(const struct row *mine, int j, struct ballot ballot,
-                       SHARED struct candidate *field)
+/* Returns the block's best row for column j. A lone block has nobody to write to. */
+FUNCTION struct candidate nominate(const struct row *mine, int j, struct ballot ballot, int blocks,
+                                   SHARED struct common *common)
 {
-    const struct candidate best = best_of(field, candidate_of(mine, j), BLOCK_THREADS);
-    if (best.row == row_index()) {
-        ballot.candidates[BLOCK_INDEX] = best;
-#pragma unroll
-        for (int i = 0; i < LU_PANEL_WIDTH; i++)
-            ballot.rows[BLOCK_INDEX * LU_PANEL_WIDTH + i] = mine->x[i];
+    const struct candidate own = {rank_of(mine->x[0], mine->position, j), ticket_of(mine)};
+    const struct candidate best = best_of(common->among_rows, own, BLOCK_THREADS);
+    if (THREAD_INDEX == 0 && blocks > 1) {
+        post_bits(ballot.ranks + BLOCK_INDEX, best.rank, j);
+        post_int(ballot.tickets + BLOCK_INDEX, (int)best.ticket, j);
     }
-}
-
-/* Also puts the pivot's row in `pivot_row`. */
-FUNCTION struct candidate elect(struct ballot ballot, int blocks, SHARED struct candidate *field,
-                                SHARED element *pivot_row)
-{
-    struct candidate best = ballot.candidates[min(THREAD_INDEX, blocks - 1)];
-#pragma unroll 1
-    for (int block = THREAD_INDEX + BLOCK_THREADS; block < blocks; block += BLOCK_THREADS)
-        best = better_of(best, ballot.candidates[block]);
-    best = best_of(field, best,
-                   blocks > 64   ? BLOCK_THREADS
-                   : blocks > 16 ? 64
-                   : blocks > 1  ? 16
-                                 : 1);
-    if (THREAD_INDEX < LU_PANEL_WIDTH)
-        pivot_row[THREAD_INDEX] =
-            ballot.rows[best.row / BLOCK_THREADS * LU_PANEL_WIDTH + THREAD_INDEX];
-    GLOBAL_BARRIER();
     return best;
 }
 
-/* ---- Elimination */
+FUNCTION int clerk_part(int turn) { return min(turn * CLERKS + THREAD_INDEX, ROW_REALS - 1); }
+
+FUNCTION void post_row(const struct row *mine, struct candidate nominee, int j,
+                       struct ballot ballot, int blocks, SHARED struct common *common)
+{
+    if (mine->position == position_on(nominee.ticket)) {
+#pragma unroll
+        for (int i = 0; i < LU_PANEL_WIDTH; i++)
+            common->nominated_row[i] = mine->x[i];
+    }
+    BLOCK_BARRIER();
+    if (THREAD_INDEX < ROW_REALS && blocks > 1)
+        post_real(ballot.rows + BLOCK_INDEX * ROW_REALS + THREAD_INDEX,
+                  ((SHARED const real *)common->nominated_row)[THREAD_INDEX], j);
+}
+
+FUNCTION struct candidate await_candidate(struct ballot ballot, int block, int j)
+{
+    struct letter rank, ticket;
+    do {
+        rank = peek(ballot.ranks + block);
+        ticket = peek(ballot.tickets + block);
+    } while (KEEPS_WAITING(is_late(rank, j) | is_late(ticket, j)));
+    const struct candidate candidate = {(rank_bits)bits_in(rank), (unsigned)int_in(ticket)};
+    return candidate;
+}
+
+FUNCTION void await_row(SHARED real *row, GLOBAL const struct letter *boxes, int j)
+{
+    struct letter letters[CLERK_TURNS];
+    bool is_any_late;
+    do {
+        is_any_late = false;
+#pragma unroll
+        for (int turn = 0; turn < CLERK_TURNS; turn++) {
+            letters[turn] = peek(boxes + clerk_part(turn));
+            is_any_late |= is_late(letters[turn], j);
+        }
+    } while (KEEPS_WAITING(is_any_late));
+#pragma unroll
+    for (int turn = 0; turn < CLERK_TURNS; turn++)
+        if (turn * CLERKS + THREAD_INDEX < ROW_REALS)
+            row[clerk_part(turn)] = real_in(letters[turn]);
+}
+
+/* Returns the ticket of column j's pivot, and puts its row in pivot_row. */
+FUNCTION unsigned elect(struct candidate nominee, int j, struct ballot ballot, int blocks,
+                        SHARED struct common *common)
+{
+    struct candidate best = nominee;
+#pragma unroll 1
+    for (int block = THREAD_INDEX; block < blocks && blocks > 1; block += BLOCK_THREADS)
+        best = better_of(best, await_candidate(ballot, block, j));
+    best = best_of(common->among_blocks, best, blocks);
+    if (blocks == 1 && THREAD_INDEX < LU_PANEL_WIDTH)
+        common->pivot_row[THREAD_INDEX] = common->nominated_row[THREAD_INDEX];
+    if (blocks > 1 && THREAD_INDEX < CLERKS)
+        await_row((SHARED real *)common->pivot_row, ballot.rows + block_on(best.ticket) * ROW_REALS,
+                  j);
+    if (THREAD_INDEX == 0)
+        common->elected = best.ticket;
+    GLOBAL_BARRIER();
+    return common->elected;
+}
+
+/* ---- Elimination. Finished rows go through the motions, since PoCL 3.1 miscompiles a branch
+ * around it all. */
 
 /* Columns past the panel's end are skipped in groups of this many. */
 #define GROUP 8
 
-/* Finished rows go through the motions, since PoCL 3.1 miscompiles a branch around it all. */
-FUNCTION void eliminate(struct row *mine, GLOBAL stored *c, struct shape shape, int j,
-                        SHARED const element *pivot_row)
+/* Returns the row's multiplier. */
+FUNCTION element eliminate_next(struct row *mine, SHARED const element *pivot_row)
 {
     const element multiplier = multiplier_of(mine->x[0], pivot_row[0]);
-    if (mine->position > j)
-        c[strided_index(shape.c, row_index(), j)] = multiplier;
+    mine->x[0] = unfused_update(mine->x[1], multiplier, pivot_row[1]);
+    return multiplier;
+}
+
+FUNCTION void eliminate_rest(struct row *mine, int columns, element multiplier,
+                             SHARED const element *pivot_row)
+{
 #pragma unroll
     for (int group = 0; group < LU_PANEL_WIDTH; group += GROUP)
-        if (j + group < (int)shape.n) {
+        if (group < columns) {
 #pragma unroll
             for (int i = group; i < group + GROUP; i++)
-                if (i > 0)
+                if (i > 1)
                     mine->x[i - 1] = unfused_update(mine->x[i], multiplier, pivot_row[i]);
         }
 }
 
 KERNEL_AMONG(BLOCK_THREADS, PANEL_BLOCKS_TO_A_UNIT(sizeof(element))) panel_lu(KERNEL_PARAMETERS)
 {
-    SHARED_ARRAY struct candidate field[BLOCK_THREADS];
-    SHARED_ARRAY element pivot_row[LU_PANEL_WIDTH];
+    SHARED_ARRAY struct common common;
     GLOBAL long *pivots = (GLOBAL long *)a;
-    const int first = (int)shape.first_step, end = (int)shape.end_step;
+    GLOBAL struct letter *boxes = (GLOBAL struct letter *)(scratch + shape.scratch_offset);
+    const int first = (int)shape.first_step, end = (int)shape.end_step, blocks = (int)shape.tiles;
 
     struct row mine;
     mine.position = row_index() < shape.m ? row_index() : -1;
@@ -157,21 +204,34 @@ KERNEL_AMONG(BLOCK_THREADS, PANEL_BLOCKS_TO_A_UNIT(sizeof(element))) panel_lu(KE
     for (int j = 0; j < first - 1; j++)
         follow_exchange(&mine, j, (int)(pivots[strided_index(shape.a, j, 0)] - shape.origin - 1));
     load_row(&mine, c, shape, max(first - 1, 0));
+    empty_boxes(boxes, 2L * blocks * LU_LETTERS(IS_COMPLEX), shape);
 
+    struct candidate nominee = no_candidate();
     for (int step = first; step < end; step++) {
+        const int j = step - 1;
+        element multiplier = zero();
+        bool has_pivot = false;
         if (step > 0) {
-            const int j = step - 1;
-            const struct candidate pivot =
-                elect(ballot_for(scratch, shape, j), (int)shape.tiles, field, pivot_row);
-            if (row_index() == 0)
-                pivots[strided_index(shape.a, j, 0)] = shape.origin + pivot.position + 1;
-            if (pivot.row / BLOCK_THREADS == BLOCK_INDEX && j + THREAD_INDEX < shape.n)
-                c[strided_index(shape.c, pivot.row, j + THREAD_INDEX)] = pivot_row[THREAD_INDEX];
-            follow_exchange(&mine, j, pivot.position);
-            eliminate(&mine, c, shape, j, pivot_row);
+            const unsigned pivot = elect(nominee, j, ballot_for(boxes, blocks, j), blocks, &common);
+            has_pivot = block_on(pivot) == BLOCK_INDEX;
+            multiplier = eliminate_next(&mine, common.pivot_row);
+            if (mine.position == position_on(pivot)) {
+                pivots[strided_index(shape.a, j, 0)] = shape.origin + mine.position + 1;
+                common.pivot_row_index = row_index();
+            }
+            follow_exchange(&mine, j, position_on(pivot));
         }
-        nominate(&mine, step, ballot_for(scratch, shape, step), field);
-        STEP_BARRIER(shape);
+        nominee = nominate(&mine, step, ballot_for(boxes, blocks, step), blocks, &common);
+        if (step > 0) {
+            eliminate_rest(&mine, (int)shape.n - j, multiplier, common.pivot_row);
+            if (mine.position > j)
+                c[strided_index(shape.c, row_index(), j)] = multiplier;
+        }
+        if (has_pivot && j + THREAD_INDEX < shape.n)
+            c[strided_index(shape.c, common.pivot_row_index, j + THREAD_INDEX)] =
+                common.pivot_row[THREAD_INDEX];
+        post_row(&mine, nominee, step, ballot_for(boxes, blocks, step), blocks, &common);
+        MAIL_BARRIER(shape);
     }
     store_row(&mine, c, shape, end - 1);
 }

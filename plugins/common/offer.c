@@ -8,6 +8,7 @@
 
 /* A column of Cholesky, whose threads wait only for their own block. */
 #define BLOCK_STEP_SECONDS 0.3e-6
+#define MAIL_STEP_SECONDS 1.4e-6
 
 static double bytes_in(const struct gpublas_view *view)
 {
@@ -39,13 +40,15 @@ static double block_work(const struct gpublas_op *op, const struct recipe *recip
                : 0;
 }
 
-/* A panel's columns wait for each other about as long as launches do, and so do other steps. */
-static double step_seconds(const struct gpublas_op *op, const struct recipe *recipe)
+/* A panel's columns wait for each other as other steps do. */
+static double step_seconds(const struct gpublas_op *op, const struct recipe *recipe,
+                           struct speed speed)
 {
+    const double step = speed.has_mail ? MAIL_STEP_SECONDS : LAUNCH_SECONDS;
     if (op->primitive != GPUBLAS_PANEL)
-        return (double)recipe->launches[0].shape.end_step * LAUNCH_SECONDS;
+        return (double)recipe->launches[0].shape.end_step * step;
     return op->variant == GPUBLAS_PANEL_CHOLESKY ? (double)op->c.columns * BLOCK_STEP_SECONDS
-                                                 : (double)op->a.rows * LAUNCH_SECONDS;
+                                                 : (double)op->a.rows * step;
 }
 
 static double panel_share(const struct gpublas_op *op, const struct recipe *recipe,
@@ -68,7 +71,7 @@ static double estimate_seconds(const struct gpublas_op *op, const struct recipe 
     const double flops =
         (double)waves * block_work(op, recipe) * (recipe->arithmetic->is_complex ? 8 : 2);
     const double bytes = bytes_moved(op);
-    return recipe->launch_count * LAUNCH_SECONDS + step_seconds(op, recipe) +
+    return recipe->launch_count * LAUNCH_SECONDS + step_seconds(op, recipe, speed) +
            fmax(flops / speed.unit_flops, bytes / speed.bytes);
 }
 

@@ -11,6 +11,7 @@ struct speed {
     int units; /* that each take a block at a time */
     double unit_flops;
     double bytes;
+    bool has_mail; /* its blocks go from step to step within one launch: see mail.h */
 };
 
 /* Says whether a device can run the recipe, and how fast. */

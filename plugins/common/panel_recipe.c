@@ -2,6 +2,7 @@
 #include "common/arithmetic.h"
 #include "common/failure.h"
 #include "common/recipe.h"
+#include "portable/panel_lu.h"
 
 #include <math.h>
 
@@ -38,7 +39,8 @@ static enum gpublas_status plan_lu(struct shape shape, struct recipe *recipe)
     const int64_t blocks = divide_up(shape.m, BLOCK_THREADS);
     shape.end_step = shape.k + 1;
     recipe->source = recipe->kernel = "panel_lu";
-    recipe->scratch_bytes = 2 * (blocks + 1) * PANEL_NOTE_BYTES(element_bytes(recipe->arithmetic));
+    recipe->scratch_bytes = 2 * blocks * LU_LETTERS(recipe->arithmetic->is_complex) *
+                            LETTER_BYTES(recipe->arithmetic->real_bits / 8);
     add_launch(recipe, recipe->source, blocks, 1, shape);
     return GPUBLAS_OK;
 }

@@ -29,7 +29,7 @@ static enum gpublas_status examine(struct gpublas_plugin_device *device,
     const double efficiency = 0.4;
     *speed =
         (struct speed){device->multiprocessors, 2e3 * device->clock_kilohertz * lanes * efficiency,
-                       0.8 * device->bytes_per_second};
+                       0.8 * device->bytes_per_second, device->has_cooperative_launch};
     return GPUBLAS_OK;
 }
 

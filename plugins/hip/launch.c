@@ -18,7 +18,7 @@ static struct speed speed_of(const struct gpublas_plugin_device *device,
                                                             : target->f32_flops;
     return (struct speed){device->multiprocessors,
                           1e3 * device->clock_kilohertz * flops * efficiency,
-                          0.8 * device->bytes_per_second};
+                          .bytes = 0.8 * device->bytes_per_second};
 }
 
 static enum gpublas_status examine(struct gpublas_plugin_device *device,

@@ -117,7 +117,7 @@ static struct speed speed_of(const struct gpublas_plugin_device *device,
     const double hertz = device->clock_megahertz ? 1e6 * device->clock_megahertz : 1e9;
     const double bytes_per_clock = device->info.capabilities & GPUBLAS_IS_CPU ? 1 : 4;
     return (struct speed){(int)device->compute_units, 2 * hertz * multiply_adds_of(device, recipe),
-                          device->compute_units * hertz * bytes_per_clock};
+                          .bytes = device->compute_units * hertz * bytes_per_clock};
 }
 
 static enum gpublas_status check_portable(const struct gpublas_plugin_device *device,
