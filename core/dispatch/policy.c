@@ -13,6 +13,9 @@
 /* The share of its time so far that a process may lose to a start. */
 #define BEARABLE_LOSS 0.05
 
+/* Fewer calls of a driver are as likely to be all that there are, as in Newton's method. */
+#define LOOP_CALLS 8
+
 /* A model is seldom further out than this. */
 #define MODEL_ERROR 2
 
@@ -83,7 +86,7 @@ bool policy_start(const struct prospects *prospects)
     const double noticeable_loss = cost / 4, large_call_gain = cost / 8;
     const bool is_safe = stake + BEARABLE_LOSS * prospects->process_age > cost * REQUIRED_GAIN &&
                          stake + prospects->lost_by_all > noticeable_loss,
-               is_long_loop = prospects->lost_by_routine > cost,
+               is_long_loop = prospects->lost_by_routine > fmax(cost, LOOP_CALLS * stake),
                is_large_loop =
                    stake > large_call_gain &&
                    (prospects->lost_by_all > 2 * cost ||

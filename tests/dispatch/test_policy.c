@@ -71,6 +71,7 @@ TEST(a_device_starts_for_a_loop_but_not_for_the_steps_of_one_solution)
     assert_false(STARTS(.at_stake = 0.001, 0.3, 0.3, .is_product = true));
     assert_true(STARTS(.at_stake = 0.001, 0.5, 0.5));
     assert_false(STARTS(.at_stake = 0.15, 0.3, 0.3));
+    assert_false(STARTS(.at_stake = 0.15, 0.45, 0.45));
     assert_false(STARTS(.at_stake = 0.2, .lost_by_all = 0.7));
     assert_true(STARTS(.at_stake = 0.2, .lost_by_all = 0.9));
 }
