@@ -5,7 +5,22 @@
 /* A mirrored matrix is unfolded this much at a time, which is enough to keep any device busy. */
 #define UNFOLDED_PANEL_BYTES ((int64_t)(512 * MIB))
 
+/* Beside so few columns, unfolding a matrix that outgrows the cache takes longer than the product.
+ */
+#define THIN_COLUMNS 128
+#define CACHED_BYTES (32 * MIB)
+
 /* ---- symm */
+
+/* Halving leaves plain products of the stored elements, and only the diagonal's blocks to unfold.
+ */
+static bool gains_from_halving(const struct gpublas_op *symm)
+{
+    const struct gpublas_view *a = &symm->a;
+    return a->rows == a->columns && a->diagonal == 0 && symm->c.columns <= THIN_COLUMNS &&
+           (double)a->rows * (double)a->rows * (double)gpublas_type_bytes(a->type) > CACHED_BYTES &&
+           !operation_is_reproducible(symm);
+}
 
 static enum gpublas_status lower_symm(struct emitter *emitter, const struct gpublas_op *gemm)
 {
@@ -126,7 +141,7 @@ static enum gpublas_status lower_trmv(struct emitter *emitter, const struct gpub
 static enum gpublas_status lower_parts(struct emitter *emitter, const struct gpublas_op *op)
 {
     struct parts parts;
-    if (op->primitive == GPUBLAS_TRI)
+    if (op->a.structure)
         split_square_input(op, &parts);
     else if (is_whole_triangle(op))
         split_mirror(op, &parts);
@@ -148,7 +163,7 @@ enum gpublas_status emit_operation(struct emitter *emitter, const void *subject)
     switch (op->primitive) {
     case GPUBLAS_GEMM:
         if (op->a.structure)
-            return lower_symm(emitter, op);
+            return (gains_from_halving(op) ? lower_parts : lower_symm)(emitter, op);
         if (op->variant == GPUBLAS_PLUS_MIRROR || (op->c.structure && !is_whole_triangle(op)))
             return lower_parts(emitter, op);
         return emitter->sums_in_pieces && is_deep_product(op) ? deep_product_lower(emitter, *op)

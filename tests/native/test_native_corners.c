@@ -4,6 +4,7 @@
 #include "support/matrix.h"
 #include "support/unit.h"
 
+#include <complex.h>
 #include <stdlib.h>
 
 /* Hopper has a kernel for it; elsewhere the host computes it. */
@@ -69,6 +70,42 @@ TEST(a_list_may_have_distant_members_but_only_one_type)
     assert_ok(gpublas_buffer_free(c[0].buffer));
 }
 
+/* Its matrix is large enough to be halved. Sums of whole numbers are exact in any order. */
+TEST(a_thin_hemm_reads_only_its_triangle)
+{
+    enum { N = 1470, ELEMENTS = N * N };
+    double _Complex *stored = malloc(ELEMENTS * sizeof *stored), x[N], y[N];
+    uint64_t state = 1;
+    struct gpublas_array a, b, c;
+    assert_ok(gpublas_buffer_new(subject.context, GPUBLAS_C64, ELEMENTS + 2 * N, &a));
+    b = gpublas_at(a, ELEMENTS);
+    c = gpublas_at(b, N);
+    for (int i = 0; i < ELEMENTS; i++)
+        x[i % N] = stored[i] = random_between(&state, -8, 8) + I * random_between(&state, -8, 8);
+    assert_ok(gpublas_upload(subject.queue, ELEMENTS, stored, a));
+    assert_ok(gpublas_upload(subject.queue, N, x, b));
+    for (int turn = 0; turn < 4; turn++) {
+        const bool is_left = turn / 2, is_lower = turn % 2;
+        const int m = is_left ? N : 1;
+        assert_ok(gpublas_upload(subject.queue, N, x, c));
+        assert_ok(gpublas_hemm(subject.queue, is_left ? 'L' : 'R', is_lower ? 'L' : 'U', m, N / m,
+                               gpublas_real(2), a, N, b, m, gpublas_real(3), c, m));
+        assert_ok(gpublas_download(subject.queue, N, c, y));
+        assert_ok(gpublas_queue_finish(subject.queue));
+        for (int i = 0; i < N; i++) {
+            double _Complex sum = creal(stored[i + i * N]) * x[i];
+            for (int j = 0; j < N; j++) {
+                const double _Complex element =
+                    (i > j) == is_lower ? stored[i + j * N] : conj(stored[j + i * N]);
+                sum += j == i ? 0 : (is_left ? element : conj(element)) * x[j];
+            }
+            assert_true(y[i] == 2 * sum + 3 * x[i]);
+        }
+    }
+    assert_ok(gpublas_buffer_free(a.buffer));
+    free(stored);
+}
+
 /* Short sums into a large C keep a GPU's loads and stores at their busiest, which is when a missing
  * fence shows. On whole numbers, adding a product and taking it away leaves exactly nothing. */
 TEST(products_stay_exact_under_load)
@@ -112,6 +149,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(products_of_i8_are_exact_and_wrap_around),
         cmocka_unit_test(norms_take_any_increment_on_every_route),
         cmocka_unit_test(a_list_may_have_distant_members_but_only_one_type),
+        cmocka_unit_test(a_thin_hemm_reads_only_its_triangle),
         cmocka_unit_test(products_stay_exact_under_load),
     };
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
