@@ -211,6 +211,7 @@ enum gpublas_status product_lower(struct emitter *emitter, struct gpublas_op gem
     if (gemm.a.structure)
         TRY(emitter_pack(emitter, &gemm.a));
     gemm.scratch_allowance = emitter_allowance(emitter);
+    gemm.spare = fmax(gemm.spare, emitter->spare);
     const bool is_watched = emitter->device->info.capabilities & GPUBLAS_HAS_WATCHDOG;
     TRY((is_watched ? lower_in_short_launches : lower_as_permitted)(emitter, oriented(gemm)));
     emitter->scratch_used = scratch_used;

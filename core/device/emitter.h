@@ -18,6 +18,7 @@ struct emitter {
     bool is_aside, has_given_up;
     bool may_flush;      /* GPUBLAS_FTZ holds for all that an operation is lowered to */
     bool sums_in_pieces; /* see blas/deep_product.c */
+    double spare;        /* the least part of the device that products leave free */
     void *any_buffer;    /* that a dry run has met */
     enum gpublas_precision precision; /* of a driver's operations */
     int64_t members;                  /* if not 0, each of those is a batch of so many */

@@ -9,6 +9,10 @@
 #define LEAST_SPARE 0.06
 #define MOST_SPARE 0.5
 
+/* A block's whole step, with its row exchanges and block row, takes about this many times its gemm.
+ */
+#define STEP_OVER_GEMM 2
+
 /* About what cutting a product in two loses, in a half-empty wave of tiles. */
 #define CUT_SECONDS 60e-6
 
@@ -161,27 +165,57 @@ static struct span block_from(struct factorization f, int64_t start, bool has_al
 
 /* ---- Look-ahead */
 
+/* Estimates for the work of the two queues, each with the whole device. */
+struct race {
+    double block_seconds;  /* to factor the next block */
+    double column_seconds; /* for the gemm that updates one later column */
+    double least_spare;    /* what the next block needs of the device */
+};
+
+static bool estimate_race(struct factorization f, struct span next, struct gpublas_op strip,
+                          struct race *race)
+{
+    const int64_t width = f.method->panel_width;
+    struct gpublas_op panel = panel_of(f, span_from(next.start, width, span_end(next)));
+    strip.c.structure = 0;
+    strip = operation_upright(&strip);
+    panel.precision = strip.precision = precision_besides_gemm(f.emitter->precision);
+    struct gpublas_offer of_panel, of_strip;
+    if (!device_offer(f.emitter->device, &panel, &of_panel) ||
+        !device_offer(f.emitter->device, &strip, &of_strip))
+        return false;
+    *race = (struct race){f.method->block_cost * of_panel.seconds *
+                              (double)divide_up(next.length, width),
+                          of_strip.seconds / (double)next.length,
+                          fmin(fmax(of_panel.share, LEAST_SPARE), MOST_SPARE)};
+    return true;
+}
+
 /* Sets the part of the device that `update` spares for the next block, and returns the column at
  * which that block should be done, so that the rest may have the whole device. */
 static int64_t share_device(struct factorization f, struct span next, struct gpublas_op *update)
 {
-    const int64_t columns = update->c.columns, width = f.method->panel_width;
-    const struct gpublas_op panel = panel_of(f, span_from(next.start, width, span_end(next)));
-    struct gpublas_op strip = in_columns(update, 0, next.length);
-    strip.c.structure = 0;
-    strip = operation_upright(&strip);
-    struct gpublas_offer of_panel, of_strip;
-    if (!device_offer(f.emitter->device, &panel, &of_panel) ||
-        !device_offer(f.emitter->device, &strip, &of_strip))
+    const int64_t columns = update->c.columns;
+    struct race race;
+    if (!estimate_race(f, next, in_columns(update, 0, next.length), &race))
         return columns;
-
-    update->spare = fmin(fmax(of_panel.share, LEAST_SPARE), MOST_SPARE);
-    const double block_seconds =
-        f.method->block_cost * of_panel.seconds * (double)divide_up(next.length, width);
-    const double column_seconds = of_strip.seconds / (double)next.length;
-    const double end = (double)next.length + block_seconds * (1 - update->spare) / column_seconds;
-    const double gain = ((double)columns - end) * column_seconds * update->spare;
+    update->spare = race.least_spare;
+    const double end =
+        (double)next.length + race.block_seconds * (1 - update->spare) / race.column_seconds;
+    const double gain = ((double)columns - end) * race.column_seconds * update->spare;
     return gain > CUT_SECONDS ? smaller(round_up((int64_t)end, CUT_ELEMENTS), columns) : columns;
+}
+
+/* Factors `next` in the other queue of a fork, while this one does what is left of the step. */
+static enum gpublas_status factor_aside(struct factorization f, struct span block, struct span next,
+                                        double spare)
+{
+    TRY(exchange_sparing(f, block, earlier_columns(f, block), spare));
+    emitter_turn(f.emitter);
+    TRY(factor_columns(f, next, next));
+    emitter_turn(f.emitter);
+    TRY(catch_up(f, span_end(block), spare));
+    return emitter_join(f.emitter);
 }
 
 /* A block's panels are slow and need little of the device. So the next block's columns are updated
@@ -189,20 +223,62 @@ static int64_t share_device(struct factorization f, struct span next, struct gpu
 static enum gpublas_status update_looking_ahead(struct factorization f, struct span block,
                                                 struct span next, struct gpublas_op update)
 {
-    struct emitter *emitter = f.emitter;
     const struct gpublas_op whole = update;
     const int64_t cut = share_device(f, next, &update);
-    TRY(emit(emitter, in_columns(&whole, 0, next.length)));
+    TRY(emit(f.emitter, in_columns(&whole, 0, next.length)));
+    TRY(emitter_fork(f.emitter));
+    TRY(emit(f.emitter, in_columns(&update, next.length, cut)));
+    TRY(factor_aside(f, block, next, update.spare));
+    return emit(f.emitter, in_columns(&whole, cut, whole.c.columns));
+}
 
-    TRY(emitter_fork(emitter));
-    TRY(emit(emitter, in_columns(&update, next.length, cut)));
-    TRY(exchange_sparing(f, block, earlier_columns(f, block), update.spare));
-    emitter_turn(emitter);
-    TRY(factor_columns(f, next, next));
-    emitter_turn(emitter);
-    TRY(catch_up(f, span_end(block), update.spare));
-    TRY(emitter_join(emitter));
-    return emit(emitter, in_columns(&whole, cut, whole.c.columns));
+/* Where the next block takes longer than the gemm beside it, the part of the device that it may
+ * have. Otherwise 0. */
+static double spare_behind_panels(struct factorization f, struct span block, struct span next,
+                                  struct span rest)
+{
+    const struct gpublas_view a = f.problem->a,
+                              below = rows_of(a, span_between(next.start, a.rows));
+    const struct span strip = {rest.start, next.length};
+    struct race race;
+    if (f.method->trailing_update ||
+        !estimate_race(f, next,
+                       product_of(-1, columns_of(below, block), view_part(a, block, strip), 1,
+                                  columns_of(below, strip)),
+                       &race))
+        return 0;
+    const double load =
+        race.column_seconds * (double)(rest.length - next.length) / race.block_seconds;
+    return load < 1 - race.least_spare
+               ? fmin(fmax(1 - STEP_OVER_GEMM * load, race.least_spare), MOST_SPARE)
+               : 0;
+}
+
+/* Takes some later columns through all of a block's step. */
+static enum gpublas_status update_columns(struct factorization f, struct span block,
+                                          struct span columns, double spare)
+{
+    const double scratch_used = f.emitter->scratch_used;
+    struct gpublas_op update;
+    f.emitter->spare = spare;
+    TRY(exchange_sparing(f, block, columns, spare));
+    TRY(f.method->prepare(f.emitter, f.problem, block, columns, &update));
+    TRY(emit(f.emitter, update));
+    f.emitter->spare = 0;
+    f.emitter->scratch_used = scratch_used;
+    return GPUBLAS_OK;
+}
+
+/* Where panels set the pace, they wait for nothing but their own columns. The later ones' row
+ * exchanges and block row are also left to run beside them. */
+static enum gpublas_status update_behind_panels(struct factorization f, struct span block,
+                                                struct span next, struct span rest, double spare)
+{
+    const struct span strip = {rest.start, next.length};
+    TRY(update_columns(f, block, strip, 0));
+    TRY(emitter_fork(f.emitter));
+    TRY(update_columns(f, block, span_between(span_end(strip), span_end(rest)), spare));
+    return factor_aside(f, block, next, spare);
 }
 
 /* `block` is factored. Afterwards `next` is too, and may be empty. */
@@ -211,6 +287,11 @@ static enum gpublas_status advance(struct factorization f, struct span block, st
     const int64_t start = margin_end(f, block);
     const struct span rest = span_between(start, f.arriving.start),
                       all = span_between(start, f.problem->a.columns);
+    const bool looks_ahead = next.length > 0 && next.length < rest.length;
+    const double spare = looks_ahead ? spare_behind_panels(f, block, next, rest) : 0;
+    if (spare > 0)
+        return update_behind_panels(f, block, next, rest, spare);
+
     struct gpublas_op update = {.batch = 1};
     TRY(exchange(f, block, rest));
     if (rest.length > 0) {
@@ -220,7 +301,7 @@ static enum gpublas_status advance(struct factorization f, struct span block, st
     }
     const bool is_brief = block.length <= f.method->panel_width &&
                           update_over_panel(f, block.start) < UNHIDDEN_UPDATE;
-    if (next.length > 0 && next.length < rest.length && !is_brief)
+    if (looks_ahead && !is_brief)
         return update_looking_ahead(f, block, next, update);
     TRY(emit(f.emitter, update));
     TRY(exchange(f, block, earlier_columns(f, block)));
