@@ -19,6 +19,13 @@ struct __attribute__((aligned(LETTER_BYTES(sizeof(real))))) letter {
     unsigned long words[LETTER_WORDS];
 };
 
+/* It is late in every step. */
+FUNCTION struct letter blank_letter(void)
+{
+    const struct letter blank = {{0}};
+    return blank;
+}
+
 #ifdef __CUDACC__
 
 #define MAIL_BARRIER(shape) GLOBAL_BARRIER()
@@ -47,6 +54,9 @@ FUNCTION struct letter peek(GLOBAL const struct letter *box)
     return letter;
 }
 
+/* A peek in the step that posts the letter, whose latency may hide behind other work. */
+FUNCTION struct letter glance(GLOBAL const struct letter *box) { return peek(box); }
+
 /* Takes the stamps of earlier launches out of all `count` boxes. Every thread calls it, first. */
 FUNCTION void empty_boxes(GLOBAL struct letter *boxes, long count, struct shape shape)
 {
@@ -68,6 +78,12 @@ FUNCTION void empty_boxes(GLOBAL struct letter *boxes, long count, struct shape 
 FUNCTION void drop(GLOBAL struct letter *box, struct letter letter) { *box = letter; }
 
 FUNCTION struct letter peek(GLOBAL const struct letter *box) { return *box; }
+
+FUNCTION struct letter glance(GLOBAL const struct letter *box)
+{
+    (void)box;
+    return blank_letter();
+}
 
 FUNCTION void empty_boxes(GLOBAL struct letter *boxes, long count, struct shape shape)
 {
@@ -108,7 +124,12 @@ FUNCTION void post_int(GLOBAL struct letter *box, int x, int step)
     post_bits(box, (unsigned)x, step);
 }
 
-FUNCTION int int_in(struct letter letter) { return (int)letter.words[0]; }
+/* Any second word holds 0. Left unread, its register would be reused, and so would wait for a
+ * glance. */
+FUNCTION int int_in(struct letter letter)
+{
+    return (int)letter.words[0] | (int)letter.words[LETTER_WORDS - 1];
+}
 
 FUNCTION unsigned long bits_in(struct letter letter)
 {

@@ -51,7 +51,7 @@ FUNCTION void follow_exchange(struct row *mine, int j, int pivot)
 #define ROW_REALS (LU_PANEL_WIDTH << IS_COMPLEX)
 #define CLERK_TURNS ((ROW_REALS + CLERKS - 1) / CLERKS)
 
-struct common {
+struct __attribute__((aligned(16))) common {
     element pivot_row[LU_PANEL_WIDTH], nominated_row[LU_PANEL_WIDTH];
     struct candidate among_rows[FIELD_SIZE], among_blocks[FIELD_SIZE];
     unsigned elected;
@@ -72,29 +72,43 @@ FUNCTION int block_on(unsigned ticket)
     return ticket % 2 ? 0 : position_on(ticket) / BLOCK_THREADS;
 }
 
-/* Columns take turns between two of these, so that a block may run one step ahead. */
+/* The blocks' letters about one column. */
 struct ballot {
-    GLOBAL struct letter *ranks, *tickets, *rows;
+    GLOBAL struct letter *boxes;
+    int blocks;
 };
 
-FUNCTION struct ballot ballot_for(GLOBAL struct letter *boxes, int blocks, int j)
+FUNCTION GLOBAL struct letter *rank_box(struct ballot ballot, unsigned block)
 {
-    struct ballot ballot;
-    ballot.ranks = boxes + (j & 1) * blocks * LU_LETTERS(IS_COMPLEX);
-    ballot.tickets = ballot.ranks + blocks;
-    ballot.rows = ballot.tickets + blocks;
-    return ballot;
+    return ballot.boxes + 2 * block;
+}
+
+FUNCTION GLOBAL struct letter *ticket_box(struct ballot ballot, unsigned block)
+{
+    return rank_box(ballot, block) + 1;
+}
+
+FUNCTION GLOBAL struct letter *row_box(struct ballot ballot, unsigned block, unsigned part)
+{
+    return ballot.boxes + (2 * ballot.blocks + block * ROW_REALS + part);
+}
+
+/* Columns take turns between two, so that a block may run one step ahead. */
+FUNCTION struct ballot ballot_for(struct ballot first, int j)
+{
+    first.boxes += (unsigned)((j & 1) * first.blocks * LU_LETTERS(IS_COMPLEX));
+    return first;
 }
 
 /* Returns the block's best row for column j. A lone block has nobody to write to. */
-FUNCTION struct candidate nominate(const struct row *mine, int j, struct ballot ballot, int blocks,
+FUNCTION struct candidate nominate(const struct row *mine, int j, struct ballot ballot,
                                    SHARED struct common *common)
 {
     const struct candidate own = {rank_of(mine->x[0], mine->position, j), ticket_of(mine)};
     const struct candidate best = best_of(common->among_rows, own, BLOCK_THREADS);
-    if (THREAD_INDEX == 0 && blocks > 1) {
-        post_bits(ballot.ranks + BLOCK_INDEX, best.rank, j);
-        post_int(ballot.tickets + BLOCK_INDEX, (int)best.ticket, j);
+    if (THREAD_INDEX == 0 && ballot.blocks > 1) {
+        post_bits(rank_box(ballot, BLOCK_INDEX), best.rank, j);
+        post_int(ticket_box(ballot, BLOCK_INDEX), (int)best.ticket, j);
     }
     return best;
 }
@@ -102,7 +116,7 @@ FUNCTION struct candidate nominate(const struct row *mine, int j, struct ballot 
 FUNCTION int clerk_part(int turn) { return min(turn * CLERKS + THREAD_INDEX, ROW_REALS - 1); }
 
 FUNCTION void post_row(const struct row *mine, struct candidate nominee, int j,
-                       struct ballot ballot, int blocks, SHARED struct common *common)
+                       struct ballot ballot, SHARED struct common *common)
 {
     if (mine->position == position_on(nominee.ticket)) {
 #pragma unroll
@@ -110,19 +124,46 @@ FUNCTION void post_row(const struct row *mine, struct candidate nominee, int j,
             common->nominated_row[i] = mine->x[i];
     }
     BLOCK_BARRIER();
-    if (THREAD_INDEX < ROW_REALS && blocks > 1)
-        post_real(ballot.rows + BLOCK_INDEX * ROW_REALS + THREAD_INDEX,
+    if (THREAD_INDEX < ROW_REALS && ballot.blocks > 1)
+        post_real(row_box(ballot, BLOCK_INDEX, THREAD_INDEX),
                   ((SHARED const real *)common->nominated_row)[THREAD_INDEX], j);
 }
 
-FUNCTION struct candidate await_candidate(struct ballot ballot, int block, int j)
-{
+/* A block's candidate, as it was last seen. */
+struct nomination {
     struct letter rank, ticket;
-    do {
-        rank = peek(ballot.ranks + block);
-        ticket = peek(ballot.tickets + block);
-    } while (KEEPS_WAITING(is_late(rank, j) | is_late(ticket, j)));
-    const struct candidate candidate = {(rank_bits)bits_in(rank), (unsigned)int_in(ticket)};
+};
+
+FUNCTION struct nomination no_nomination(void)
+{
+    const struct nomination none = {blank_letter(), blank_letter()};
+    return none;
+}
+
+/* Every thread looks, since a test would make the others wait for the letters here. */
+FUNCTION struct nomination glance_at_nomination(struct ballot ballot)
+{
+    const int block = min(THREAD_INDEX, ballot.blocks - 1);
+    const struct nomination seen = {glance(rank_box(ballot, block)),
+                                    glance(ticket_box(ballot, block))};
+    return seen;
+}
+
+FUNCTION bool is_awaited(struct nomination seen, int j)
+{
+    return is_late(seen.rank, j) | is_late(seen.ticket, j);
+}
+
+FUNCTION struct candidate await_candidate(struct nomination seen, struct ballot ballot, int block,
+                                          int j)
+{
+    if (is_awaited(seen, j))
+        do {
+            seen.rank = peek(rank_box(ballot, block));
+            seen.ticket = peek(ticket_box(ballot, block));
+        } while (KEEPS_WAITING(is_awaited(seen, j)));
+    const struct candidate candidate = {(rank_bits)bits_in(seen.rank),
+                                        (unsigned)int_in(seen.ticket)};
     return candidate;
 }
 
@@ -145,19 +186,21 @@ FUNCTION void await_row(SHARED real *row, GLOBAL const struct letter *boxes, int
 }
 
 /* Returns the ticket of column j's pivot, and puts its row in pivot_row. */
-FUNCTION unsigned elect(struct candidate nominee, int j, struct ballot ballot, int blocks,
-                        SHARED struct common *common)
+FUNCTION unsigned elect(struct candidate nominee, struct nomination seen, int j,
+                        struct ballot ballot, SHARED struct common *common)
 {
+    const int blocks = ballot.blocks;
     struct candidate best = nominee;
 #pragma unroll 1
-    for (int block = THREAD_INDEX; block < blocks && blocks > 1; block += BLOCK_THREADS)
-        best = better_of(best, await_candidate(ballot, block, j));
+    for (int block = THREAD_INDEX; block < blocks && blocks > 1; block += BLOCK_THREADS) {
+        best = better_of(best, await_candidate(seen, ballot, block, j));
+        seen = no_nomination();
+    }
     best = best_of(common->among_blocks, best, blocks);
     if (blocks == 1 && THREAD_INDEX < LU_PANEL_WIDTH)
         common->pivot_row[THREAD_INDEX] = common->nominated_row[THREAD_INDEX];
     if (blocks > 1 && THREAD_INDEX < CLERKS)
-        await_row((SHARED real *)common->pivot_row, ballot.rows + block_on(best.ticket) * ROW_REALS,
-                  j);
+        await_row((SHARED real *)common->pivot_row, row_box(ballot, block_on(best.ticket), 0), j);
     if (THREAD_INDEX == 0)
         common->elected = best.ticket;
     GLOBAL_BARRIER();
@@ -191,12 +234,32 @@ FUNCTION void eliminate_rest(struct row *mine, int columns, element multiplier,
         }
 }
 
+/* By the last threads of the block that has it, which are no clerks. */
+FUNCTION void store_pivot(GLOBAL long *pivots, GLOBAL stored *c, struct shape shape, int j,
+                          SHARED const struct common *common)
+{
+    const int i = BLOCK_THREADS - 1 - THREAD_INDEX;
+    if (j + i < (int)shape.n)
+        c[strided_index(shape.c, common->pivot_row_index, j + i)] = common->pivot_row[i];
+    if (i == 0)
+        pivots[strided_index(shape.a, j, 0)] = shape.origin + position_on(common->elected) + 1;
+}
+
+/* On Hopper the compiler would otherwise ask for shared memory's address before each use. */
+#ifdef __CUDACC__
+#define UNFORESEEN_ZERO threadIdx.y
+#else
+#define UNFORESEEN_ZERO 0
+#endif
+
 KERNEL_AMONG(BLOCK_THREADS, PANEL_BLOCKS_TO_A_UNIT(sizeof(element))) panel_lu(KERNEL_PARAMETERS)
 {
-    SHARED_ARRAY struct common common;
+    SHARED_ARRAY struct common storage;
+    SHARED struct common *common = &storage + UNFORESEEN_ZERO;
     GLOBAL long *pivots = (GLOBAL long *)a;
-    GLOBAL struct letter *boxes = (GLOBAL struct letter *)(scratch + shape.scratch_offset);
-    const int first = (int)shape.first_step, end = (int)shape.end_step, blocks = (int)shape.tiles;
+    const struct ballot ballots = {(GLOBAL struct letter *)(scratch + shape.scratch_offset),
+                                   (int)shape.tiles};
+    const int first = (int)shape.first_step, end = (int)shape.end_step;
 
     struct row mine;
     mine.position = row_index() < shape.m ? row_index() : -1;
@@ -204,33 +267,34 @@ KERNEL_AMONG(BLOCK_THREADS, PANEL_BLOCKS_TO_A_UNIT(sizeof(element))) panel_lu(KE
     for (int j = 0; j < first - 1; j++)
         follow_exchange(&mine, j, (int)(pivots[strided_index(shape.a, j, 0)] - shape.origin - 1));
     load_row(&mine, c, shape, max(first - 1, 0));
-    empty_boxes(boxes, 2L * blocks * LU_LETTERS(IS_COMPLEX), shape);
+    empty_boxes(ballots.boxes, 2 * shape.tiles * LU_LETTERS(IS_COMPLEX), shape);
 
     struct candidate nominee = no_candidate();
-    for (int step = first; step < end; step++) {
+    struct nomination seen = no_nomination();
+    GLOBAL stored *in_column = c + strided_index(shape.c, row_index(), first - 1);
+    for (int step = first; step < end; step++, in_column += shape.c.column_stride) {
         const int j = step - 1;
+        const struct ballot ballot = ballot_for(ballots, step);
         element multiplier = zero();
         bool has_pivot = false;
         if (step > 0) {
-            const unsigned pivot = elect(nominee, j, ballot_for(boxes, blocks, j), blocks, &common);
+            const unsigned pivot = elect(nominee, seen, j, ballot_for(ballots, j), common);
             has_pivot = block_on(pivot) == BLOCK_INDEX;
-            multiplier = eliminate_next(&mine, common.pivot_row);
-            if (mine.position == position_on(pivot)) {
-                pivots[strided_index(shape.a, j, 0)] = shape.origin + mine.position + 1;
-                common.pivot_row_index = row_index();
-            }
+            multiplier = eliminate_next(&mine, common->pivot_row);
+            if (mine.position == position_on(pivot))
+                common->pivot_row_index = row_index();
             follow_exchange(&mine, j, position_on(pivot));
         }
-        nominee = nominate(&mine, step, ballot_for(boxes, blocks, step), blocks, &common);
+        nominee = nominate(&mine, step, ballot, common);
         if (step > 0) {
-            eliminate_rest(&mine, (int)shape.n - j, multiplier, common.pivot_row);
+            eliminate_rest(&mine, (int)shape.n - j, multiplier, common->pivot_row);
             if (mine.position > j)
-                c[strided_index(shape.c, row_index(), j)] = multiplier;
+                *in_column = multiplier;
         }
-        if (has_pivot && j + THREAD_INDEX < shape.n)
-            c[strided_index(shape.c, common.pivot_row_index, j + THREAD_INDEX)] =
-                common.pivot_row[THREAD_INDEX];
-        post_row(&mine, nominee, step, ballot_for(boxes, blocks, step), blocks, &common);
+        seen = glance_at_nomination(ballot);
+        if (has_pivot)
+            store_pivot(pivots, c, shape, j, common);
+        post_row(&mine, nominee, step, ballot, common);
         MAIL_BARRIER(shape);
     }
     store_row(&mine, c, shape, end - 1);
