@@ -2,23 +2,32 @@
 
 #include "lapack/factor.h"
 
-enum gpublas_status load_reflectors(struct emitter *emitter, const struct problem *problem,
-                                    struct span block, bool transposes, bool conjugates,
-                                    struct reflectors *h)
+/* Sets all of h but its triangle. */
+static enum gpublas_status copy_reflectors(struct emitter *emitter, const struct problem *problem,
+                                           struct span block, bool transposes, bool conjugates,
+                                           struct reflectors *h)
 {
-    const struct gpublas_view a = problem->a, top = view_part(a, block, block),
+    const struct gpublas_view a = problem->a,
                               stored = view_part(a, span_between(block.start, a.rows), block),
                               v = view_conjugated_if(
                                   transposes != conjugates,
                                   triangle_of(stored, LOWER, GPUBLAS_UNIT_DIAGONAL));
     h->v = emitter_scratch_like(emitter, &stored);
     h->scaled = view_transposed(emitter_scratch_like(emitter, &stored));
-    h->triangle = triangle_of(emitter_scratch_like(emitter, &top), transposes ? LOWER : UPPER, 0);
 
     struct gpublas_op scale = filling(view_conjugated_if(true, v), view_transposed(h->scaled));
     scale.b = view_conjugated_if(conjugates, view_transposed(rows_of(problem->tau, block)));
     TRY(emit(emitter, filling(v, h->v)));
-    TRY(emit(emitter, scale));
+    return emit(emitter, scale);
+}
+
+enum gpublas_status load_reflectors(struct emitter *emitter, const struct problem *problem,
+                                    struct span block, bool transposes, bool conjugates,
+                                    struct reflectors *h)
+{
+    const struct gpublas_view top = view_part(problem->a, block, block);
+    TRY(copy_reflectors(emitter, problem, block, transposes, conjugates, h));
+    h->triangle = triangle_of(emitter_scratch_like(emitter, &top), transposes ? LOWER : UPPER, 0);
     TRY(emit(emitter, product_of(1, h->scaled, h->v, 0, h->triangle)));
     h->triangle.structure |= GPUBLAS_UNIT_DIAGONAL;
     return GPUBLAS_OK;
@@ -52,9 +61,32 @@ static struct gpublas_op panel(const struct problem *problem, struct span column
                      rows_of(problem->tau, columns), rows.start);
 }
 
+/* One product gives both the triangle and W's right-hand side, since the columns follow the
+ * reflectors. Below the product's diagonal, what is stored above them meets only zeros. */
+static enum gpublas_status prepare_neighbours(struct emitter *emitter,
+                                              const struct problem *problem, struct span done,
+                                              struct span columns, struct gpublas_op *update)
+{
+    const struct span rows = span_between(done.start, problem->a.rows), left = span_of(done.length);
+    const struct gpublas_view both = view_part(problem->a, rows,
+                                               span_between(done.start, span_end(columns))),
+                              top = rows_of(both, left),
+                              product = emitter_scratch_like(emitter, &top),
+                              w = columns_of(product, span_between(done.length, both.columns));
+    struct reflectors h;
+    TRY(copy_reflectors(emitter, problem, done, true, true, &h));
+    *update = product_of(-1, h.v, w, 1, view_part(problem->a, rows, columns));
+    TRY(emit(emitter, product_of(1, h.scaled, both, 0, product)));
+    return emit(emitter,
+                solving(triangle_of(columns_of(product, left), LOWER, GPUBLAS_UNIT_DIAGONAL), w));
+}
+
 static enum gpublas_status prepare(struct emitter *emitter, const struct problem *problem,
                                    struct span done, struct span columns, struct gpublas_op *update)
 {
+    /* Only within a block does a launch more matter. */
+    if (span_end(done) == columns.start && done.length + columns.length <= DRIVER_BLOCK)
+        return prepare_neighbours(emitter, problem, done, columns, update);
     struct reflectors h;
     TRY(load_reflectors(emitter, problem, done, true, true, &h));
     return form_w(emitter, &h,
@@ -63,7 +95,7 @@ static enum gpublas_status prepare(struct emitter *emitter, const struct problem
 }
 
 const struct factor_method householder = {GPUBLAS_PANEL_WIDTH, panel,        NULL, prepare,
-                                          .block_cost = 3,     .arrivals = 4};
+                                          .block_cost = 1.25,  .arrivals = 4};
 
 int64_t qr_multiply_adds(const struct call *call)
 {

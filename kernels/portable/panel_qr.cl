@@ -1,297 +1,305 @@
-/* Householder's QR of the m x n panel c, with tau in a. A block takes `span` rows, a slab of
- * BLOCK_THREADS at a time. If that is all of them, they stay in registers for the whole launch.
+/* Householder's QR of the m x n panel c, with tau in a.
  *
- * Step j applies the reflector of column j - 1, and then leaves in scratch each block's products of
- * column j with itself and the later columns. From these alone the next step has both the reflector
- * and what it does to the others. Column j is first brought to a norm of at most about 1, so that
- * no square underflows, and no product overflows where the other column's norm does not.
+ * A reflector needs only its column's norm and products with the later columns, which are a row of
+ * the Gram matrix. Reflecting leaves that matrix as it is, so the next row follows by taking away
+ * the finished row of R, as in Cholesky's method. Hence one sum over the blocks serves many
+ * columns. In a pass, every block finds the same reflectors from the Gram matrix and the panel's
+ * top rows, and applies them to its own rows.
  *
- * PoCL 3.1 miscompiles a branch around these barriers. So the first step applies the identity, as
- * that of column -1, and the last measures a column that is not there. */
+ * The subtractions magnify the Gram matrix's errors where columns are far from orthogonal. So a
+ * pass ends before the first column for which they would show, and the next measures what is left
+ * afresh. A pass finishes at least one column, and all of them in a well-conditioned panel.
+ *
+ * A pass is one step. If `splits` is not 0, it is two: so many blocks first add up `lanes` notes
+ * each. The steps that are left when the panel is finished do nothing. PoCL 3.1 miscompiles a
+ * branch around barriers, so any other goes through all the parts, and gives some nothing to do. */
 #include "device_math.h"
-#include "exponents.h"
 #include "greatest.h"
+#include "qr_gram.h"
 #include "steps.h"
-#include "storage.h"
 
-/* Each column is shared among this many neighbouring threads. */
-#define LANES (BLOCK_THREADS / PANEL_WIDTH)
-#define LANE (THREAD_INDEX % LANES)
-#define COLUMN (THREAD_INDEX / LANES)
-#define SHARE (BLOCK_THREADS / LANES)
+/* How many times its norm a column's `doubt` may be. */
+#define MOST_DOUBT 4
 
-/* A long sum or search is cut into so many, whose latencies overlap. */
-#define CHAINS 4
+/* A part of a norm that rounding errors cannot account for. */
+#define SURE_PART power_of_2(10 - FRACTION_BITS)
 
-/* Of products with column j, which was divided by 2^exponent. */
-struct sum {
-    element value;
-    int exponent;
+/* A row's work shrinks by so many columns at a time. */
+#define STAGE 8
+
+struct column {
+    real square; /* of its norm, as measured */
+    /* When its turn comes, it is a sum of multiples of the measured columns. This bounds the sum of
+     * their norms. An entry of the Gram matrix then errs by about epsilon times two such bounds. */
+    real doubt;
+    real norm, inverse; /* when its turn comes */
+    real unit;          /* what it is multiplied by, in all of these */
+    int is_bare;        /* whether it needs no reflector, as measured */
+    /* As in larfg. Below a leading 1, v = x * unit * factor. */
+    element alpha, factor;
 };
 
-FUNCTION struct sum sum_of(element value, int exponent)
-{
-    struct sum sum;
-    sum.value = value;
-    sum.exponent = exponent;
-    return sum;
-}
-
-/* `power` is 2 for the products of column j with itself, and otherwise 1. */
-FUNCTION element in_units_of(int exponent, struct sum sum, int power)
-{
-    return scale(make_element(power_of_2(power * (sum.exponent - exponent)), 0), sum.value);
-}
-
-FUNCTION struct sum joined(struct sum p, struct sum q, int power)
-{
-    const int exponent = max(p.exponent, q.exponent);
-    return sum_of(add(in_units_of(exponent, p, power), in_units_of(exponent, q, power)), exponent);
-}
+/* Row and column j of the panel's top. */
+struct cross {
+    element row[PANEL_WIDTH], column[PANEL_WIDTH];
+};
 
 struct common {
-    struct sum sums[PANEL_WIDTH][LANES];
-    element reflector[BLOCK_THREADS], column[BLOCK_THREADS], normalised[BLOCK_THREADS];
-    real sizes[LANES];
+    /* Row j of the tile holds first that of the Gram matrix, when its turn comes. Then it holds
+     * gains: column j + 1 + k gains v(j) times tile[j][k]. */
+    struct gram_space space;
+    struct cross crosses[2];
+    struct column columns[PANEL_WIDTH];
 };
 
-FUNCTION struct sum join_lanes(SHARED const struct common *common, int column, int j)
+/* x is far from both ends of the range. So CUDA's division can do without its branch for them, past
+ * which no load would be moved. */
+FUNCTION real reciprocal(real x)
 {
-    struct sum sum = common->sums[column][0];
-    /* In c64 on AMD's GCN chips, loading all lanes' sums at once would spill registers. */
-#if defined(__HIP__) && IS_COMPLEX && REAL_BITS == 64
-#pragma unroll 1
+#if defined(__CUDACC__) && REAL_BITS == 64
+    real y;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+    const real error = fma(-x, y, 1.0);
+    y = fma(y, fma(error, error, error), y);
+    return fma(y, fma(-x, y, 1.0), y);
+#elif defined(__CUDACC__)
+    real y;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+    return fma(y, fma(-x, y, 1.0f), y);
 #else
-#pragma unroll
+    return 1 / x;
 #endif
-    for (int lane = 1; lane < LANES; lane++)
-        sum = joined(sum, common->sums[column][lane], column == j ? 2 : 1);
-    return sum;
 }
 
-/* ---- What the blocks tell each other */
+/* ---- The rows of R, but for their signs */
 
-/* Columns take turns between two of these, so that a block may run one step ahead. */
-struct notes {
-    GLOBAL element *head; /* row j */
-    GLOBAL element *sums; /* over the rows below it, by block and column */
-    GLOBAL int *exponents;
-};
-
-FUNCTION struct notes notes_for(GLOBAL char *scratch, struct shape shape, int j)
+FUNCTION void describe_columns(const struct gram *gram, const element *top,
+                               SHARED struct common *common)
 {
-    struct notes notes;
-    notes.head =
-        (GLOBAL element *)(scratch + shape.scratch_offset +
-                           (j & 1) * (shape.tiles + 1) * PANEL_NOTE_BYTES(sizeof(element)));
-    notes.sums = notes.head + PANEL_WIDTH;
-    notes.exponents = (GLOBAL int *)(notes.sums + shape.tiles * PANEL_WIDTH);
-    return notes;
-}
-
-FUNCTION bool is_unfinished(struct shape shape, int j) { return j <= COLUMN && COLUMN < shape.n; }
-
-FUNCTION void note_sums(struct sum own, struct shape shape, int j, struct notes notes,
-                        SHARED struct common *common)
-{
-    common->sums[COLUMN][LANE] = own;
-    BLOCK_BARRIER();
-    if (j <= THREAD_INDEX && THREAD_INDEX < shape.n) {
-        const struct sum sum = join_lanes(common, THREAD_INDEX, j);
-        notes.sums[BLOCK_INDEX * PANEL_WIDTH + THREAD_INDEX] = sum.value;
-        if (THREAD_INDEX == j)
-            notes.exponents[BLOCK_INDEX] = sum.exponent;
-    }
-}
-
-FUNCTION void gather_sums(struct shape shape, int j, struct notes notes,
-                          SHARED struct common *common)
-{
-    const int blocks = j >= 0 && is_unfinished(shape, j) ? (int)shape.tiles : 0;
-    struct sum sum = sum_of(zero(), exponent_of(0));
-#pragma unroll 1
-    for (int first = LANE; first < blocks; first += CHAINS * LANES)
 #pragma unroll
-        for (int turn = 0; turn < CHAINS; turn++) {
-            const int wanted = first + turn * LANES, block = min(wanted, blocks - 1);
-            const element value = notes.sums[block * PANEL_WIDTH + COLUMN];
-            sum = joined(sum, sum_of(wanted < blocks ? value : zero(), notes.exponents[block]),
-                         COLUMN == j ? 2 : 1);
+    for (int i = 0; i < SHARE; i++)
+        if (ROW(i) == COLUMN) {
+            SHARED struct column *column = &common->columns[COLUMN];
+            column->square = real_part(gram->x[i]);
+            column->unit = power_of_2(-gram->gauge.exponent);
+            column->is_bare = !gram->gauge.has_tail && imaginary_part(top[i]) == 0;
         }
-    common->sums[COLUMN][LANE] = sum;
     BLOCK_BARRIER();
 }
 
-/* ---- A slab, whose rows start at `top` */
-
-/* The rows that are finished, and the one in the notes, count as zeros. */
-struct slab {
-    element x[SHARE]; /* of this thread's column */
-    element own;      /* in this thread's row, and the column whose reflector comes next */
-};
-
-/* Whether row i lies below row j, and in the panel. */
-FUNCTION bool is_below(struct shape shape, long i, int j) { return j < i && i < shape.m; }
-
-FUNCTION void load(struct slab *mine, GLOBAL const stored *c, struct shape shape, long top, int j)
-{
-    const long row = top + THREAD_INDEX;
-    mine->own = j >= 0 && is_below(shape, row, j) ? c[strided_index(shape.c, row, j)] : zero();
-    c += strided_index(shape.c, top + LANE, COLUMN);
-#pragma unroll
-    for (int i = 0; i < SHARE; i++, c += LANES * shape.c.row_stride)
-        mine->x[i] =
-            is_unfinished(shape, j + 1) && is_below(shape, top + LANE + i * LANES, j) ? *c : zero();
-}
-
-FUNCTION void store(const struct slab *mine, GLOBAL stored *c, struct shape shape, long top, int j)
-{
-    c += strided_index(shape.c, top + LANE, COLUMN);
-#pragma unroll
-    for (int i = 0; i < SHARE; i++, c += LANES * shape.c.row_stride)
-        if (is_unfinished(shape, j) && is_below(shape, top + LANE + i * LANES, j))
-            *c = mine->x[i];
-}
-
-/* ---- Measuring a column */
-
-FUNCTION void move_head(struct slab *mine, long top, int j, struct notes notes)
+FUNCTION void publish_gram(const struct gram *gram, real doubt, int j, SHARED struct common *common)
 {
 #pragma unroll
-    for (int i = 0; i < PANEL_WIDTH / LANES; i++)
-        if (top + LANE + i * LANES == j) {
-            notes.head[COLUMN] = mine->x[i];
-            mine->x[i] = zero();
-        }
-}
-
-FUNCTION void publish_column(const struct slab *mine, SHARED struct common *common)
-{
-    real sizes[CHAINS] = {0};
-#pragma unroll
-    for (int i = 0; i < SHARE; i++) {
-        common->column[LANE + i * LANES] = mine->x[i];
-        sizes[i % CHAINS] = greater(sizes[i % CHAINS], size_of(mine->x[i]));
-    }
-    common->sizes[LANE] = greater(greater(sizes[0], sizes[1]), greater(sizes[2], sizes[3]));
-}
-
-/* By 2 to this power a column's norm may pass its largest part. */
-FUNCTION int headroom_of(struct shape shape)
-{
-    int exponent = 0;
-    while (shape.m >> 2 * exponent > 0)
-        exponent++;
-    return exponent;
-}
-
-FUNCTION struct sum measure(struct slab *mine, int j, int headroom, SHARED struct common *common)
-{
-    if (COLUMN == j % PANEL_WIDTH)
-        publish_column(mine, common);
+    for (int i = 0; i < SHARE; i++)
+        if (ROW(i) == j)
+            common->space.tile[j][COLUMN] = gram->x[i];
+    if (LANE == 0 && COLUMN == j)
+        common->columns[j].doubt = doubt;
     BLOCK_BARRIER();
-    int exponent = exponent_of(common->sizes[0]);
-#pragma unroll
-    for (int lane = 1; lane < LANES; lane++)
-        exponent = max(exponent, exponent_of(common->sizes[lane]));
-    exponent += headroom;
-    mine->own = common->column[THREAD_INDEX];
-    common->normalised[THREAD_INDEX] = times_power_of_2(mine->own, -exponent);
-    BLOCK_BARRIER();
-
-    element sums[CHAINS] = {zero(), zero(), zero(), zero()};
-    if (COLUMN >= j) {
-#pragma unroll
-        for (int i = 0; i < SHARE; i++) {
-            const element x = common->normalised[LANE + i * LANES];
-            sums[i % CHAINS] =
-                multiply_add(conjugate_if(true, x), COLUMN == j ? x : mine->x[i], sums[i % CHAINS]);
-        }
-    }
-    return sum_of(add(add(sums[0], sums[1]), add(sums[2], sums[3])), exponent);
 }
 
-/* ---- Reflecting */
-
-/* As larfg's: below a leading 1, v = x / 2^exponent * factor. */
-struct reflector {
-    int exponent;
-    element factor;
-    element gain; /* this thread's column gains v times this */
-};
-
-/* Also writes tau, and row j of R. */
-FUNCTION struct reflector reflector_for(GLOBAL stored *a, GLOBAL stored *c, struct shape shape,
-                                        int j, struct notes notes, SHARED struct common *common)
+/* Returns the end of the columns, from `first` to at most `end`, whose norms it has found to within
+ * a few roundings. */
+FUNCTION int eliminate(struct gram *gram, int first, int end, SHARED struct common *common)
 {
-    const element alpha = j >= 0 ? notes.head[j] : zero(),
-                  head = j >= 0 ? notes.head[COLUMN] : zero();
-    gather_sums(shape, j, notes, common);
-    const struct sum squares = join_lanes(common, max(j, 0), j),
-                     products = join_lanes(common, COLUMN, j);
-    const bool is_identity = is_zero(squares.value) && imaginary_part(alpha) == 0;
-
-    struct reflector h;
-    h.exponent = max(squares.exponent, exponent_of(size_of(alpha)));
-    const element first = times_power_of_2(alpha, -h.exponent);
-    const real x = real_part(first), y = imaginary_part(first);
-    const real norm = ROOT(real_part(in_units_of(h.exponent, squares, 2)) + x * x + y * y);
-    const real beta = signbit(x) ? norm : -norm;
-    const element tau = is_identity ? zero() : make_element((beta - x) / beta, -y / beta);
-    h.factor = is_identity ? zero() : divide(one(), make_element(x - beta, y));
-
-    const element below = scale(conjugate_if(true, h.factor), in_units_of(h.exponent, products, 1));
-    h.gain = is_identity ? zero() : scale(negate(conjugate_if(true, tau)), add(head, below));
-    const element reflected =
-        COLUMN == j ? times_power_of_2(make_element(beta, 0), h.exponent) : add(head, h.gain);
-    if (j >= 0 && BLOCK_INDEX == 0 && LANE == 0 && is_unfinished(shape, j)) {
-        c[strided_index(shape.c, j, COLUMN)] = is_identity ? head : reflected;
-        if (COLUMN == j)
-            a[strided_index(shape.a, j, 0)] = tau;
-    }
-    return h;
-}
-
-FUNCTION void reflect(struct slab *mine, GLOBAL stored *c, struct shape shape, long top, int j,
-                      struct reflector h, SHARED struct common *common)
-{
-    const element v = scale(h.factor, times_power_of_2(mine->own, -h.exponent));
-    if (j >= 0 && is_below(shape, top + THREAD_INDEX, j))
-        c[strided_index(shape.c, top + THREAD_INDEX, j)] = v;
-    common->reflector[THREAD_INDEX] = v;
-    BLOCK_BARRIER();
-    if (COLUMN > j) {
+    /* Subnormal numbers are rounded as coarsely as larger ones. */
+    real doubt =
+        ROOT(common->columns[COLUMN].square) + power_of_2(4 - MOST_EXPONENT - gram->gauge.exponent);
+    publish_gram(gram, doubt, first, common);
+    for (int j = first; j < end; j++) {
+        SHARED const element *row = common->space.tile[j];
+        const real square = real_part(row[j]), own_doubt = common->columns[j].doubt;
+        const bool is_trusted = (common->columns[j].square <= 2 * square) &
+                                (own_doubt * own_doubt <= MOST_DOUBT * MOST_DOUBT * square);
+        end = is_trusted || j == first ? end : j;
+        const element ratio = times(-reciprocal(square), row[COLUMN]);
 #pragma unroll
         for (int i = 0; i < SHARE; i++)
-            mine->x[i] = multiply_add(common->reflector[LANE + i * LANES], h.gain, mine->x[i]);
+            gram->x[i] = multiply_add(conjugate_if(true, row[ROW(i)]), ratio, gram->x[i]);
+        doubt += own_doubt * (fabs(real_part(ratio)) + fabs(imaginary_part(ratio)));
+        publish_gram(gram, doubt, j + 1, common);
     }
+    if (first <= THREAD_INDEX && THREAD_INDEX < end) {
+        const real norm = ROOT(real_part(common->space.tile[COLUMN][COLUMN]));
+        common->columns[COLUMN].norm = norm;
+        common->columns[COLUMN].inverse = 1 / norm;
+    }
+    return end;
+}
+
+/* ---- The reflectors */
+
+FUNCTION void publish_top(const element *top, int j, SHARED struct common *common)
+{
+    SHARED struct cross *cross = &common->crosses[j & 1];
+#pragma unroll
+    for (int i = 0; i < SHARE; i++) {
+        if (ROW(i) == j)
+            cross->row[COLUMN] = top[i];
+        if (COLUMN == j)
+            cross->column[ROW(i)] = top[i];
+    }
+    BLOCK_BARRIER();
+}
+
+FUNCTION real beta_for(element alpha, real norm)
+{
+    return signbit(real_part(alpha)) ? norm : -norm;
+}
+
+FUNCTION element inverse_of(element x)
+{
+    const element adjoint = conjugate_if(true, x);
+    return IS_COMPLEX ? times(reciprocal(real_part(multiply_add(adjoint, x, zero()))), adjoint)
+                      : make_element(reciprocal(real_part(x)), 0);
+}
+
+FUNCTION element v_of(element x, real unit, element factor)
+{
+    return multiply_add(times(unit, x), factor, zero());
+}
+
+/* Reflects the top's rows, of which each gives the next alpha, and has block 0 write the rows of R.
+ * Stops at a column that may have come to need no reflector, and returns the end of the others. */
+FUNCTION int find_reflectors(element *top, int exponent, GLOBAL stored *c, struct shape shape,
+                             int first, int end, SHARED struct common *common)
+{
+    const bool writes = BLOCK_INDEX == 0 && LANE == 1 && COLUMN < shape.n;
+    c += strided_index(shape.c, first, COLUMN);
+    publish_top(top, first, common);
+    for (int j = first; j < end; j++, c += shape.c.row_stride) {
+        SHARED const struct cross *cross = &common->crosses[j & 1];
+        SHARED struct column *column = &common->columns[j];
+        const real unit = column->unit, norm = column->norm;
+        const element alpha = times(unit, cross->row[j]),
+                      next = cross->column[min(j + 1, PANEL_WIDTH - 1)];
+        const bool has_tail = fabs(real_part(alpha)) < (1 - SURE_PART) * norm ||
+                              (j + 1 < PANEL_WIDTH && !is_zero(next));
+        end = has_tail || j == first ? end : j;
+
+        const real beta = beta_for(alpha, norm);
+        const element factor = inverse_of(add(alpha, make_element(-beta, 0)));
+        const element scaled =
+            times(beta_for(alpha, column->inverse), common->space.tile[j][COLUMN]);
+        const element r = times(power_of_2(exponent), COLUMN == j ? make_element(beta, 0) : scaled);
+        const element gain = add(r, negate(cross->row[COLUMN]));
+#pragma unroll
+        for (int i = 0; i < SHARE; i++)
+            top[i] = multiply_add(v_of(cross->column[ROW(i)], unit, factor), gain, top[i]);
+        publish_top(top, j + 1, common);
+
+        if (writes && j <= COLUMN && j < end)
+            *c = r;
+        if (LANE == 0)
+            common->space.tile[j][(COLUMN - j - 1) & (PANEL_WIDTH - 1)] = gain;
+        if (THREAD_INDEX == 2 * PANEL_WIDTH) {
+            column->alpha = alpha;
+            column->factor = factor;
+        }
+    }
+    GLOBAL_BARRIER();
+    return end;
+}
+
+/* ---- Applying them */
+
+FUNCTION element tau_of(SHARED const struct column *column)
+{
+    const real beta = beta_for(column->alpha, column->norm);
+    return over(add(make_element(beta, 0), negate(column->alpha)), beta);
+}
+
+/* The row moves one place to the left for each reflector, so that its registers have constant
+ * indices. A row that has become R's meets only the reflectors before its own. */
+FUNCTION void reflect_row(GLOBAL stored *c, struct shape shape, int row, int j, int done,
+                          SHARED const struct common *common)
+{
+    const int n = (int)shape.n, end = min(done, row);
+    const long stride = shape.c.column_stride;
+    element x[PANEL_WIDTH];
+    c += strided_index(shape.c, row, j);
+    GLOBAL stored *at = c;
+#pragma unroll
+    for (int k = 0; k < PANEL_WIDTH; k++, at += stride)
+        x[k] = k < n - j ? *at : zero();
+#pragma unroll
+    for (int width = PANEL_WIDTH; width > 0; width -= STAGE)
+#pragma unroll 1
+        for (; j < min(end, n - width + STAGE); j++, c += stride) {
+            const element v = v_of(x[0], common->columns[j].unit, common->columns[j].factor);
+            *c = v;
+#pragma unroll
+            for (int k = 0; k < width - 1; k++)
+                x[k] = multiply_add(v, common->space.tile[j][k], x[k + 1]);
+        }
+    if (done < n && row >= done) {
+#pragma unroll
+        for (int k = 0; k < PANEL_WIDTH - 1; k++, c += stride)
+            if (k < n - done)
+                *c = x[k];
+    }
+}
+
+FUNCTION void reflect_rows(GLOBAL stored *c, struct shape shape, int first, int done,
+                           SHARED const struct common *common)
+{
+    const int rows = done > first ? own_rows(shape) : 0;
+#pragma unroll 1
+    for (int i = THREAD_INDEX; i < rows; i += BLOCK_THREADS)
+        reflect_row(c, shape, first_row(shape) + i, first, done, common);
+}
+
+/* Finishes columns from `first` to at most `end`, and returns where it stopped. Either all of them
+ * need a reflector, or none does. */
+FUNCTION int finish_columns(GLOBAL stored *a, GLOBAL stored *c, struct shape shape,
+                            struct gram *gram, GLOBAL const element *noted_top, int first, int end,
+                            SHARED struct common *common)
+{
+    element top[SHARE];
+#pragma unroll
+    for (int i = 0; i < SHARE; i++)
+        top[i] =
+            first < end && COLUMN < shape.n ? noted_top[ROW(i) * (int)shape.n + COLUMN] : zero();
+    describe_columns(gram, top, common);
+    int bare = first;
+    while (bare < end && common->columns[bare].is_bare)
+        bare++;
+    end = eliminate(gram, first, bare > first ? first : end, common);
+    end = find_reflectors(top, gram->gauge.exponent, c, shape, first, end, common);
+    const int done = max(bare, end), own = BLOCK_THREADS - 1 - THREAD_INDEX;
+    if (BLOCK_INDEX == 0 && first <= own && own < done)
+        a[strided_index(shape.a, own, 0)] = own < end ? tau_of(&common->columns[own]) : zero();
+    reflect_rows(c, shape, first, end, common);
+    GLOBAL_BARRIER();
+    return done;
 }
 
 KERNEL_AMONG(BLOCK_THREADS, PANEL_BLOCKS_TO_A_UNIT(sizeof(element))) panel_qr(KERNEL_PARAMETERS)
 {
     SHARED_ARRAY struct common common;
-    const int first = (int)shape.first_step, end = (int)shape.end_step,
-              headroom = headroom_of(shape);
-    const long begin = BLOCK_INDEX * shape.span, bottom = smaller(begin + shape.span, shape.m);
-    const bool stays = shape.span == BLOCK_THREADS;
-    struct slab mine;
-    for (int step = first; step < end; step++) {
-        const struct notes notes = notes_for(scratch, shape, step);
-        const struct reflector h =
-            reflector_for(a, c, shape, step - 1, notes_for(scratch, shape, step - 1), &common);
-        struct sum sum = sum_of(zero(), exponent_of(0));
-        long top = begin;
-        do {
-            if (!stays || step == first)
-                load(&mine, c, shape, top, step - 1);
-            reflect(&mine, c, shape, top, step - 1, h, &common);
-            move_head(&mine, top, step, notes);
-            sum = joined(sum, measure(&mine, step, headroom, &common), COLUMN == step ? 2 : 1);
-            if (step > 0 && (!stays || step == end - 1))
-                store(&mine, c, shape, top, step);
-            top += BLOCK_THREADS;
-        } while (top < bottom);
-        note_sums(sum, shape, step, notes, &common);
+    GLOBAL int *progress = (GLOBAL int *)(scratch + shape.scratch_offset);
+    const int n = (int)shape.n, blocks = (int)shape.tiles, relays = (int)shape.splits,
+              fan = (int)shape.lanes, has_relays = relays > 0;
+    int step = (int)shape.first_step, done = step > 0 ? progress[step & 1] : 0;
+    while (step < shape.end_step && done < n) {
+        const int first = done;
+        const bool is_relay = step & has_relays, reflects = step > 0 && !is_relay;
+        GLOBAL element *top = top_in(scratch, shape, (step - 1) >> has_relays);
+        const int from = is_relay ? BLOCK_INDEX * fan : has_relays * blocks;
+        const int count = is_relay   ? min(fan, blocks - from)
+                          : reflects ? (has_relays ? relays : blocks)
+                                     : 0;
+        struct gram gram = sum_of_notes(top, first, n, from, count, &common.space);
+        if (is_relay && count > 0)
+            write_note(note_after(top, n, blocks + BLOCK_INDEX), &gram, first, n);
+        done = finish_columns(a, c, shape, &gram, top, first, reflects ? n : first, &common);
+        if (done == n)
+            break;
+        measure(c, shape, is_relay ? n : done, top_in(scratch, shape, step >> has_relays),
+                &common.space);
         STEP_BARRIER(shape);
+        step++;
     }
+    if (BLOCK_INDEX == 0 && THREAD_INDEX == 0)
+        progress[shape.end_step & 1] = done;
 }

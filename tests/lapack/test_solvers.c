@@ -193,6 +193,13 @@ TEST(small_reflectors_that_do_nothing)
             run_everywhere(holding(trial_of(*solver, 90, 80, 80), DEGENERATE, *place));
 }
 
+/* A panel then takes many passes: in one block, in several, and in so many that some relay. */
+TEST(small_but_tall_and_nearly_dependent)
+{
+    EACH (int, m, 60, 300, 4200)
+        run_everywhere(holding(trial_of(GEQRF, *m, 35, 0), NEARLY_DEPENDENT, 0));
+}
+
 TEST(small_extreme_scales)
 {
     EACH_SOLVER (solver)
@@ -358,6 +365,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(small_ties_go_to_the_first_row),
         cmocka_unit_test(small_singular_and_indefinite_matrices),
         cmocka_unit_test(small_reflectors_that_do_nothing),
+        cmocka_unit_test(small_but_tall_and_nearly_dependent),
         cmocka_unit_test(small_extreme_scales),
         cmocka_unit_test(small_with_inf_and_nan),
         cmocka_unit_test(small_results_repeat),

@@ -21,6 +21,8 @@ enum content {
     WITH_HUGE_B,
     /* Positive, and so large that a long column's sum overflows, but not its norm. For geqrf. */
     OVERFLOWING_SUMS,
+    /* Columns come in ever longer runs, in which they differ less and less. For geqrf. */
+    NEARLY_DEPENDENT,
     /* The first column is, so that its pivot has no reciprocal. For getrf and geqrf. */
     SUBNORMAL,
     /* The factors have a subnormal pivot at `place`, so their inverse overflows. */

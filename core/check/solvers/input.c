@@ -33,6 +33,16 @@ static void make_positive(const struct gpublas_view *a, long double factor)
             view_set(a, i, j, factor * (view_get(a, i, j) + 1 + I) / 2);
 }
 
+static void make_nearly_dependent(const struct gpublas_view *a)
+{
+    for (int64_t start = 1; start < a->columns; start *= 2)
+        for (int64_t j = start + 1; j < smaller(2 * start, a->columns); j++) {
+            const long double part = powl(0.1L, j - start - 1);
+            for (int64_t i = 0; i < a->rows; i++)
+                view_set(a, i, j, view_get(a, i, j - 1) + part * view_get(a, i, j));
+        }
+}
+
 static void clear_column(const struct gpublas_view *a, int64_t first_row, int64_t j)
 {
     for (int64_t i = first_row; i < a->rows && j < a->columns; i++)
@@ -80,6 +90,8 @@ static void give_content(const struct gpublas_view *a, const struct trial *trial
         scale_to_content(a, trial->content);
     if (trial->content == OVERFLOWING_SUMS)
         make_positive(a, format_of(a->type).largest / 2000);
+    if (trial->content == NEARLY_DEPENDENT)
+        make_nearly_dependent(a);
     if (trial->content == TIED)
         fill_with_ties(a, state);
     if (trial->content == DEGENERATE && !is_flawed_after_factoring(solver))
