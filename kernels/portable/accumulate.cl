@@ -1,12 +1,15 @@
-/* c = the product of the reflectors that k sweeps of a chase left in a. A block takes one member,
- * and each of its threads takes a column of the identity through all of them.
+/* c = tiles of k sweeps each, of the reflectors that `span` sweeps of a chase left in a. A thread
+ * takes one column of the identity through all of a tile's reflectors.
  *
  * The sweeps' first reflectors act first, from the last sweep back, and then their second ones. So
  * each acts one row higher than the one before, and a thread keeps those rows in registers. */
+#include "chase_sizes.h"
 #include "storage.h"
 
 /* Sums that do not wait for each other. */
 #define CHAINS 4
+/* Rows that are fetched while the ones before are in use, since a fetch outlasts a reflector. */
+#define AHEAD (IS_COMPLEX ? 64 / REAL_BITS : 4)
 
 /* rows[i] is the row that the next reflector's element i meets. Its first is still in memory. */
 struct window {
@@ -40,14 +43,25 @@ FUNCTION element reflect_and_slide(struct window *window, SHARED const element *
     return bottom;
 }
 
+/* Where a tile starts in a, less the layout's offset. */
+FUNCTION long tile_offset(struct shape shape, int index)
+{
+    const int blocks = (int)shape.span / (int)shape.k;
+    int course = (int)shape.origin;
+    for (int count; index >= (count = (blocks - max(course, -course) + 1) / 2); course++)
+        index -= count;
+    return shape.k * ((max(course, -course) + 2 * index) * shape.a.row_stride +
+                      (max(-course, 0) + index) * shape.a.column_stride);
+}
+
 /* The reflectors of BAND_WIDTH sweeps from `first`, that start `depth` rows below their own. */
 FUNCTION void load_reflectors(SHARED element *reflectors, GLOBAL const stored *a,
                               struct shape shape, int first, int depth)
 {
-    for (int at = THREAD_INDEX; at < BAND_WIDTH * BAND_WIDTH; at += BLOCK_THREADS) {
-        const int sweep = first + at / BAND_WIDTH;
-        reflectors[at] = a[BLOCK_INDEX * shape.a.batch_stride +
-                           strided_index(shape.a, sweep + depth + at % BAND_WIDTH, sweep)];
+#pragma unroll
+    for (int turn = 0; turn < BAND_WIDTH * BAND_WIDTH / CHASE_THREADS; turn++) {
+        const int at = turn * CHASE_THREADS + THREAD_INDEX, sweep = first + at / BAND_WIDTH;
+        reflectors[at] = a[strided_index(shape.a, sweep + depth + at % BAND_WIDTH, sweep)];
     }
 }
 
@@ -60,35 +74,49 @@ FUNCTION void reflect_column(GLOBAL stored *rows, long stride, SHARED const elem
 #pragma unroll
     for (int i = 1; i < BAND_WIDTH; i++)
         window.rows[i] = *(row += stride);
-    element next = *top;
-    for (int sweep = BAND_WIDTH - 1; sweep >= 0; sweep--, row -= stride) {
-        const element first = next;
-        top -= sweep > 0 ? stride : 0;
-        next = *top;
-        *row = reflect_and_slide(&window, reflectors + sweep * BAND_WIDTH, first, nothing);
+    element next[AHEAD];
+#pragma unroll
+    for (int i = 0; i < AHEAD; i++)
+        next[i] = top[-i * stride];
+#pragma unroll 1
+    for (int sweep = BAND_WIDTH - 1; sweep >= 0; sweep -= AHEAD) {
+        element firsts[AHEAD];
+        top -= sweep >= AHEAD ? AHEAD * stride : 0;
+#pragma unroll
+        for (int i = 0; i < AHEAD; i++) {
+            firsts[i] = next[i];
+            next[i] = top[-i * stride];
+        }
+#pragma unroll
+        for (int i = 0; i < AHEAD; i++, row -= stride)
+            *row = reflect_and_slide(&window, reflectors + (sweep - i) * BAND_WIDTH, firsts[i],
+                                     nothing);
     }
 #pragma unroll
-    for (int i = 1; i < BAND_WIDTH; i++, top += stride)
-        *top = window.rows[i];
+    for (int i = 1; i < BAND_WIDTH; i++, rows += stride)
+        *rows = window.rows[i];
 }
 
-KERNEL(BLOCK_THREADS) accumulate(KERNEL_PARAMETERS)
+KERNEL(CHASE_THREADS) accumulate(KERNEL_PARAMETERS)
 {
     SHARED_ARRAY element reflectors[BAND_WIDTH * BAND_WIDTH];
     const int sweeps = (int)shape.k, runs = sweeps / BAND_WIDTH;
     const long stride = shape.c.row_stride;
-    const bool has_column = THREAD_INDEX < 2 * sweeps;
-    GLOBAL stored *column = c + BLOCK_INDEX * shape.c.batch_stride +
-                            strided_index(shape.c, 0, has_column ? THREAD_INDEX : 0);
+    const int tile = BLOCK_INDEX / (int)shape.tiles;
+    const int j = BLOCK_INDEX % (int)shape.tiles * CHASE_THREADS + THREAD_INDEX;
+    const bool has_column = j < 2 * sweeps;
+    GLOBAL stored *column = c + strided_index(shape.c, tile * shape.n, has_column ? j : 0);
     for (int i = 0; i < 2 * sweeps && has_column; i++)
-        column[i * stride] = i == THREAD_INDEX ? one() : zero();
+        column[i * stride] = i == j ? one() : zero();
 
+    a += tile_offset(shape, tile);
     int turn = 0;
     do {
         const int depth = turn / runs * BAND_WIDTH, first = (runs - 1 - turn % runs) * BAND_WIDTH;
         load_reflectors(reflectors, a, shape, first, depth);
         BLOCK_BARRIER();
-        if (has_column)
+        /* Other columns are still 0 in these rows. */
+        if (j >= first && j < sweeps + depth + BAND_WIDTH)
             reflect_column(column + (first + depth) * stride, stride, reflectors,
                            (int)shape.first_step);
         BLOCK_BARRIER();

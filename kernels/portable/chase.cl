@@ -2,249 +2,324 @@
  *
  * A task is one run of rows in one sweep. It has two squares: the one on the diagonal, and the one
  * to its left, where the last task's reflector makes a bulge. It touches no other rows, and sweep s
- * does its run k in step 2s + k, so the tasks of a step are independent. Each has a block, whose
- * threads hold the two squares in registers. */
-#include "device_math.h"
-#include "steps.h"
+ * does its run k in step 2s + k, so the tasks of a step are independent.
+ *
+ * Block k has run k of every sweep, and keeps the squares in registers while they slide down the
+ * band. It gets a reflector from the block above, and its new last row from the block below. Each
+ * step waits for the reflector and for the row's first element, beta, so those are posted first. */
+#include "chase_squares.h"
+#include "mail.h"
 #include "storage.h"
 
-/* A thread has one row of a square, in every GROUPS-th column. */
-#define GROUPS (BLOCK_THREADS / BAND_WIDTH)
-#define TURNS (BAND_WIDTH / GROUPS)
-#define ROW (THREAD_INDEX % BAND_WIDTH)
-#define GROUP (THREAD_INDEX / BAND_WIDTH)
-#define COLUMN(turn) (GROUP + GROUPS * (turn))
-/* Padding keeps a transposing access off a single bank. */
-#define PITCH (BAND_WIDTH + 1)
-
-/* Far below the band's rounding errors, and far above the squares that underflow. */
-#if REAL_BITS == 64
-#define NEGLIGIBLE_SQUARE 0x1p-900
+/* PoCL 3.1 would take some threads' branches for all if one went around a barrier. So in OpenCL a
+ * block without a task goes through the motions, with reflectors that do nothing. */
+#ifdef __OPENCL_VERSION__
+#define MAY_REST false
 #else
-#define NEGLIGIBLE_SQUARE 0x1p-96f
+#define MAY_REST true
 #endif
 
-struct square {
-    element at[TURNS];
+/* A cooperative launch needs room for every run at once. More would spill. */
+#define BLOCKS_TO_A_UNIT (sizeof(element) > 8 ? 3 : 5)
+
+struct task {
+    int step, sweep, top;
+    int rows; /* that the matrix has from there on, or 0 if there is no task */
+    struct place place;
+    bool is_general;
+};
+
+struct run {
+    struct square bulge, diagonal;
 };
 
 struct common {
-    element terms[BAND_WIDTH * PITCH];
-    element sums[BAND_WIDTH];
-    element x[BAND_WIDTH];
-    element reflector[BAND_WIDTH]; /* with tau in place of the leading 1 */
-    real beta;
+    struct exchange exchange;
+    struct reflector left, right;
+    element line[BAND_WIDTH]; /* that a reflector is to clear */
+    element last_row[BAND_WIDTH];
+    element beta_below;
 };
 
-/* ---- Reflectors. Each of these functions ends with a barrier. */
-
-FUNCTION element component(SHARED const struct common *common, int i)
+/* Each sweep numbers the threads' places anew, so that few elements move as the squares slide. */
+FUNCTION struct task task_in(int step, struct shape shape, bool is_general)
 {
-    return i == 0 ? one() : common->reflector[i];
+    const int lag = step - BLOCK_INDEX;
+    struct task task;
+    task.step = step;
+    task.sweep = lag >> 1;
+    task.top = task.sweep + 1 + BLOCK_INDEX * BAND_WIDTH;
+    task.rows = lag >= 0 && lag % 2 == 0 ? max((int)shape.n - task.top, 0) : 0;
+    task.place.row = (THREAD_INDEX - task.sweep) & LAST;
+    task.place.group = (THREAD_INDEX / BAND_WIDTH - task.sweep) & (GROUPS - 1);
+    task.is_general = is_general;
+    return task;
 }
 
-/* As larfg, from x. */
-FUNCTION void make_reflector(SHARED struct common *common)
+/* ---- Mail */
+
+#define PARTS (1 + IS_COMPLEX)
+
+struct box {
+    struct letter parts[PARTS];
+};
+
+/* What a block posts. It may have the next row ready before the last is read, so rows alternate. */
+struct outbox {
+    struct box reflector[BAND_WIDTH];
+    struct box rows[2][BAND_WIDTH]; /* the first, from after beta to the diagonal */
+    struct box beta, padding[CHASE_MAIL_ELEMENTS - 3 * BAND_WIDTH - 1];
+};
+
+FUNCTION void post(GLOBAL struct box *box, element x, struct task task)
 {
-    BLOCK_BARRIER();
-    if (GROUP == 0) {
-        const real x = real_part(common->x[0]), y = imaginary_part(common->x[0]);
-        element squares = make_element(y * y, 0);
-        for (int i = 1; i < BAND_WIDTH; i++)
-            squares = multiply_add(conjugate_if(true, common->x[i]), common->x[i], squares);
-        const bool is_identity = real_part(squares) < NEGLIGIBLE_SQUARE;
-        const real norm = ROOT(fma(x, x, real_part(squares))), beta = signbit(x) ? norm : -norm;
-        common->reflector[ROW] = is_identity ? zero()
-                                 : ROW == 0  ? make_element((beta - x) / beta, -y / beta)
-                                             : divide(common->x[ROW], make_element(x - beta, y));
-        if (ROW == 0)
-            common->beta = is_identity ? x : beta;
+#pragma unroll
+    for (int i = 0; i < PARTS; i++)
+        if (task.rows > 0)
+            post_real(box->parts + i, i == 0 ? real_part(x) : imaginary_part(x), task.step);
+}
+
+/* What the last step posted. */
+FUNCTION element receive(GLOBAL const struct box *box, struct task task)
+{
+    struct box seen;
+    do
+#pragma unroll
+        for (int i = 0; i < PARTS; i++)
+            seen.parts[i] = peek(box->parts + i);
+    while (KEEPS_WAITING(is_late(seen.parts[0], task.step - 1) |
+                         is_late(seen.parts[PARTS - 1], task.step - 1)));
+    return make_element(real_in(seen.parts[0]), real_in(seen.parts[PARTS - 1]));
+}
+
+FUNCTION bool has_mail_from_below(struct task task)
+{
+    return task.sweep > 0 && task.rows >= BAND_WIDTH;
+}
+
+/* A sweep's first bulge is only its last column. This reflector exchanges that with the first. */
+FUNCTION element exchanging_element(int i) { return make_element(i == 0 ? 1 : -(i == LAST), 0); }
+
+FUNCTION void receive_reflector_and_beta(GLOBAL const struct outbox *outbox, struct task task,
+                                         SHARED struct common *common)
+{
+    const int i = task.place.row;
+    if (task.place.group == 1) {
+        element x = task.rows > 0 ? exchanging_element(i) : zero();
+        if (BLOCK_INDEX > 0 && task.rows > 0)
+            x = receive(outbox[-1].reflector + i, task);
+        set_element(&common->right, i, x);
     }
-    BLOCK_BARRIER();
+    if (task.place.group == 2 && i == 0 && has_mail_from_below(task))
+        common->beta_below = receive(&outbox[1].beta, task);
 }
 
-/* square = square * H */
-FUNCTION void reflect_from_right(struct square *square, SHARED struct common *common)
+FUNCTION void receive_last_row(GLOBAL const struct outbox *outbox, struct task task,
+                               SHARED struct common *common)
 {
-    element sum = zero();
-#pragma unroll
-    for (int turn = 0; turn < TURNS; turn++)
-        sum = multiply_add(square->at[turn], component(common, COLUMN(turn)), sum);
-    common->terms[THREAD_INDEX] = sum;
-    BLOCK_BARRIER();
-    sum = zero();
-#pragma unroll
-    for (int group = 0; group < GROUPS; group++)
-        sum = add(sum, common->terms[group * BAND_WIDTH + ROW]);
-    const element share = multiply_add(negate(common->reflector[0]), sum, zero());
-#pragma unroll
-    for (int turn = 0; turn < TURNS; turn++)
-        square->at[turn] = multiply_add(share, conjugate_if(true, component(common, COLUMN(turn))),
-                                        square->at[turn]);
-    BLOCK_BARRIER();
+    const int j = task.place.row;
+    if (task.place.group == 1 && has_mail_from_below(task))
+        common->last_row[j] = receive(outbox[1].rows[(task.sweep - 1) & 1] + j, task);
 }
 
-/* square = H^H * square */
-FUNCTION void reflect_from_left(struct square *square, SHARED struct common *common)
+/* ---- The squares between tasks */
+
+FUNCTION bool is_in_bulge(struct task task, int j)
 {
-    const element v = component(common, ROW);
+    return task.place.row < task.rows && (BLOCK_INDEX > 0 || j == LAST);
+}
+
+FUNCTION bool is_in_diagonal(struct task task, int j) { return max(task.place.row, j) < task.rows; }
+
+FUNCTION bool is_mirrored(struct task task, int j)
+{
+    return !task.is_general && j > task.place.row;
+}
+
+/* i and j count from the diagonal square's corner. */
+FUNCTION long band_index(struct matrix_layout band, struct task task, int i, int j)
+{
+    return strided_index(band, task.top + i, task.top + j);
+}
+
+FUNCTION void load_run(struct run *run, GLOBAL const stored *c, struct matrix_layout band,
+                       struct task task)
+{
 #pragma unroll
-    for (int turn = 0; turn < TURNS; turn++)
-        common->terms[COLUMN(turn) * PITCH + ROW] =
-            multiply_add(conjugate_if(true, v), square->at[turn], zero());
-    BLOCK_BARRIER();
-    if (GROUP == 0) {
-        element sum = zero();
-        for (int i = 0; i < BAND_WIDTH; i++)
-            sum = add(sum, common->terms[ROW * PITCH + i]);
-        common->sums[ROW] =
-            multiply_add(negate(conjugate_if(true, common->reflector[0])), sum, zero());
+    for (int turn = 0; turn < TURNS; turn++) {
+        const int i = task.place.row, j = column_of(task.place, turn);
+        const bool mirrors = is_mirrored(task, j);
+        run->bulge.at[turn] =
+            is_in_bulge(task, j) ? c[band_index(band, task, i, j - BAND_WIDTH)] : zero();
+        const element x = is_in_diagonal(task, j)
+                              ? c[band_index(band, task, mirrors ? j : i, mirrors ? i : j)]
+                              : zero();
+        run->diagonal.at[turn] = real_if(!task.is_general && i == j, conjugate_if(mirrors, x));
     }
-    BLOCK_BARRIER();
-#pragma unroll
-    for (int turn = 0; turn < TURNS; turn++)
-        square->at[turn] = multiply_add(v, common->sums[COLUMN(turn)], square->at[turn]);
-    BLOCK_BARRIER();
 }
 
-/* What a reflector leaves of the line that it was made from. */
-FUNCTION element cleared(SHARED const struct common *common, int i)
+/* The first row has gone by mail, but for what a reflector has cleared. */
+FUNCTION void store_run(const struct run *run, GLOBAL stored *c, struct matrix_layout band,
+                        struct task task)
 {
-    return make_element(i == 0 ? common->beta : 0, 0);
+#pragma unroll
+    for (int turn = 0; turn < TURNS; turn++) {
+        const int i = task.place.row, j = column_of(task.place, turn);
+        if (i > 0 && is_in_bulge(task, j) && BLOCK_INDEX > 0)
+            c[band_index(band, task, i, j - BAND_WIDTH)] = j == 0 ? zero() : run->bulge.at[turn];
+        if (i + j > 0 && is_in_diagonal(task, j) && !is_mirrored(task, j))
+            c[band_index(band, task, i, j)] = i == 0 ? zero() : run->diagonal.at[turn];
+    }
+}
+
+/* To where the next sweep has them, with zeros for what is new. */
+FUNCTION void slide_run(struct run *run, struct place place)
+{
+    if (place.group == 0) {
+#pragma unroll
+        for (int turn = 0; turn < TURNS; turn++)
+            run->bulge.at[turn] = turn + 1 < TURNS ? run->bulge.at[turn + 1] : run->diagonal.at[0];
+#pragma unroll
+        for (int turn = 0; turn < TURNS; turn++)
+            run->diagonal.at[turn] = turn + 1 < TURNS ? run->diagonal.at[turn + 1] : zero();
+    }
+#pragma unroll
+    for (int turn = 0; turn < TURNS; turn++)
+        if (place.row == 0)
+            run->bulge.at[turn] = run->diagonal.at[turn] = zero();
+}
+
+/* The bulge's last row is 0 but for beta, and the rest of the mail goes to the diagonal square. */
+FUNCTION void take_beta(struct square *bulge, struct task task, SHARED const struct common *common)
+{
+    const bool is_last_row = has_mail_from_below(task) && task.place.row == LAST;
+#pragma unroll
+    for (int turn = 0; turn < TURNS; turn++)
+        if (is_last_row && column_of(task.place, turn) == LAST)
+            bulge->at[turn] = common->beta_below;
+}
+
+FUNCTION void take_last_row(struct square *diagonal, struct task task, SHARED const element *row)
+{
+    if (!has_mail_from_below(task))
+        return;
+    if (task.place.group == GROUPS - 1 && !task.is_general)
+        diagonal->at[TURNS - 1] = conjugate(row[task.place.row]);
+#pragma unroll
+    for (int turn = 0; turn < TURNS; turn++)
+        if (task.place.row == LAST)
+            diagonal->at[turn] = row[column_of(task.place, turn)];
 }
 
 /* ---- A task */
 
-struct task {
-    int sweep, top;
-    int left, width; /* of the bulge, which is one column in a sweep's first task */
-    int order;
-    bool is_general;
-};
-
-FUNCTION bool is_in_bulge(struct task task, int turn)
+/* Posts the first row's beta, or its diagonal element. In the first run those are the result. */
+FUNCTION void pass_up(GLOBAL stored *c, struct matrix_layout band, GLOBAL struct outbox *outbox,
+                      struct task task, bool is_corner, real x)
 {
-    return task.top + ROW < task.order && COLUMN(turn) < task.width;
+    if (task.place.row != 0 || task.rows == 0)
+        return;
+    post(is_corner ? outbox->rows[task.sweep & 1] + LAST : &outbox->beta, make_element(x, 0), task);
+    if (BLOCK_INDEX == 0)
+        c[band_index(band, task, 0, is_corner ? 0 : -1)] = make_element(x, 0);
 }
 
-FUNCTION bool is_in_diagonal(struct task task, int turn)
+/* Group 0 makes the reflector that clears the bulge's first column, or the other's first row. */
+FUNCTION void make_reflector(GLOBAL stored *a, GLOBAL stored *c, GLOBAL struct outbox *outbox,
+                             struct shape shape, struct task task, bool is_for_row,
+                             SHARED struct common *common)
 {
-    return task.top + max(ROW, COLUMN(turn)) < task.order;
+    if (task.place.group != 0)
+        return;
+    const int i = task.place.row;
+    real beta = 0;
+    const element x = task.rows > 0 ? reflector_element(common->line, i, &beta) : zero();
+    if (is_for_row == task.is_general)
+        post(outbox->reflector + i, x, task);
+    pass_up(c, shape.c, outbox, task, is_for_row, beta);
+    set_element(is_for_row ? &common->right : &common->left, i, x);
+    if (i < task.rows)
+        a[is_for_row ? strided_index(shape.a, task.sweep, task.top + i)
+                     : strided_index(shape.a, task.top + i, task.sweep)] = x;
 }
 
-FUNCTION bool is_mirrored(struct task task, int turn)
+/* Takes the bulge through the reflector from above and the one that clears its first column. */
+FUNCTION void reflect_bulge(struct square *bulge, GLOBAL stored *a, GLOBAL stored *c,
+                            GLOBAL struct outbox *outbox, struct shape shape, struct task task,
+                            SHARED struct common *common)
 {
-    return !task.is_general && COLUMN(turn) > ROW;
-}
-
-FUNCTION long bulge_index(struct matrix_layout band, struct task task, int turn)
-{
-    return strided_index(band, task.top + ROW, task.left + COLUMN(turn));
-}
-
-FUNCTION long diagonal_index(struct matrix_layout band, struct task task, int turn)
-{
-    const int i = task.top + ROW, j = task.top + COLUMN(turn);
-    return is_mirrored(task, turn) ? strided_index(band, j, i) : strided_index(band, i, j);
-}
-
-FUNCTION element fitted(struct task task, int turn, element x)
-{
-    return real_if(!task.is_general && COLUMN(turn) == ROW,
-                   conjugate_if(is_mirrored(task, turn), x));
-}
-
-/* Of the element that meets row or column i, in the sweep's reflectors from either side. */
-FUNCTION long reflector_index(struct matrix_layout layout, struct task task, bool from_right, int i)
-{
-    return from_right && task.is_general ? strided_index(layout, task.sweep, i)
-                                         : strided_index(layout, i, task.sweep);
-}
-
-FUNCTION void store_reflector(GLOBAL stored *a, struct matrix_layout layout, struct task task,
-                              bool from_right, SHARED const struct common *common)
-{
-    if (GROUP == 0 && task.top + ROW < task.order)
-        a[reflector_index(layout, task, from_right, task.top + ROW)] = common->reflector[ROW];
-}
-
-FUNCTION void run_task(GLOBAL stored *a, GLOBAL stored *c, struct shape shape, struct task task,
-                       SHARED struct common *common)
-{
-    struct square bulge, diagonal;
-#pragma unroll
-    for (int turn = 0; turn < TURNS; turn++) {
-        bulge.at[turn] = is_in_bulge(task, turn) ? c[bulge_index(shape.c, task, turn)] : zero();
-        diagonal.at[turn] = is_in_diagonal(task, turn)
-                                ? fitted(task, turn, c[diagonal_index(shape.c, task, turn)])
-                                : zero();
-    }
-    if (GROUP == 0)
-        common->reflector[ROW] = task.width > 1 && task.top < task.order
-                                     ? a[reflector_index(shape.a, task, true, task.left + ROW)]
-                                     : zero();
-    /* A mirrored element is read by two threads. */
+    const struct place place = task.place;
+    receive_reflector_and_beta(outbox, task, common);
+    /* A mirrored element is loaded by two threads, and then stored by one. */
     GLOBAL_BARRIER();
-    reflect_from_right(&bulge, common);
+    take_beta(bulge, task, common);
+    reflect_from_right(bulge, place, &common->right, &common->exchange);
+    if (place.group == 0)
+        common->line[place.row] = bulge->at[0];
+    BLOCK_BARRIER();
+    make_reflector(a, c, outbox, shape, task, false, common);
+    BLOCK_BARRIER();
 
-    if (GROUP == 0)
-        common->x[ROW] = bulge.at[0];
-    make_reflector(common);
-    store_reflector(a, shape.a, task, false, common);
-    reflect_from_left(&bulge, common);
-#pragma unroll
-    for (int turn = 0; turn < TURNS; turn++)
-        if (is_in_bulge(task, turn))
-            c[bulge_index(shape.c, task, turn)] =
-                COLUMN(turn) == 0 ? cleared(common, ROW) : bulge.at[turn];
-    reflect_from_left(&diagonal, common);
+    const element first = begin_from_left(bulge, place, &common->left, &common->exchange);
+    if (place.group == 0 && place.row > 0)
+        post(outbox->rows[task.sweep & 1] + place.row - 1, first, task);
+    receive_last_row(outbox, task, common);
+    BLOCK_BARRIER();
+    finish_from_left(bulge, place, &common->left, &common->exchange);
+}
 
+FUNCTION void reflect_diagonal(struct square *diagonal, GLOBAL stored *a, GLOBAL stored *c,
+                               GLOBAL struct outbox *outbox, struct shape shape, struct task task,
+                               SHARED struct common *common)
+{
+    const struct place place = task.place;
+    take_last_row(diagonal, task, common->last_row);
+    const element first = begin_from_left(diagonal, place, &common->left, &common->exchange);
     if (task.is_general) {
-#pragma unroll
-        for (int turn = 0; turn < TURNS; turn++)
-            if (ROW == 0)
-                common->x[COLUMN(turn)] = conjugate_if(true, diagonal.at[turn]);
-        make_reflector(common);
-        store_reflector(a, shape.a, task, true, common);
+        if (place.group == 0)
+            common->line[place.row] = conjugate(first);
+        BLOCK_BARRIER();
+        make_reflector(a, c, outbox, shape, task, true, common);
     }
-    reflect_from_right(&diagonal, common);
-#pragma unroll
-    for (int turn = 0; turn < TURNS; turn++)
-        if (is_in_diagonal(task, turn) && !is_mirrored(task, turn))
-            c[diagonal_index(shape.c, task, turn)] = task.is_general && ROW == 0
-                                                         ? cleared(common, COLUMN(turn))
-                                                         : fitted(task, turn, diagonal.at[turn]);
+    BLOCK_BARRIER();
+    finish_from_left(diagonal, place, &common->left, &common->exchange);
+    reflect_from_right(diagonal, place, task.is_general ? &common->right : &common->left,
+                       &common->exchange);
+    if (place.group == 0 && !task.is_general)
+        pass_up(c, shape.c, outbox, task, true, real_part(diagonal->at[0]));
 }
 
-/* No branch goes around a barrier, not even a loop's first test, since PoCL 3.1 would then take
- * some threads' branches for all. So a block without a task goes through the motions, on no rows.
- */
-FUNCTION void run_steps(GLOBAL stored *a, GLOBAL stored *c, struct shape shape, bool is_general,
-                        SHARED struct common *common)
+FUNCTION void run_steps(GLOBAL stored *a, GLOBAL stored *c, GLOBAL char *scratch,
+                        struct shape shape, bool is_general, SHARED struct common *common)
 {
+    GLOBAL struct outbox *outboxes = (GLOBAL struct outbox *)(scratch + shape.scratch_offset);
+    empty_boxes(outboxes->reflector->parts, shape.tiles * CHASE_MAIL_ELEMENTS * PARTS, shape);
+    const bool has_all_steps = shape.end_step > shape.first_step + 1;
     int step = (int)shape.first_step;
+    struct run run;
+    load_run(&run, c, shape.c, task_in(has_all_steps ? BLOCK_INDEX : step, shape, is_general));
     do {
-        const int run = step % 2 + 2 * BLOCK_INDEX;
-        struct task task;
-        task.sweep = step / 2 - BLOCK_INDEX;
-        task.top = task.sweep + 1 + run * BAND_WIDTH;
-        task.width = run > 0 ? BAND_WIDTH : 1;
-        task.left = task.top - task.width;
-        task.order = task.sweep >= 0 && task.top < shape.n ? (int)shape.n : task.top;
-        task.is_general = is_general;
-        run_task(a, c, shape, task, common);
-        STEP_BARRIER(shape);
+        const struct task task = task_in(step, shape, is_general);
+        if (task.rows > 0 || !MAY_REST) {
+            reflect_bulge(&run.bulge, a, c, outboxes + BLOCK_INDEX, shape, task, common);
+            reflect_diagonal(&run.diagonal, a, c, outboxes + BLOCK_INDEX, shape, task, common);
+        }
+        if (task.rows > 0 && has_all_steps)
+            slide_run(&run, task.place);
+        MAIL_BARRIER(shape);
     } while (++step < shape.end_step);
+    if (!has_all_steps)
+        store_run(&run, c, shape.c, task_in(step - 1, shape, is_general));
 }
 
-KERNEL_AMONG(BLOCK_THREADS, 2) chase_hermitian(KERNEL_PARAMETERS)
+KERNEL_AMONG(CHASE_THREADS, BLOCKS_TO_A_UNIT) chase_hermitian(KERNEL_PARAMETERS)
 {
     SHARED_ARRAY struct common common;
-    run_steps(a, c, shape, false, &common);
+    run_steps(a, c, scratch, shape, false, &common);
 }
 
-KERNEL_AMONG(BLOCK_THREADS, 2) chase_general(KERNEL_PARAMETERS)
+KERNEL_AMONG(CHASE_THREADS, BLOCKS_TO_A_UNIT) chase_general(KERNEL_PARAMETERS)
 {
     SHARED_ARRAY struct common common;
-    run_steps(a, c, shape, true, &common);
+    run_steps(a, c, scratch, shape, true, &common);
 }

@@ -62,8 +62,7 @@ FUNCTION void empty_boxes(GLOBAL struct letter *boxes, long count, struct shape 
 {
     if (!IS_COOPERATIVE(shape))
         return;
-    for (long i = BLOCK_INDEX * BLOCK_THREADS + THREAD_INDEX; i < count;
-         i += gridDim.x * BLOCK_THREADS)
+    for (long i = BLOCK_INDEX * blockDim.x + THREAD_INDEX; i < count; i += gridDim.x * blockDim.x)
         drop(boxes + i, {});
     STEP_BARRIER(shape);
 }

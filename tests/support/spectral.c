@@ -22,8 +22,9 @@ bool spectral_is_legal(const struct gpublas_op *op)
         return op->batch == 1 && a->rows == c->rows && c->below == 2 * WIDTH - 1 &&
                c->above == (op->variant == GPUBLAS_CHASE_GENERAL ? WIDTH - 1 : 0);
     if (op->primitive == GPUBLAS_ACCUMULATE)
-        return a->columns % WIDTH == 0 && a->columns <= GPUBLAS_MOST_SWEEPS &&
-               c->rows == 2 * a->columns && a->rows >= c->rows - 1;
+        return op->batch == 1 && c->columns % (2L * WIDTH) == 0 && c->rows % c->columns == 0 &&
+               c->columns / 2 <= GPUBLAS_MOST_SWEEPS && a->columns % (c->columns / 2) == 0 &&
+               a->rows == a->columns + c->columns / 2 - 1;
     if (op->primitive == GPUBLAS_MERGE)
         return !gpublas_type_is_complex(c->type) && c->columns == 3 && op->origin > 0 &&
                op->origin < c->rows && (a->columns == 0 || a->columns == op->b.columns * c->rows) &&
@@ -133,20 +134,31 @@ static void run_chase(const struct gpublas_op *op)
     store_dense(&op->c, band);
 }
 
-static void run_accumulate(const struct gpublas_op *op)
+static void multiply_out(struct gpublas_view a, struct gpublas_view tile)
 {
-    const int64_t sweeps = op->a.columns, n = op->c.rows;
+    const int64_t n = tile.rows, sweeps = n / 2;
     double complex *product = zeros(n * n, sizeof *product);
     for (int64_t i = 0; i < n; i++)
         product[i + i * n] = 1;
     for (int64_t sweep = sweeps - 1; sweep >= 0; sweep--)
         for (int64_t top = sweep; top < sweep + sweeps; top += WIDTH) {
-            struct reflector h = {(double complex)view_get(&op->a, top, sweep), {1}, WIDTH};
+            struct reflector h = {(double complex)view_get(&a, top, sweep), {1}, WIDTH};
             for (int64_t i = 1; i < WIDTH; i++)
-                h.v[i] = (double complex)view_get(&op->a, top + i, sweep);
+                h.v[i] = (double complex)view_get(&a, top + i, sweep);
             reflect(&h, product + top, 1, n, n);
         }
-    store_dense(&op->c, product);
+    store_dense(&tile, product);
+}
+
+static void run_accumulate(const struct gpublas_op *op)
+{
+    const int64_t n = op->c.columns, g = n / 2, blocks = op->a.columns / g;
+    struct gpublas_view rest = op->c;
+    for (int64_t course = op->origin; course < blocks; course++)
+        for (int64_t s = larger(-course, 0); 2 * s + course < blocks && rest.rows > 0; s++) {
+            multiply_out(trailing(op->a, (2 * s + course) * g, s * g), leading(rest, n, n));
+            rest = trailing(rest, n, 0);
+        }
 }
 
 /* ---- Merging. Nothing is deflated: a long double has the range to part equal poles, and to lift a

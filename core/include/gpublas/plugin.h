@@ -155,12 +155,14 @@ enum gpublas_primitive {
      * width. Each run in turn gets a reflector, as from larfg, that clears column s, or else the
      * first column of the run before, below the run's first row. The output a, as large as c, gets
      * it in those rows of column s, with tau in place of the leading 1. c stores twice the width
-     * less one of subdiagonals, of which the later ones hold zeros. */
+     * less one of subdiagonals, of which the later ones hold zeros. Afterwards only its first
+     * subdiagonal and its diagonal mean anything. */
     GPUBLAS_CHASE = 9,
-    /* c = the product of the reflectors in a, for each of a batch. a has g columns, where g is a
-     * multiple of GPUBLAS_BAND_WIDTH up to GPUBLAS_MOST_SWEEPS, and c has order 2g. Column s holds
-     * whole reflectors, as a chase leaves them, in the g rows from s on. Column 0's are leftmost.
-     */
+    /* Multiplies out tiles of reflectors. a is a chase's, from row 1 on, padded with zeros to b * g
+     * columns and g - 1 more rows; g is a multiple of GPUBLAS_BAND_WIDTH up to GPUBLAS_MOST_SWEEPS.
+     * Tile (S, K), for S + K < b, has order 2g. It is the product of g columns of a from S * g on,
+     * the first leftmost, where the s-th has whole reflectors in g rows from (S + K) * g + s on.
+     * c gets tiles one below another, in order of K - S from `origin` on, and then of S. */
     GPUBLAS_ACCUMULATE = 10,
     /* A step of divide and conquer, for each of a batch, in f32 or f64; see the variants. c has a
      * row for each vector of two halves, of which `origin` are the first's: its value, and its

@@ -62,29 +62,52 @@ enum gpublas_status chase(struct emitter *emitter, enum gpublas_variant variant,
  * S + K and S + K + 1, after tiles (S + 1, K) and (S, K - 1). So the tiles of one K - S lie side by
  * side like a course of bricks, and are one batch. Each course writes what the next one reads. */
 
-static enum gpublas_status apply_course(struct emitter *emitter, struct gpublas_view reflectors,
+static int64_t tiles_in_course(int64_t blocks, int64_t course)
+{
+    return divide_up(blocks - larger(course, -course), 2);
+}
+
+/* One course's tiles would leave most of a GPU idle, so several courses are multiplied out at once.
+ * They take an eighteenth of a large matrix's room, and up to about half of a small one's. */
+static int64_t most_tiles(int64_t blocks)
+{
+    return larger(blocks * blocks / 72, smaller(blocks * blocks / 8 + 1, 56));
+}
+
+/* Of as many whole courses from this one on as that allows. */
+static int64_t tiles_at_once(int64_t blocks, int64_t course)
+{
+    int64_t count = 0;
+    while (course < blocks && count + tiles_in_course(blocks, course) <= most_tiles(blocks))
+        count += tiles_in_course(blocks, course++);
+    return count;
+}
+
+static struct gpublas_op accumulating(struct gpublas_view reflectors, int64_t blocks,
+                                      int64_t course, struct gpublas_view tiles)
+{
+    const int64_t g = tiles.columns / 2;
+    struct gpublas_op accumulate = operation_of(
+        GPUBLAS_ACCUMULATE, GPUBLAS_PLAIN,
+        view_part(reflectors, span_between(1, (blocks + 1) * g), span_of(blocks * g)), tiles);
+    accumulate.origin = course;
+    return accumulate;
+}
+
+/* Applies the first of the tiles, which lie one below another, and takes them off. */
+static enum gpublas_status apply_course(struct emitter *emitter, struct gpublas_view *tiles,
                                         int64_t blocks, int64_t course, struct gpublas_view from,
                                         struct gpublas_view to)
 {
-    const double scratch_used = emitter->scratch_used;
-    const int64_t g = from.rows / (blocks + 1), first = larger(course, -course),
-                  count = divide_up(blocks - first, 2);
-    const struct span rows = {first * g, 2 * g};
-    const struct gpublas_view tiles =
-        view_transposed(scratch_batch(emitter, from.type, 2 * g, 2 * g, count));
-    struct gpublas_op accumulate =
-        operation_of(GPUBLAS_ACCUMULATE, GPUBLAS_PLAIN,
-                     view_part(reflectors, (struct span){rows.start + 1, rows.length - 1},
-                               (struct span){larger(-course, 0) * g, g}),
-                     tiles);
-    accumulate.a.batch_stride = g * (2 * reflectors.row_stride + reflectors.column_stride);
-    struct gpublas_op gemm = product_of(1, tiles, rows_of(from, rows), 0, rows_of(to, rows));
-    gemm.b.batch_stride = gemm.c.batch_stride = count > 1 ? rows.length : 0;
-    accumulate.batch = gemm.batch = count;
-    TRY(emit(emitter, accumulate));
-    TRY(emit(emitter, gemm));
-    emitter->scratch_used = scratch_used;
-    return GPUBLAS_OK;
+    const int64_t side = tiles->columns, count = tiles_in_course(blocks, course);
+    const struct span rows = {larger(course, -course) * side / 2, side};
+    struct gpublas_op gemm =
+        product_of(1, rows_of(*tiles, span_of(side)), rows_of(from, rows), 0, rows_of(to, rows));
+    gemm.batch = count;
+    gemm.b.batch_stride = gemm.c.batch_stride = count > 1 ? side : 0;
+    gemm.a.batch_stride = gemm.b.batch_stride * tiles->row_stride;
+    *tiles = rows_of(*tiles, span_between(count * side, tiles->rows));
+    return emit(emitter, gemm);
 }
 
 enum gpublas_status apply_chase(struct emitter *emitter, struct gpublas_view reflectors,
@@ -106,9 +129,16 @@ enum gpublas_status apply_chase(struct emitter *emitter, struct gpublas_view ref
     TRY(emit(emitter,
              copying(rows_of(copies[0], (struct span){-1, 1}), rows_of(output, span_of(1)))));
 
+    const struct gpublas_view room_for_tiles =
+        view_transposed(scratch_matrix(emitter, output.type, 2 * g, 2 * g * most_tiles(blocks)));
+    struct gpublas_view tiles = {0};
     /* The courses reach further up until course 0, and each from then on finishes a block. */
     for (int64_t course = 1 - blocks, turn = 0; course < blocks; course++, turn = 1 - turn) {
-        TRY(apply_course(emitter, reflectors, blocks, course, copies[turn], copies[1 - turn]));
+        if (view_is_empty(&tiles)) {
+            tiles = rows_of(room_for_tiles, span_of(2 * g * tiles_at_once(blocks, course)));
+            TRY(emit(emitter, accumulating(reflectors, blocks, course, tiles)));
+        }
+        TRY(apply_course(emitter, &tiles, blocks, course, copies[turn], copies[1 - turn]));
         if (course < 0)
             continue;
         const struct span rows = span_from(course * g, g, order - 1);
@@ -121,6 +151,7 @@ enum gpublas_status apply_chase(struct emitter *emitter, struct gpublas_view ref
 
 double chase_scratch(int64_t order, int64_t vectors)
 {
-    return 2 * (double)(chase_padded_order(order) + WIDTH) *
-           (double)(vectors + sweeps_in_tile(order));
+    const int64_t g = sweeps_in_tile(order), tiles = most_tiles(divide_up(order, g));
+    return 2 * (double)(chase_padded_order(order) + WIDTH) * (double)vectors +
+           (double)(tiles * 4 * g * g);
 }
