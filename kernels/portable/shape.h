@@ -76,7 +76,7 @@ enum {
     /* The outputs of a thread of batch_gemm. */
     BATCH_GEMM_COLUMNS = 4,
     BAND_WIDTH = 32,
-    MERGE_STEPS = 5,
+    MERGE_STEPS = 6,
     /* At least what a merge keeps in scratch for each value. */
     MERGE_NOTE_BYTES = 128,
 

@@ -6,6 +6,8 @@
 /* Threads whose neighbouring reads fill the widest transaction. */
 enum { COALESCED_THREADS = 32 };
 
+enum { AMPLE_THREADS = 2 * LARGE_GPU_UNITS * BLOCK_THREADS };
+
 /* Lanes that leave enough neighbouring threads on neighbouring rows. */
 static int64_t lanes_beside(int64_t rows, int64_t row_limit)
 {
@@ -57,8 +59,11 @@ enum gpublas_status plan_mv(const struct gpublas_op *op, struct shape shape, str
     if (op->a.structure & GPUBLAS_MIRRORED)
         return plan_symv(op, shape, recipe);
     const int64_t width = smaller(shape.a.highest - shape.a.lowest + 1, shape.k);
-    int64_t wanted_lanes = shape.a.flags & LAYOUT_ROW_MAJOR ? 2 * COALESCED_THREADS
-                                                            : BLOCK_THREADS / COALESCED_THREADS;
+    /* Lanes on short rows would have little to read, and many rows fill a GPU without them. */
+    const int64_t useful_lanes = larger(shape.k / burst_of(op), AMPLE_THREADS / larger(shape.m, 1));
+    int64_t wanted_lanes = shape.a.flags & LAYOUT_ROW_MAJOR
+                               ? INT64_C(2) * COALESCED_THREADS
+                               : threads_for(useful_lanes, BLOCK_THREADS / COALESCED_THREADS);
     /* mv_LANESxBLOCKS */
     int64_t wanted_blocks = AMPLE_BLOCKS;
     TRY(read_choice(op, recipe, 2,

@@ -51,18 +51,23 @@ static enum gpublas_status decompose(struct emitter *emitter, const void *subjec
         example->outcome);
 }
 
-static enum outcome solve(struct example example)
+static void run_on_device(emit_function *emit_all, struct example example)
 {
-    enum outcome outcome;
     const size_t bytes = view_bytes(&example.values);
     void *host = example.a.buffer, *device = resident_alloc(&resident, bytes);
     place(&example, device);
-    example.outcome = &outcome;
     resident_copy(&resident, GPUBLAS_UPLOAD, host, device, bytes);
-    assert_int_equal(emitter_run(&stream, decompose, &example, &(struct dry_run){.seconds = 0}),
+    assert_int_equal(emitter_run(&stream, emit_all, &example, &(struct dry_run){.seconds = 0}),
                      GPUBLAS_OK);
     resident_copy(&resident, GPUBLAS_DOWNLOAD, host, device, bytes);
     resident_free(&resident, device);
+}
+
+static enum outcome solve(struct example example)
+{
+    enum outcome outcome;
+    example.outcome = &outcome;
+    run_on_device(decompose, example);
     return outcome;
 }
 
@@ -128,6 +133,46 @@ TEST(two_diagonals_of_every_magnitude_are_decomposed)
         assert_decomposed(&example);
         free(example.a.buffer);
     }
+}
+
+static enum gpublas_status merge_alone(struct emitter *emitter, const void *subject)
+{
+    const struct example *example = subject;
+    struct gpublas_op op = operation_of(GPUBLAS_MERGE, GPUBLAS_MERGE_EIGEN, example->a,
+                                        columns_of(example->u, span_of(3)));
+    op.b = rows_of(example->values, span_of(1));
+    op.origin = example->a.rows / 2;
+    return emit_primitive(emitter, op);
+}
+
+/* Most vectors have a few large elements and a long tail, whose squares a plain sum would lose. A
+ * third of the values are one cluster. */
+TEST(a_large_merge_gives_vectors_of_unit_length)
+{
+    enum { ORDER = 1500 };
+    struct example example = example_of(true, GPUBLAS_F32, ORDER);
+    place(&example, calloc(view_bytes(&example.values), 1));
+    uint64_t state = 4;
+    for (int64_t i = 0; i < ORDER; i++) {
+        const double z = pow(10, random_signed(&state) / 2 - 3);
+        view_set(&example.u, i, 0, fmin((double)(2 * i % (ORDER - 1)) / ORDER, 2.0 / 3));
+        view_set(&example.u, i, 1, z);
+        view_set(&example.u, i, 2, z);
+    }
+    view_set(&example.values, 0, 0, 1);
+    run_on_device(merge_alone, example);
+
+    const float *vectors = example.a.buffer;
+    for (int64_t j = 0; j < ORDER; j++) {
+        double square = 0, with_next = 0;
+        for (int64_t i = 0; i < ORDER; i++) {
+            const double x = vectors[i + j * ORDER];
+            square += x * x;
+            with_next += x * vectors[i + (j + 1) % ORDER * ORDER];
+        }
+        assert_true(fabs(square - 1) <= 6 * FLT_EPSILON && fabs(with_next) <= 6 * FLT_EPSILON);
+    }
+    free(example.a.buffer);
 }
 
 static struct gpublas_plugin real_plugin;
@@ -200,6 +245,7 @@ int main(void)
     stream = (struct stream){resident.device, .queue = resident.queue};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_diagonals_of_every_magnitude_are_decomposed),
+        cmocka_unit_test(a_large_merge_gives_vectors_of_unit_length),
         cmocka_unit_test(a_kernel_that_silently_does_nothing_fails_the_check),
         cmocka_unit_test(nothing_is_written_for_an_input_that_is_not_finite),
         cmocka_unit_test(scratch_keeps_to_its_bounds),

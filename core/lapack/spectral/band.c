@@ -1,5 +1,6 @@
 #include "lapack/spectral/band.h"
 
+#include "blas/deep_product.h"
 #include "lapack/spectral/workspace.h"
 
 enum {
@@ -12,17 +13,25 @@ enum {
  * for a fast product. */
 struct reduction {
     struct gpublas_view a, left, right;
-    struct gpublas_view vt; /* V * T, of the last panel's I - V * T * V^H */
-    int64_t pending;        /* of left's and right's columns */
+    int64_t pending; /* of left's and right's columns */
+    /* V * T, of the last panel's I - V * T * V^H, and below a's last row, left^H * V * T. It is
+     * row-major, so any of its rows make a matrix without gaps. */
+    struct gpublas_view vt;
+    struct gpublas_view one;
 };
 
-static struct reduction reduction_of(struct emitter *emitter, struct gpublas_view a)
+/* Left and right hold only finite numbers, even where those mean nothing; see deep_rows. */
+static enum gpublas_status begin_reduction(struct emitter *emitter, struct gpublas_view a,
+                                           struct reduction *reduction)
 {
-    struct reduction reduction = {.a = a};
-    reduction.left = scratch_matrix(emitter, a.type, a.rows, smaller(MOST_PENDING, 2 * a.columns));
-    reduction.right = emitter_scratch_like(emitter, &reduction.left);
-    reduction.vt = scratch_matrix(emitter, a.type, a.rows, WIDTH);
-    return reduction;
+    const int64_t depth = smaller(MOST_PENDING, 2 * a.columns);
+    const struct gpublas_view both = scratch_matrix(emitter, a.type, a.rows, 2 * depth);
+    *reduction = (struct reduction){a, columns_of(both, span_of(depth)),
+                                    .right = columns_of(both, (struct span){depth, depth})};
+    reduction->vt = view_transposed(scratch_matrix(emitter, a.type, WIDTH, a.rows + depth));
+    reduction->one = scratch_matrix(emitter, a.type, 1, 1);
+    TRY(set_to_one(emitter, reduction->one));
+    return emit(emitter, filling_with_zeros(both));
 }
 
 static void turn_to_adjoint(struct reduction *reduction)
@@ -58,12 +67,43 @@ static enum gpublas_status bring_up_to_date(struct emitter *emitter,
                            adjoint(pending_in(reduction, reduction->right, part.columns)), 1, c));
 }
 
-/* Gives x^H * y in new scratch. */
-static enum gpublas_status inner_product(struct emitter *emitter, struct gpublas_view x,
-                                         struct gpublas_view y, struct gpublas_view *product)
+/* Sums over the rows from `top` down start higher, where V * T is 0, if that evens their pieces. */
+static struct span deep_rows(const struct reduction *reduction, int64_t top)
 {
-    *product = scratch_matrix(emitter, x.type, x.columns, y.columns);
-    return emit(emitter, product_of(1, adjoint(x), y, 0, *product));
+    const int64_t order = reduction->a.rows, higher = order - depth_in_whole_pieces(order - top);
+    return span_between(higher < 0 ? top : higher, order);
+}
+
+/* product = x^H * V * T, for an x with all of a's rows. */
+static enum gpublas_status multiply_by_vt(struct emitter *emitter,
+                                          const struct reduction *reduction, struct gpublas_view x,
+                                          int64_t top, struct gpublas_view product)
+{
+    const struct span rows = deep_rows(reduction, top);
+    return emit_deep_product(
+        emitter, product_of(1, adjoint(rows_of(x, rows)), rows_of(reduction->vt, rows), 0, product),
+        reduction->one);
+}
+
+/* T is tau, as a diagonal matrix, over a unit triangle that is V^H * V * tau above its diagonal. V
+ * follows left's pending columns, so one product and one solve serve for both. */
+static enum gpublas_status form_vt(struct emitter *emitter, const struct reduction *reduction,
+                                   int64_t top, struct gpublas_view tau)
+{
+    const int64_t order = reduction->a.rows, pending = reduction->pending;
+    const struct span rows = deep_rows(reduction, top);
+    struct gpublas_view v = next_in(reduction, reduction->left, rows, 0),
+                        gram = rows_of(reduction->vt, (struct span){order + pending, WIDTH});
+    v.diagonal = rows.start - top;
+    gram.diagonal = 0;
+    struct gpublas_op scaling = scaling_columns(v, tau, rows_of(reduction->vt, rows));
+    scaling.a = triangle_of(v, LOWER, 0);
+    TRY(emit(emitter, scaling));
+    TRY(multiply_by_vt(emitter, reduction, columns_of(reduction->left, span_of(pending + WIDTH)),
+                       top, rows_of(reduction->vt, (struct span){order, pending + WIDTH})));
+    return emit(emitter,
+                solving_from_right(rows_of(reduction->vt, span_between(top, order + pending)),
+                                   triangle_of(gram, UPPER, GPUBLAS_UNIT_DIAGONAL)));
 }
 
 /* Factors the block's columns from row `top` down, and updates them from its first row. V becomes
@@ -79,7 +119,7 @@ static enum gpublas_status factor_panel(struct emitter *emitter, const struct re
     const bool is_copied = !view_is_column_major(&stored);
     const struct gpublas_view columns =
         is_copied ? scratch_matrix(emitter, stored.type, stored.rows, WIDTH) : stored;
-    struct gpublas_view panel = rows_of(columns, span_between(top - first, columns.rows)), gram;
+    struct gpublas_view panel = rows_of(columns, span_between(top - first, columns.rows));
     panel.diagonal = 0;
     TRY(is_copied ? emit(emitter, copying(stored, columns)) : GPUBLAS_OK);
     TRY(bring_up_to_date(emitter, reduction, part, columns));
@@ -88,29 +128,22 @@ static enum gpublas_status factor_panel(struct emitter *emitter, const struct re
     TRY(emit(emitter, factoring(GPUBLAS_PANEL_QR, panel, tau, 0)));
     if (is_copied)
         TRY(emit(emitter, copying(adjoint(columns), adjoint(stored))));
-
-    /* T's inverse is V^H * V above its diagonal, and 1 / tau on it. */
-    const struct gpublas_view reflectors = triangle_of(panel, LOWER, GPUBLAS_UNIT_DIAGONAL),
-                              v = next_in(reduction, reduction->left, rows, 0),
-                              vt = rows_of(reduction->vt, rows);
-    TRY(emit(emitter, filling(reflectors, v)));
-    TRY(emit(emitter, scaling_columns(v, tau, vt)));
-    TRY(inner_product(emitter, v, vt, &gram));
-    return emit(emitter, solving_from_right(vt, triangle_of(gram, UPPER, GPUBLAS_UNIT_DIAGONAL)));
+    TRY(emit(emitter, filling(triangle_of(panel, LOWER, GPUBLAS_UNIT_DIAGONAL),
+                              next_in(reduction, reduction->left, rows, 0))));
+    return form_vt(emitter, reduction, top, tau);
 }
 
 /* Right's next columns = (the matrix's part)^H * V * T. */
 static enum gpublas_status multiply_by_panel(struct emitter *emitter,
                                              const struct reduction *reduction, struct window part)
 {
-    const struct gpublas_view vt = rows_of(reduction->vt, part.rows),
-                              y = next_in(reduction, reduction->right, part.columns, 0);
-    TRY(emit(emitter,
-             product_of(1, adjoint(view_part(reduction->a, part.rows, part.columns)), vt, 0, y)));
+    const struct gpublas_view y = next_in(reduction, reduction->right, part.columns, 0);
+    TRY(multiply_by_vt(emitter, reduction, columns_of(reduction->a, part.columns), part.rows.start,
+                       y));
     if (reduction->pending == 0)
         return GPUBLAS_OK;
-    struct gpublas_view along;
-    TRY(inner_product(emitter, pending_in(reduction, reduction->left, part.rows), vt, &along));
+    const struct gpublas_view along =
+        rows_of(reduction->vt, (struct span){reduction->a.rows, reduction->pending});
     return emit(emitter,
                 product_of(-1, pending_in(reduction, reduction->right, part.columns), along, 1, y));
 }
@@ -128,10 +161,12 @@ static enum gpublas_status reflect_both_sides(struct emitter *emitter, struct re
 {
     const struct gpublas_view v = next_in(reduction, reduction->left, rest, 0),
                               w = next_in(reduction, reduction->right, rest, 0);
-    struct gpublas_view along;
+    const struct gpublas_view along = scratch_matrix(emitter, v.type, WIDTH, WIDTH);
     TRY(multiply_by_panel(emitter, reduction, (struct window){rest, rest}));
-    TRY(inner_product(emitter, rows_of(reduction->vt, rest), w, &along));
-    TRY(emit(emitter, product_of(-0.5, v, along, 1, w)));
+    TRY(multiply_by_vt(emitter, reduction,
+                       next_in(reduction, reduction->right, span_of(reduction->a.rows), 0),
+                       rest.start, along));
+    TRY(emit(emitter, product_of(-0.5, v, adjoint(along), 1, w)));
     TRY(emit(emitter, copying(w, next_in(reduction, reduction->left, rest, 1))));
     TRY(emit(emitter, copying(v, next_in(reduction, reduction->right, rest, 1))));
     reduction->pending += INT64_C(2) * WIDTH;
@@ -157,7 +192,8 @@ enum gpublas_status reduce_hermitian_to_band(struct emitter *emitter, struct gpu
                                              struct gpublas_view tau)
 {
     const double outside = emitter->scratch_used;
-    struct reduction reduction = reduction_of(emitter, a);
+    struct reduction reduction;
+    TRY(begin_reduction(emitter, a, &reduction));
     const double scratch_used = emitter->scratch_used;
     for (struct span block = span_of(WIDTH); block.start < a.columns; block.start += WIDTH) {
         const struct span rest = span_between(span_end(block), a.columns);
@@ -190,7 +226,8 @@ enum gpublas_status reduce_general_to_band(struct emitter *emitter, struct gpubl
                                            struct gpublas_view tau_q, struct gpublas_view tau_p)
 {
     const double scratch_used = emitter->scratch_used;
-    struct reduction reduction = reduction_of(emitter, a);
+    struct reduction reduction;
+    TRY(begin_reduction(emitter, a, &reduction));
     for (struct span block = span_of(WIDTH);; block.start += WIDTH) {
         const struct span rest = span_between(span_end(block), a.columns);
         TRY(reflect_one_side(emitter, &reduction, block, block.start, tau_q));

@@ -43,11 +43,15 @@ enum gpublas_status probe_begin(struct emitter *emitter, struct gpublas_view pad
 }
 
 /* An error matrix times x has about its Frobenius norm, which is a small multiple of n * epsilon of
- * the matrix's own. NaN fails. */
+ * the matrix's own. At large orders it is under a tenth of that, and single precision needs the
+ * closer bound to notice one wrong vector. NaN fails. */
 static void judge(const struct probe *probe, double error, double norm, bool *holds)
 {
-    const double epsilon = gpublas_type_is_double(probe->x.type) ? DBL_EPSILON : FLT_EPSILON;
-    *holds &= error <= 8 * ((double)probe->x.rows + 32) * epsilon * norm;
+    const double order = (double)probe->x.rows, ample = 8 * (order + 32);
+    const double bound = gpublas_type_is_double(probe->x.type)
+                             ? ample * DBL_EPSILON
+                             : fmin(ample, order + 8192) * FLT_EPSILON;
+    *holds &= error <= bound * norm;
 }
 
 enum gpublas_status probe_values(struct emitter *emitter, const struct probe *probe,
