@@ -68,6 +68,8 @@ enum {
     PACKED_STAGES = 2,
     PACK_TILE = 32,
     TRI_ORDER = 128,
+    /* The columns that a block of tri takes. */
+    TRI_COLUMNS = 32,
     PANEL_WIDTH = 32,
     /* With its margin. */
     LU_PANEL_WIDTH = 40,
@@ -92,9 +94,6 @@ enum {
 
 /* A thread's share of a panel takes many of its registers. */
 #define PANEL_BLOCKS_TO_A_UNIT(element_bytes) ((element_bytes) > 8 ? 1 : 2)
-
-/* The columns that a block of tri takes. */
-#define TRI_COLUMNS_FOR(is_complex) ((is_complex) ? 32 : 64)
 
 /* The rows that a block of trsv takes, whose triangle must fit in shared memory. */
 #define STRIPE_ROWS_FOR(element_bytes) ((element_bytes) > 8 ? 32 : 64)

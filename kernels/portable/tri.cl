@@ -2,291 +2,362 @@
  * columns of c, for each of a batch. The host turns an upper triangle into a lower one by reversing
  * the indices.
  *
- * A thread keeps a few octets of rows in registers, for WIDTH of its block's columns. In each step,
- * one octet's owners deal with the diagonal block and publish the octet, and the later octets take
- * in its part. No block is inverted, and nothing outside the triangle meets the data. */
-#include "divisor.h"
-#include "storage.h"
+ * A block takes a few columns, and each thread keeps a square patch of them in registers. In each
+ * step a tier of rows passes through shared memory, and the patches below it take in its part, as
+ * in a gemm. Meanwhile, in a solve, a thread for each column is already solving for the next tier.
+ */
+#include "substitution.h"
 
-#define OCTET 8
-#define COLUMNS TRI_COLUMNS_FOR(IS_COMPLEX)
+#define PATCH 4
+/* Threads that tend to run together, and the rows that they share. */
 #define GROUP_THREADS 32
-#define GROUPS (BLOCK_THREADS / GROUP_THREADS)
-#define WIDTH (COLUMNS / GROUP_THREADS)
-#define OWNED (TRI_ORDER / OCTET / GROUPS)
-#define SHARE (TRI_ORDER * OCTET / BLOCK_THREADS)
+#define GROUP_ROWS (TRI_ORDER * GROUP_THREADS / BLOCK_THREADS)
 
-struct octet {
-    element x[OCTET][WIDTH];
+/* Padding keeps transposing accesses off a single bank, and lines aligned. */
+#define PADDING (REAL_BITS == 32 && !IS_COMPLEX ? 4 : 2)
+
+struct __attribute__((aligned(16))) tier {
+    element x[TIER][TRI_COLUMNS + PADDING];
 };
 
-FUNCTION int owned_octet(int slot) { return slot * GROUPS + THREAD_INDEX / GROUP_THREADS; }
+/* A tier's columns of a, from the diagonal down. */
+#define PITCH (TRI_ORDER + PADDING)
 
-FUNCTION int owned_column(int j) { return j * GROUP_THREADS + THREAD_INDEX % GROUP_THREADS; }
-
-/* A thread's way through its share of a rectangle. Neighbouring threads get neighbouring addresses.
- * `index` ignores growth. */
-struct cursor {
-    int row, column, row_step, column_step;
-    long index, index_step;
+struct __attribute__((aligned(16))) panel {
+    element x[TIER * PITCH];
 };
 
-FUNCTION struct cursor cursor_in(struct matrix_layout layout, int rows, int columns)
+/* Steps take turns between two of these, which saves a barrier. */
+struct stage {
+    struct panel panel;
+    struct tier handed, solved;
+};
+
+/* A block's columns of c. */
+struct strip {
+    GLOBAL stored *c;
+    int columns;
+};
+
+/* ---- Runs */
+
+/* The first group solves and the last ones update for longest, so the chores of moving data go
+ * first to the second group, and last to the first. */
+#define MOVER ((THREAD_INDEX + BLOCK_THREADS - GROUP_THREADS) % BLOCK_THREADS)
+
+/* A thread's share of a rectangle is a run down a column or along a row, whichever gives
+ * neighbouring threads neighbouring addresses. */
+struct run {
+    int row, column, down, along;
+    GLOBAL stored *start; /* if there is no growth */
+    long stride;
+};
+
+FUNCTION struct run moved(struct run run, struct matrix_layout layout, int rows, int columns)
 {
-    const bool by_rows = has(layout, LAYOUT_ROW_MAJOR);
-    struct cursor at;
-    at.row = by_rows ? THREAD_INDEX / columns : THREAD_INDEX % rows;
-    at.column = by_rows ? THREAD_INDEX % columns : THREAD_INDEX / rows;
-    at.row_step = by_rows ? BLOCK_THREADS / columns : 0;
-    at.column_step = by_rows ? 0 : BLOCK_THREADS / rows;
-    at.index = strided_index(layout, at.row, at.column);
-    at.index_step = at.row_step * layout.row_stride + at.column_step * layout.column_stride;
-    return at;
+    run.row += rows;
+    run.column += columns;
+    run.start += rows * layout.row_stride + columns * layout.column_stride;
+    return run;
 }
 
-FUNCTION struct cursor advanced(struct cursor at)
+FUNCTION struct run run_in(GLOBAL stored *matrix, struct matrix_layout layout, int rows,
+                           int columns, int length, int thread)
 {
-    at.row += at.row_step;
-    at.column += at.column_step;
-    at.index += at.index_step;
-    return at;
+    const int down = has(layout, LAYOUT_ROW_MAJOR);
+    const struct run corner = {
+        0, 0, down, !down, matrix + layout.offset, down ? layout.row_stride : layout.column_stride};
+    return moved(corner, layout, down ? thread / columns * length : thread % rows,
+                 down ? thread % columns : thread / rows * length);
 }
 
-/* ---- c passes through shared memory, a slab of rows at a time, on its way to its owners
- * and back */
+/* ---- Panels */
 
-#define SLAB_ROWS 32
-#define SLAB_PITCH (SLAB_ROWS + 1)
-#define SLAB_OCTETS (SLAB_ROWS / OCTET)
+#define SHARE (TIER * TRI_ORDER / BLOCK_THREADS)
 
-FUNCTION void move_slab(SHARED element *slab, GLOBAL stored *c, struct shape shape, int top,
-                        int columns, bool is_load)
+FUNCTION struct run run_in_panel(GLOBAL stored *a, struct shape shape)
 {
-    const int rows = (int)shape.m - top;
-    struct cursor at = cursor_in(shape.c, SLAB_ROWS, COLUMNS);
-    c += top * shape.c.row_stride;
-#pragma unroll
-    for (int turn = 0; turn < SLAB_ROWS * COLUMNS / BLOCK_THREADS; turn++, at = advanced(at)) {
-        const bool exists = at.row < rows && at.column < columns;
-        if (is_load)
-            slab[at.column * SLAB_PITCH + at.row] = exists ? c[at.index] : one();
-        else if (exists)
-            c[at.index] = slab[at.column * SLAB_PITCH + at.row];
-    }
+    return moved(run_in(a, shape.a, GROUP_ROWS, TIER, SHARE, MOVER % GROUP_THREADS), shape.a,
+                 MOVER / GROUP_THREADS * GROUP_ROWS, 0);
 }
 
-/* `octet` counts from the top of the slab, and may lie outside it. */
-FUNCTION void move_octet(struct octet *mine, SHARED element *slab, int octet, element alpha,
-                         bool is_load)
+FUNCTION void fetch(element share[SHARE], GLOBAL const stored *a, struct shape shape,
+                    struct run run, struct form form)
 {
-    if (octet < 0 || octet >= SLAB_OCTETS)
+    if (run.row >= (int)shape.m)
         return;
 #pragma unroll
-    for (int j = 0; j < WIDTH; j++)
-#pragma unroll
-        for (int i = 0; i < OCTET; i++) {
-            SHARED element *place = slab + owned_column(j) * SLAB_PITCH + octet * OCTET + i;
-            if (is_load)
-                mine->x[i][j] = scale(alpha, *place);
-            else
-                *place = mine->x[i][j];
-        }
+    for (int turn = 0; turn < SHARE; turn++, run.start += run.stride) {
+        const int i = run.row + turn * run.down, j = run.column + turn * run.along;
+        const bool exists = (i < (int)shape.m) & (i >= j + form.is_unit) & reaches(form, i - j);
+        share[turn] = !exists ? one() : form.is_whole ? *run.start : a[index_in(shape.a, i, j)];
+    }
 }
 
-FUNCTION void move_all(struct octet mine[OWNED], SHARED element *slab, GLOBAL stored *c,
-                       struct shape shape, int columns, element alpha, bool is_load)
+/* `seat` is the thread's run in the first panel. */
+FUNCTION void publish(SHARED struct panel *panel, const element share[SHARE], struct shape shape,
+                      struct run seat)
 {
+#pragma unroll
+    for (int turn = 0; turn < SHARE; turn++)
+        panel->x[seat.column * PITCH + seat.row + turn * (seat.down + seat.along * PITCH)] =
+            value_of(shape.a, share[turn]);
+}
+
+/* ---- Patches */
+
+struct patch {
+    element x[PATCH][PATCH];
+};
+
+/* Each four neighbours make a square, so that every read of shared memory serves a pair of them. */
+FUNCTION int patch_top(void)
+{
+    return THREAD_INDEX / GROUP_THREADS * GROUP_ROWS +
+           (THREAD_INDEX % 2 + THREAD_INDEX / 4 % 2 * 2) * PATCH;
+}
+
+FUNCTION int patch_left(void) { return (THREAD_INDEX / 2 % 2 + THREAD_INDEX / 8 % 4 * 2) * PATCH; }
+
+FUNCTION bool is_in_tier(int top) { return patch_top() / TIER * TIER == top; }
+
+FUNCTION bool is_below_tier(struct shape shape, int top)
+{
+    return patch_top() >= top + TIER && patch_top() < (int)shape.m;
+}
+
+FUNCTION void load_patch(struct patch *mine, struct strip strip, struct shape shape)
+{
+    const int rows = (int)shape.m - patch_top(), columns = strip.columns - patch_left();
+    GLOBAL const stored *row = strip.c + strided_index(shape.c, patch_top(), patch_left());
+#pragma unroll
+    for (int i = 0; i < PATCH; i++, row += shape.c.row_stride) {
+        GLOBAL const stored *place = row;
+#pragma unroll
+        for (int j = 0; j < PATCH; j++, place += shape.c.column_stride)
+            mine->x[i][j] = i < rows && j < columns ? *place : one();
+    }
+}
+
+FUNCTION void scale_row(struct patch *mine, int i, element factor)
+{
+#pragma unroll
+    for (int j = 0; j < PATCH; j++)
+        mine->x[i][j] = scale(factor, mine->x[i][j]);
+}
+
+FUNCTION void scale_patch(struct patch *mine, element factor)
+{
+#pragma unroll
+    for (int i = 0; i < PATCH; i++)
+        scale_row(mine, i, factor);
+}
+
+FUNCTION void hand_over(SHARED struct tier *tier, const struct patch *mine, int top)
+{
+    if (!is_in_tier(top))
+        return;
+#pragma unroll
+    for (int i = 0; i < PATCH; i++)
+#pragma unroll
+        for (int j = 0; j < PATCH; j++)
+            tier->x[patch_top() % TIER + i][patch_left() + j] = mine->x[i][j];
+}
+
+/* A patch's row or column, which is read with few instructions. */
+struct __attribute__((aligned(16))) line {
+    element x[PATCH];
+};
+
+/* Adds or subtracts the part of the tier's row k, in the rows that it `reaches` from above. */
+FUNCTION void take_in_row(struct patch *mine, SHARED const struct panel *panel,
+                          SHARED const struct tier *tier, int top, int k, bool subtracts,
+                          struct form form)
+{
+    const int row = patch_top() - top;
+    const struct line down = *(SHARED const struct line *)&panel->x[k * PITCH + row];
+    const struct line across = *(SHARED const struct line *)&tier->x[k][patch_left()];
+#pragma unroll
+    for (int i = 0; i < PATCH; i++)
+#pragma unroll
+        for (int j = 0; j < PATCH; j++)
+            if (form.is_whole || (row + i > k && reaches(form, row + i - k)))
+                mine->x[i][j] = multiply_add(
+                    down.x[i], subtracts ? negate(across.x[j]) : across.x[j], mine->x[i][j]);
+}
+
+FUNCTION void take_in(struct patch *mine, SHARED const struct panel *panel,
+                      SHARED const struct tier *tier, int top, bool subtracts, struct form form)
+{
+    if (!form.is_whole) {
 #pragma unroll 1
-    for (int top = 0; top < shape.m; top += SLAB_ROWS) {
-        if (is_load)
-            move_slab(slab, c, shape, top, columns, true);
-        BLOCK_BARRIER();
+        for (int k = 0; k < TIER; k++)
+            take_in_row(mine, panel, tier, top, k, subtracts, form);
+    } else {
 #pragma unroll
-        for (int slot = 0; slot < OWNED; slot++)
-            move_octet(&mine[slot], slab, owned_octet(slot) - top / OCTET, alpha, is_load);
-        BLOCK_BARRIER();
-        if (!is_load)
-            move_slab(slab, c, shape, top, columns, false);
+        for (int k = 0; k < TIER; k++)
+            take_in_row(mine, panel, tier, top, k, subtracts, form);
     }
 }
 
-/* ---- The triangle */
+/* ---- Tiers */
 
-/* A panel is one octet of a's columns. Padding keeps transposing stores off a single bank. */
-#define PITCH (TRI_ORDER + 4)
+#define WRITERS (BLOCK_THREADS / 2)
+#define WRITTEN (TIER * TRI_COLUMNS / WRITERS)
 
-FUNCTION int reach_of(struct shape shape) { return (int)smaller(-shape.a.lowest, TRI_ORDER); }
-
-FUNCTION void fetch_from(element share[SHARE], GLOBAL const stored *a, struct shape shape, int step,
-                         bool has_growth)
+FUNCTION struct run run_in_tier(struct strip strip, struct shape shape)
 {
-    const int left = step * OCTET, nearest = has(shape.a, LAYOUT_UNIT_DIAGONAL) ? 1 : 0;
-    struct cursor at = cursor_in(shape.a, TRI_ORDER, OCTET);
-#pragma unroll
-    for (int turn = 0; turn < SHARE; turn++, at = advanced(at)) {
-        const int distance = at.row - left - at.column;
-        const long index = has_growth ? index_in(shape.a, at.row, left + at.column)
-                                      : at.index + left * shape.a.column_stride;
-        share[turn] = at.row < (int)shape.m && nearest <= distance && distance <= reach_of(shape)
-                          ? a[index]
-                          : one();
-    }
+    return run_in(strip.c, shape.c, TIER, TRI_COLUMNS, WRITTEN, MOVER % WRITERS);
 }
 
-FUNCTION void fetch(element share[SHARE], GLOBAL const stored *a, struct shape shape, int step)
+/* Moves `run` on to the next tier. */
+FUNCTION void store_tier(struct strip strip, struct shape shape, SHARED const struct tier *tier,
+                         struct run *run)
 {
-    if (shape.a.row_growth != 0 || shape.a.column_growth != 0)
-        fetch_from(share, a, shape, step, true);
-    else
-        fetch_from(share, a, shape, step, false);
+    if (MOVER >= WRITERS)
+        return;
+    element x[WRITTEN];
+#pragma unroll
+    for (int turn = 0; turn < WRITTEN; turn++)
+        x[turn] =
+            tier->x[(run->row & (TIER - 1)) + turn * run->down][run->column + turn * run->along];
+#pragma unroll
+    for (int turn = 0; turn < WRITTEN; turn++)
+        if ((run->row + turn * run->down < (int)shape.m) &
+            (run->column + turn * run->along < strip.columns))
+            run->start[turn * run->stride] = x[turn];
+    *run = moved(*run, shape.c, TIER, 0);
 }
 
-FUNCTION void publish(SHARED element *panel, const element share[SHARE], struct shape shape)
+/* In the thread's own column. As it was handed over, the tier lacks the part of the one `above`. */
+FUNCTION void solve_tier(SHARED struct stage *stage, SHARED const struct tier *above,
+                         SHARED const struct divisor *divisors, struct form form)
 {
-    struct cursor at = cursor_in(shape.a, TRI_ORDER, OCTET);
+    element x[TIER];
 #pragma unroll
-    for (int turn = 0; turn < SHARE; turn++, at = advanced(at))
-        panel[at.column * PITCH + at.row] = value_of(shape.a, share[turn]);
+    for (int i = 0; i < TIER; i++)
+        x[i] = stage->handed.x[i][THREAD_INDEX];
+#pragma unroll
+    for (int i = 0; i < TIER; i++)
+#pragma unroll
+        for (int k = 0; k < TIER; k++)
+            if (reaches(form, TIER + i - k))
+                x[i] = multiply_add(stage->panel.x[k * PITCH + TIER + i],
+                                    negate(above->x[k][THREAD_INDEX]), x[i]);
+    substitute(x, stage->panel.x, PITCH, divisors, form);
+#pragma unroll
+    for (int i = 0; i < TIER; i++)
+        stage->solved.x[i][THREAD_INDEX] = x[i];
 }
 
-/* Row i of a block meets its column k only if i - k is at most `reach`. */
-struct block {
-    SHARED const element *corner;
-    int reach;
-};
+/* ---- The kernels. Oclgrind confuses the shared memory of two if one's name starts the other's. */
 
-FUNCTION struct block block_of(SHARED const element *panel, struct shape shape, int octet, int step)
+FUNCTION int member_index(struct shape shape) { return BLOCK_INDEX / (int)shape.tiles; }
+
+FUNCTION GLOBAL stored *triangle_of(GLOBAL stored *a, struct shape shape)
 {
-    struct block block;
-    block.corner = panel + octet * OCTET;
-    block.reach = reach_of(shape) - (octet - step) * OCTET;
-    return block;
+    return a + member_index(shape) * shape.a.batch_stride;
 }
 
-FUNCTION void take_in(struct octet *mine, struct block block, int i, int k,
-                      const element factors[WIDTH])
+FUNCTION struct strip strip_of(GLOBAL stored *c, struct shape shape)
 {
-#pragma unroll
-    for (int j = 0; j < WIDTH; j++)
-        if (i - k <= block.reach)
-            mine->x[i][j] = multiply_add(block.corner[k * PITCH + i], factors[j], mine->x[i][j]);
+    const long left = (long)(BLOCK_INDEX % (int)shape.tiles) * TRI_COLUMNS;
+    struct strip strip;
+    strip.c = c + member_index(shape) * shape.c.batch_stride + left * shape.c.column_stride;
+    strip.columns = (int)smaller(shape.n - left, TRI_COLUMNS);
+    return strip;
 }
 
-/* Finishes row k of the diagonal block, and publishes what later rows multiply its column by. */
-FUNCTION void finish_row(struct octet *mine, struct block block, int k, bool solves, bool is_unit,
-                         SHARED const struct divisor *divisors, SHARED element *published)
+/* A step solves for the tier from `top` on, and takes the one above out of all that is below. So it
+ * has that one's panel, but with its own square on the diagonal. Zeros lie above the first. */
+FUNCTION void solve(GLOBAL stored *a, struct strip strip, struct shape shape, element alpha,
+                    SHARED struct stage *stage, SHARED struct stage *other,
+                    SHARED struct divisor *divisors, struct form form)
 {
-    element factors[WIDTH];
-#pragma unroll
-    for (int j = 0; j < WIDTH; j++) {
-        const element old = mine->x[k][j];
-        mine->x[k][j] = !solves   ? scale(block.corner[k * PITCH + k], old)
-                        : is_unit ? old
-                                  : quotient(old, divisors[k]);
-        factors[j] = solves ? negate(mine->x[k][j]) : old;
-        published[k * COLUMNS + owned_column(j)] = factors[j];
-    }
-#pragma unroll
-    for (int i = k + 1; i < OCTET; i++)
-        take_in(mine, block, i, k, factors);
-}
-
-FUNCTION void finish_octet(struct octet *mine, struct block block, bool solves, bool is_unit,
-                           SHARED const struct divisor *divisors, SHARED element *published)
-{
-#pragma unroll
-    for (int k = 0; k < OCTET; k++)
-        finish_row(mine, block, solves ? k : OCTET - 1 - k, solves, is_unit, divisors, published);
-}
-
-FUNCTION void update_octet(struct octet *mine, struct block block, SHARED const element *published)
-{
-#pragma unroll 2
-    for (int k = 0; k < OCTET; k++) {
-        element factors[WIDTH];
-#pragma unroll
-        for (int j = 0; j < WIDTH; j++)
-            factors[j] = published[k * COLUMNS + owned_column(j)];
-#pragma unroll
-        for (int i = 0; i < OCTET; i++)
-            take_in(mine, block, i, k, factors);
-    }
-}
-
-/* Slabs and panels take turns in `staged`. */
-struct common {
-    element staged[COLUMNS * SLAB_PITCH > OCTET *PITCH ? COLUMNS *SLAB_PITCH : OCTET *PITCH];
-    element published[OCTET * COLUMNS];
-    struct divisor divisors[TRI_ORDER];
-};
-
-FUNCTION void prepare_divisors(SHARED struct common *common, GLOBAL const stored *a,
-                               struct shape shape)
-{
-    const int i = THREAD_INDEX;
-    if (i < TRI_ORDER && !has(shape.a, LAYOUT_UNIT_DIAGONAL))
-        common->divisors[i] =
-            divisor_of(i < shape.m ? value_of(shape.a, a[index_in(shape.a, i, i)]) : one());
-}
-
-FUNCTION void run_step(struct octet mine[OWNED], SHARED struct common *common, struct shape shape,
-                       int step, bool solves)
-{
-    SHARED const element *panel = common->staged;
-    SHARED element *published = common->published;
-#pragma unroll
-    for (int slot = 0; slot < OWNED; slot++)
-        if (owned_octet(slot) == step)
-            finish_octet(&mine[slot], block_of(panel, shape, step, step), solves,
-                         has(shape.a, LAYOUT_UNIT_DIAGONAL), common->divisors + step * OCTET,
-                         published);
-    BLOCK_BARRIER();
-#pragma unroll
-    for (int slot = 0; slot < OWNED; slot++) {
-        const struct block block = block_of(panel, shape, owned_octet(slot), step);
-        const struct block full = {block.corner, TRI_ORDER};
-        if (owned_octet(slot) <= step || owned_octet(slot) * OCTET >= shape.m)
-            continue;
-        /* A constant reach leaves no tests in the code. */
-        if (block.reach >= OCTET - 1)
-            update_octet(&mine[slot], full, published);
-        else
-            update_octet(&mine[slot], block, published);
-    }
-    BLOCK_BARRIER();
-}
-
-FUNCTION void run_block(GLOBAL const stored *a, GLOBAL stored *c, struct shape shape, element alpha,
-                        SHARED struct common *common, bool solves)
-{
-    SHARED element *staged = common->staged;
-    const long member = BLOCK_INDEX / (int)shape.tiles,
-               left = (long)(BLOCK_INDEX % (int)shape.tiles) * COLUMNS;
-    const int columns = (int)smaller(shape.n - left, COLUMNS);
-    a += member * shape.a.batch_stride;
-    c += member * shape.c.batch_stride + left * shape.c.column_stride;
-
-    /* A product goes from the bottom up, so that it needs no row that it has overwritten. */
-    const int steps = ((int)shape.m + OCTET - 1) / OCTET, direction = solves ? 1 : -1;
-    int step = solves ? 0 : steps - 1;
+    const struct run seat = run_in_panel(a, shape);
+    const int lag = seat.row < TIER ? 0 : -TIER, pivot_row = BLOCK_THREADS - 1 - THREAD_INDEX;
+    struct run source = moved(seat, shape.a, lag, lag), target = run_in_tier(strip, shape);
+    const element pivot = diagonal_element(a, shape, pivot_row);
     element share[SHARE];
-    fetch(share, a, shape, step);
-    if (solves)
-        prepare_divisors(common, a, shape);
+    struct patch mine;
+#pragma unroll
+    for (int turn = 0; turn < SHARE; turn++)
+        share[turn] = zero();
+    if (lag == 0)
+        fetch(share, a, shape, source, form);
+    load_patch(&mine, strip, shape);
+    if (THREAD_INDEX < TIER * TRI_COLUMNS)
+        other->solved.x[THREAD_INDEX / TRI_COLUMNS][THREAD_INDEX % TRI_COLUMNS] = zero();
+    if (pivot_row < TRI_ORDER && !form.is_unit)
+        divisors[pivot_row] = divisor_of(pivot);
+    scale_patch(&mine, alpha);
 
-    struct octet mine[OWNED];
-    move_all(mine, staged, c, shape, columns, alpha, true);
-    for (int done = 0; done < steps; done++, step += direction) {
-        publish(staged, share, shape);
-        BLOCK_BARRIER();
-        fetch(share, a, shape, max(step + direction, 0));
-        run_step(mine, common, shape, step, solves);
+#pragma unroll 1
+    for (int top = 0; top < (int)shape.m + TIER; top += TIER) {
+        hand_over(&stage->handed, &mine, top);
+        if (source.row < (int)shape.m || top == 0)
+            publish(&stage->panel, share, shape, seat);
+        GLOBAL_BARRIER();
+        source = moved(source, shape.a, TIER, TIER);
+        fetch(share, a, shape, source, form);
+        if (top > 0 && is_below_tier(shape, top))
+            take_in(&mine, &stage->panel, &other->solved, top - TIER, true, form);
+        if (top > 0)
+            store_tier(strip, shape, &other->solved, &target);
+        if (THREAD_INDEX < TRI_COLUMNS && top < (int)shape.m)
+            solve_tier(stage, &other->solved, divisors + top, form);
+        SHARED struct stage *const next = other;
+        other = stage;
+        stage = next;
     }
-    move_all(mine, staged, c, shape, columns, one(), false);
 }
 
-/* On Blackwell f32 would spill, if it left room for a second block. */
-#if IS_COMPLEX || (__CUDA_ARCH__ >= 1000 && REAL_BITS == 32)
+/* From the bottom up, so that it needs no row that it has overwritten. */
+FUNCTION void multiply(GLOBAL stored *a, struct strip strip, struct shape shape, element alpha,
+                       SHARED struct stage stages[2], struct form form)
+{
+    const int steps = ((int)shape.m + TIER - 1) / TIER;
+    const struct run seat = run_in_panel(a, shape);
+    struct run source = moved(seat, shape.a, (steps - 1) * TIER, (steps - 1) * TIER);
+    element share[SHARE];
+    struct patch mine;
+    fetch(share, a, shape, source, form);
+    load_patch(&mine, strip, shape);
+    scale_patch(&mine, alpha);
+
+#pragma unroll 1
+    for (int step = steps - 1; step >= 0; step--) {
+        const int top = step * TIER;
+        SHARED struct stage *stage = &stages[step % 2];
+        hand_over(&stage->handed, &mine, top);
+        if (source.row < (int)shape.m)
+            publish(&stage->panel, share, shape, seat);
+        GLOBAL_BARRIER();
+        source = moved(source, shape.a, -TIER, -TIER);
+        if (step > 0)
+            fetch(share, a, shape, source, form);
+#pragma unroll
+        for (int i = 0; i < PATCH; i++)
+            if (is_in_tier(top))
+                scale_row(&mine, i, stage->panel.x[(patch_top() % TIER + i) * (PITCH + 1)]);
+        /* The group that has the diagonal tests each row, as in a band. */
+        const bool has_diagonal = top / GROUP_ROWS == THREAD_INDEX / GROUP_THREADS;
+        if (is_below_tier(shape, top - TIER))
+            take_in(&mine, &stage->panel, &stage->handed, top, false,
+                    has_diagonal ? form_of(shape) : form);
+    }
+
+    struct run target = run_in_tier(strip, shape);
+#pragma unroll 1
+    for (int step = 0; step < steps; step++) {
+        hand_over(&stages[step % 2].solved, &mine, step * TIER);
+        BLOCK_BARRIER();
+        store_tier(strip, shape, &stages[step % 2].solved, &target);
+    }
+}
+
+/* These would spill, if they left room for a second block. */
+#if REAL_BITS == 64 && (IS_COMPLEX || __CUDA_ARCH__ == 750)
 #define BLOCKS_TO_A_UNIT 1
 #else
 #define BLOCKS_TO_A_UNIT 2
@@ -294,12 +365,39 @@ FUNCTION void run_block(GLOBAL const stored *a, GLOBAL stored *c, struct shape s
 
 KERNEL_AMONG(BLOCK_THREADS, BLOCKS_TO_A_UNIT) tri_solve(KERNEL_PARAMETERS)
 {
-    SHARED_ARRAY struct common common;
-    run_block(a, c, shape, element_of(alpha_parts), &common, true);
+    SHARED_ARRAY struct stage stages[2];
+    SHARED_ARRAY struct divisor divisors[TRI_ORDER];
+    solve(triangle_of(a, shape), strip_of(c, shape), shape, element_of(alpha_parts), stages,
+          stages + 1, divisors, whole_form(false));
+}
+
+KERNEL_AMONG(BLOCK_THREADS, BLOCKS_TO_A_UNIT) tri_unit_solve(KERNEL_PARAMETERS)
+{
+    SHARED_ARRAY struct stage stages[2];
+    solve(triangle_of(a, shape), strip_of(c, shape), shape, element_of(alpha_parts), stages,
+          stages + 1, 0, whole_form(true));
 }
 
 KERNEL_AMONG(BLOCK_THREADS, BLOCKS_TO_A_UNIT) tri_multiply(KERNEL_PARAMETERS)
 {
-    SHARED_ARRAY struct common common;
-    run_block(a, c, shape, element_of(alpha_parts), &common, false);
+    SHARED_ARRAY struct stage stages[2];
+    multiply(triangle_of(a, shape), strip_of(c, shape), shape, element_of(alpha_parts), stages,
+             whole_form(has(shape.a, LAYOUT_UNIT_DIAGONAL)));
+}
+
+/* These also take a band, or growth. */
+
+KERNEL_AMONG(BLOCK_THREADS, 1) tri_compact_solve(KERNEL_PARAMETERS)
+{
+    SHARED_ARRAY struct stage stages[2];
+    SHARED_ARRAY struct divisor divisors[TRI_ORDER];
+    solve(triangle_of(a, shape), strip_of(c, shape), shape, element_of(alpha_parts), stages,
+          stages + 1, divisors, form_of(shape));
+}
+
+KERNEL_AMONG(BLOCK_THREADS, 1) tri_compact_multiply(KERNEL_PARAMETERS)
+{
+    SHARED_ARRAY struct stage stages[2];
+    multiply(triangle_of(a, shape), strip_of(c, shape), shape, element_of(alpha_parts), stages,
+             form_of(shape));
 }

@@ -1,16 +1,16 @@
 /* Solves with a lower triangle a of order m, in any storage, in place in the one column of c.
  *
  * A block takes a stripe of rows, and several of its threads share each row's sum. In step s the
- * blocks from s on take in stripe s - 1 of the solution, and block s solves for its own. No read of
- * a is waited for: the next tile is already in registers, and the diagonal's in shared memory. */
-#include "divisor.h"
-#include "steps.h"
-#include "storage.h"
+ * blocks from s on take in stripe s - 1 of the solution, and block s solves for its own and posts
+ * it: scratch has a box for each real. No read of a is waited for: the next tile is already in
+ * registers, and the diagonal's in shared memory. */
+#include "mail.h"
+#include "substitution.h"
 
 #define STRIPE STRIPE_ROWS_FOR((int)sizeof(element))
 #define LANES (BLOCK_THREADS / STRIPE)
 #define SHARE (STRIPE / LANES)
-#define OCTET 8
+#define PARTS (1 + IS_COMPLEX)
 
 /* In a tile. */
 struct seat {
@@ -29,140 +29,174 @@ FUNCTION struct seat take_seat(struct shape shape)
 
 FUNCTION int top_row(void) { return BLOCK_INDEX * STRIPE; }
 
-/* Row i meets column j only if i - j is at most this. */
-FUNCTION int reach_of(struct shape shape) { return (int)smaller(-shape.a.lowest, shape.m); }
+/* ---- The solution's way to later blocks */
 
-FUNCTION bool is_off_diagonal(struct shape shape, int i, int j)
+FUNCTION void post_row(GLOBAL struct letter *boxes, element x, int step)
 {
-    return j < i && i < (int)shape.m && i - j <= reach_of(shape);
+    boxes += (step * STRIPE + THREAD_INDEX) * PARTS;
+    post_real(boxes, real_part(x), step);
+    if (IS_COMPLEX)
+        post_real(boxes + 1, imaginary_part(x), step);
+}
+
+FUNCTION void await_stripe(SHARED element *solution, GLOBAL const struct letter *boxes, int step)
+{
+    if (THREAD_INDEX < STRIPE * PARTS)
+        ((SHARED real *)solution)[THREAD_INDEX] =
+            real_in(await(boxes + step * STRIPE * PARTS + THREAD_INDEX, step));
 }
 
 /* ---- Tiles, of the block's rows and the columns from `left` on */
 
+/* Along a row an index is at most quadratic, so two differences give them all. */
 FUNCTION void fetch(element share[SHARE], GLOBAL const stored *a, struct shape shape,
                     struct seat me, int left)
 {
+    const int i = top_row() + me.row, j = left + me.lane;
+    const int distance = i < (int)shape.m ? i - j : 0;
+    long index = index_in(shape.a, i, j), stride = index_in(shape.a, i, j + LANES) - index;
 #pragma unroll
     for (int turn = 0; turn < SHARE; turn++) {
-        const int i = top_row() + me.row, j = left + me.lane + turn * LANES;
-        share[turn] = is_off_diagonal(shape, i, j) ? a[index_in(shape.a, i, j)] : zero();
+        const bool exists =
+            (distance > turn * LANES) & reaches(form_of(shape), distance - turn * LANES);
+        share[turn] = exists ? a[index] : zero();
+        index += stride;
+        stride += shape.a.column_growth * LANES * LANES;
     }
 }
 
-FUNCTION element times_solution(const element share[SHARE], GLOBAL const stored *c,
+FUNCTION element times_solution(const element share[SHARE], SHARED const element *solution,
                                 struct shape shape, struct seat me, int left)
 {
-    element sum = zero();
+    element sums[2] = {zero(), zero()};
 #pragma unroll
     for (int turn = 0; turn < SHARE; turn++) {
-        const int j = left + me.lane + turn * LANES;
-        const element solved = c[strided_index(shape.c, j, 0)];
-        if (is_off_diagonal(shape, top_row() + me.row, j))
-            sum = multiply_add(value_of(shape.a, share[turn]), solved, sum);
+        const int j = me.lane + turn * LANES;
+        const element solved =
+            top_row() + me.row - left - j <= form_of(shape).reach ? solution[j] : zero();
+        sums[turn % 2] = multiply_add(value_of(shape.a, share[turn]), solved, sums[turn % 2]);
     }
-    return sum;
+    return add(sums[0], sums[1]);
 }
 
 /* ---- The diagonal's tile, where the first STRIPE threads have a row each */
 
+#define PITCH (STRIPE + TIER)
+
 struct diagonal {
-    element triangle[STRIPE * (STRIPE + 1) / 2]; /* packed by rows */
-    struct divisor divisors[STRIPE];
-    element sums[LANES][STRIPE];
+    element panels[STRIPE / 2 * PITCH];
     element unsolved[STRIPE];
+    struct divisor divisors[STRIPE];
 };
 
-FUNCTION int packed(int i, int j) { return i * (i + 1) / 2 + j; }
-
-FUNCTION bool has_own_row(struct shape shape)
+/* A panel is a tier's columns, from row `top` down. A short one lies under a long one. */
+FUNCTION SHARED element *panel_at(SHARED struct diagonal *tile, int top)
 {
-    return THREAD_INDEX < STRIPE && top_row() + THREAD_INDEX < shape.m;
+    return tile->panels +
+           (top < STRIPE / 2 ? top * PITCH : (STRIPE - TIER - top) * PITCH + top + TIER);
 }
 
 FUNCTION void load_diagonal(SHARED struct diagonal *tile, GLOBAL const stored *a,
                             struct shape shape, struct seat me)
 {
-    const int i = top_row() + THREAD_INDEX;
-    const element pivot = has_own_row(shape) && !has(shape.a, LAYOUT_UNIT_DIAGONAL)
-                              ? value_of(shape.a, a[index_in(shape.a, i, i)])
-                              : one();
+    const element pivot = diagonal_element(a, shape, top_row() + THREAD_INDEX % STRIPE);
     element share[SHARE];
     fetch(share, a, shape, me, top_row());
 #pragma unroll
-    for (int turn = 0; turn < SHARE; turn++)
-        if (me.lane + turn * LANES <= me.row)
-            tile->triangle[packed(me.row, me.lane + turn * LANES)] = value_of(shape.a, share[turn]);
+    for (int turn = 0; turn < SHARE; turn++) {
+        const int j = me.lane + turn * LANES, top = j / TIER * TIER;
+        if (me.row >= top)
+            panel_at(tile, top)[(j - top) * PITCH + me.row - top] = value_of(shape.a, share[turn]);
+    }
     if (THREAD_INDEX < STRIPE)
         tile->divisors[THREAD_INDEX] = divisor_of(pivot);
 }
 
-/* Every thread solves for all eight rows from `left` on, and so waits for no other. Returns what
- * that makes of its own row's x. */
-FUNCTION element solve_octet(element x, SHARED const struct diagonal *tile, int left, int reach)
+/* Every thread solves for the whole tier, and so waits for no other. Returns what that makes of
+ * its own row's x. */
+FUNCTION element solve_tier(element x, SHARED struct diagonal *tile, int top, struct form form)
 {
-    element octet[OCTET];
+    SHARED const element *panel = panel_at(tile, top);
+    const int row = THREAD_INDEX - top;
+    element tier[TIER], solved = x;
 #pragma unroll
-    for (int k = 0; k < OCTET; k++)
-        octet[k] = tile->unsolved[left + k];
+    for (int k = 0; k < TIER; k++)
+        tier[k] = tile->unsolved[top + k];
+    substitute(tier, panel, PITCH, tile->divisors + top, form);
 #pragma unroll
-    for (int k = 0; k < OCTET; k++) {
-        const int j = left + k, distance = THREAD_INDEX - j;
-        const element solved = quotient(octet[k], tile->divisors[j]);
-#pragma unroll
-        for (int i = k + 1; i < OCTET; i++)
-            if (i - k <= reach)
-                octet[i] =
-                    multiply_add(tile->triangle[packed(left + i, j)], negate(solved), octet[i]);
-        const element updated =
-            multiply_add(tile->triangle[packed(THREAD_INDEX, j)], negate(solved), x);
-        x = distance == 0 ? solved : distance > 0 && distance <= reach ? updated : x;
+    for (int k = 0; k < TIER; k++) {
+        if (reaches(form, row - k))
+            x = multiply_add(panel[k * PITCH + row], negate(tier[k]), x);
+        solved = row == k ? tier[k] : solved;
     }
-    return x;
+    return row < TIER ? solved : x;
 }
 
 /* For so many rows, which is 0 in the blocks whose turn it is not. */
-FUNCTION element substitute(element x, SHARED struct diagonal *tile, int rows, int reach)
+FUNCTION element solve_rows(element x, SHARED struct diagonal *tile, int rows, struct form form)
 {
 #pragma unroll 1
-    for (int left = 0; left < rows; left += OCTET) {
-        if (THREAD_INDEX / OCTET == left / OCTET)
+    for (int top = 0; top < rows; top += TIER) {
+        if (THREAD_INDEX / TIER * TIER == top)
             tile->unsolved[THREAD_INDEX] = x;
         BLOCK_BARRIER();
-        if (THREAD_INDEX < STRIPE && THREAD_INDEX >= left)
-            x = solve_octet(x, tile, left, reach);
+        if (THREAD_INDEX < STRIPE && THREAD_INDEX >= top)
+            x = solve_tier(x, tile, top, form);
     }
     return x;
 }
 
-KERNEL_AMONG(BLOCK_THREADS, 2) trsv(KERNEL_PARAMETERS)
+FUNCTION element solve_stripe(element x, SHARED struct diagonal *tile, int rows, struct form form)
+{
+    const bool is_whole = form.reach >= rows - 1;
+    x = solve_rows(x, tile, is_whole ? 0 : rows, form);
+    x = solve_rows(x, tile, is_whole && form.is_unit ? rows : 0, whole_form(true));
+    return solve_rows(x, tile, is_whole && !form.is_unit ? rows : 0, whole_form(false));
+}
+
+/* sm_100 has a unit for every stripe, and would spill if it left room for a second block. */
+#if __CUDA_ARCH__ == 1000 && REAL_BITS == 64 && !IS_COMPLEX
+#define BLOCKS_TO_A_UNIT 1
+#else
+#define BLOCKS_TO_A_UNIT 2
+#endif
+
+KERNEL_AMONG(BLOCK_THREADS, BLOCKS_TO_A_UNIT) trsv(KERNEL_PARAMETERS)
 {
     SHARED_ARRAY struct diagonal tile;
+    SHARED_ARRAY element solution[STRIPE], sums[LANES][STRIPE];
+    GLOBAL struct letter *boxes = (GLOBAL struct letter *)(scratch + shape.scratch_offset);
     const int first = (int)shape.first_step, end = (int)shape.end_step;
+    const int rows = min((int)shape.m - top_row(), STRIPE);
     const struct seat me = take_seat(shape);
     const long own = strided_index(shape.c, top_row() + THREAD_INDEX, 0);
-    const bool is_unsolved = BLOCK_INDEX >= first && has_own_row(shape);
+    const bool is_unsolved = BLOCK_INDEX >= first && THREAD_INDEX < rows;
 
-    element x = is_unsolved ? c[own] : zero(), share[SHARE];
-    if (first == 0)
-        x = scale(element_of(alpha_parts), x);
-    else
-        fetch(share, a, shape, me, (first - 1) * STRIPE);
+    empty_boxes(boxes, shape.m * PARTS, shape);
+    element x = is_unsolved ? c[own] : zero();
     if (first <= BLOCK_INDEX && BLOCK_INDEX < end)
         load_diagonal(&tile, a, shape, me);
+    if (first == 0)
+        x = scale(element_of(alpha_parts), x);
     for (int step = first; step < end; step++) {
         const bool is_mine = BLOCK_INDEX == step, takes_in = step > 0 && BLOCK_INDEX >= step;
+        element share[SHARE];
+        if (takes_in) {
+            fetch(share, a, shape, me, (step - 1) * STRIPE);
+            await_stripe(solution, boxes, step - 1);
+        }
+        BLOCK_BARRIER();
         if (takes_in)
-            tile.sums[me.lane][me.row] = times_solution(share, c, shape, me, (step - 1) * STRIPE);
-        if (BLOCK_INDEX > step && step + 1 < end)
-            fetch(share, a, shape, me, step * STRIPE);
+            sums[me.lane][me.row] = times_solution(share, solution, shape, me, (step - 1) * STRIPE);
         BLOCK_BARRIER();
         if (takes_in && THREAD_INDEX < STRIPE)
             for (int lane = 0; lane < LANES; lane++)
-                x = add(x, negate(tile.sums[lane][THREAD_INDEX]));
-        x = substitute(x, &tile, is_mine ? min((int)shape.m - top_row(), STRIPE) : 0,
-                       reach_of(shape));
+                x = add(x, negate(sums[lane][THREAD_INDEX]));
+        x = solve_stripe(x, &tile, is_mine ? rows : 0, form_of(shape));
+        if (is_unsolved && is_mine)
+            post_row(boxes, x, step);
         if (is_unsolved && (is_mine || (BLOCK_INDEX >= end && step == end - 1)))
             c[own] = x;
-        STEP_BARRIER(shape);
+        MAIL_BARRIER(shape);
     }
 }

@@ -35,8 +35,7 @@ static double block_work(const struct gpublas_op *op, const struct recipe *recip
         return BLOCK_THREADS * BATCH_GEMM_COLUMNS * (double)op->a.columns;
     /* The time of trsv is in its steps. */
     return op->primitive == GPUBLAS_TRI && !recipe->launches[0].shape.end_step
-               ? TRI_COLUMNS_FOR(recipe->arithmetic->is_complex) * (double)op->a.rows *
-                     (double)op->a.columns
+               ? TRI_COLUMNS * (double)op->a.rows * (double)op->a.columns
                : 0;
 }
 

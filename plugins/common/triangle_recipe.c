@@ -20,8 +20,21 @@ static enum gpublas_status plan_trsv(const struct gpublas_op *op, struct shape s
     recipe->source = recipe->kernel = "trsv";
     shape = with_lower_triangle(op, shape);
     shape.end_step = divide_up(shape.m, STRIPE_ROWS_FOR(element_bytes(recipe->arithmetic)));
+    recipe->scratch_bytes = LETTER_BYTES(shape.m * element_bytes(recipe->arithmetic));
     add_launch(recipe, "trsv", shape.end_step, 1, shape);
     return GPUBLAS_OK;
+}
+
+/* `shape` has a lower triangle. */
+static const char *tri_entry(const struct gpublas_op *op, struct shape shape)
+{
+    const bool is_compact =
+        -shape.a.lowest < shape.m - 1 || op->a.row_growth || op->a.column_growth;
+    if (op->variant == GPUBLAS_TRI_MULTIPLY)
+        return is_compact ? "tri_compact_multiply" : "tri_multiply";
+    if (is_compact)
+        return "tri_compact_solve";
+    return op->a.structure & GPUBLAS_UNIT_DIAGONAL ? "tri_unit_solve" : "tri_solve";
 }
 
 enum gpublas_status plan_tri(const struct gpublas_op *op, struct shape shape, struct recipe *recipe)
@@ -33,8 +46,6 @@ enum gpublas_status plan_tri(const struct gpublas_op *op, struct shape shape, st
     if (shape.m > TRI_ORDER)
         return fail(GPUBLAS_UNSUPPORTED, "it needs a small triangle");
     shape = with_lower_triangle(op, shape);
-    add_launch(recipe, op->variant == GPUBLAS_TRI_SOLVE ? "tri_solve" : "tri_multiply",
-               divide_up(shape.n, TRI_COLUMNS_FOR(recipe->arithmetic->is_complex)), shape.batch,
-               shape);
+    add_launch(recipe, tri_entry(op, shape), divide_up(shape.n, TRI_COLUMNS), shape.batch, shape);
     return GPUBLAS_OK;
 }

@@ -96,17 +96,18 @@ static void divide(struct gpublas_view c, struct gpublas_view by)
 }
 
 /* In the type's own arithmetic. One column goes to trsv, and two to tri. */
-static void check_quotients(enum gpublas_type type, const double *tops, const double *bottoms)
+static void check_quotients_of(enum gpublas_type type, int order, const double *tops,
+                               const double *bottoms)
 {
     for (int columns = 1; columns <= 2; columns++) {
-        const struct gpublas_view c = matrix_new(type, 'N', ORDER, columns, 0, 0, &state),
-                                  by = matrix_new(type, 'N', ORDER, 1, 0, 0, &state);
-        for (int i = 0; i < ORDER; i++) {
+        const struct gpublas_view c = matrix_new(type, 'N', order, columns, 0, 0, &state),
+                                  by = matrix_new(type, 'N', order, 1, 0, 0, &state);
+        for (int i = 0; i < order; i++) {
             view_set(&c, i, columns - 1, tops[i]);
             view_set(&by, i, 0, bottoms[i]);
         }
         divide(c, by);
-        for (int i = 0; i < ORDER; i++) {
+        for (int i = 0; i < order; i++) {
             const double actual = (double)creall(view_get(&c, i, columns - 1)),
                          expected = gpublas_type_is_double(type)
                                         ? tops[i] / bottoms[i]
@@ -117,6 +118,14 @@ static void check_quotients(enum gpublas_type type, const double *tops, const do
         matrix_free(&c);
         matrix_free(&by);
     }
+}
+
+/* As a band, and then each alone, which is a whole triangle and so is first tried in haste. */
+static void check_quotients(enum gpublas_type type, const double *tops, const double *bottoms)
+{
+    check_quotients_of(type, ORDER, tops, bottoms);
+    for (int i = 0; i < ORDER; i++)
+        check_quotients_of(type, 1, tops + i, bottoms + i);
 }
 
 TEST(quotients_round_as_a_division_does)
