@@ -45,23 +45,21 @@ FUNCTION struct divisor divisor_of(element d)
 
 /* Markstein's correction of the product with the reciprocal. Far from underflow it rounds as a
  * division does, so an exact quotient stays exact. */
-FUNCTION real over_size(real x, struct divisor by, bool is_hasty)
+FUNCTION real over_size(real x, struct divisor by)
 {
-    const real top = is_hasty ? x : x * by.unit, guess = top * by.reciprocal;
+    const real top = x * by.unit, guess = top * by.reciprocal;
     const real corrected = fma(-fma(guess, by.size, -top), by.reciprocal, guess);
-    return is_hasty || fabs(guess) < INFINITY ? corrected : guess;
+    return fabs(guess) < INFINITY ? corrected : guess;
 }
 
-/* A hasty one is quicker, and needs a `unit` of 1. It is the same, or else has a NaN. */
-FUNCTION element quotient(element a, struct divisor by, bool is_hasty)
+FUNCTION element quotient(element a, struct divisor by)
 {
 #if IS_COMPLEX
     const element top = by.is_steep ? make_element(a.y, -a.x) : a;
-    return make_element(
-        over_size(by.slope == 0 ? top.x : fma(by.slope, top.y, top.x), by, is_hasty),
-        over_size(by.slope == 0 ? top.y : fma(-by.slope, top.x, top.y), by, is_hasty));
+    return make_element(over_size(by.slope == 0 ? top.x : fma(by.slope, top.y, top.x), by),
+                        over_size(by.slope == 0 ? top.y : fma(-by.slope, top.x, top.y), by));
 #else
-    return over_size(a, by, is_hasty);
+    return over_size(a, by);
 #endif
 }
 

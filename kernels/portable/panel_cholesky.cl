@@ -16,8 +16,14 @@
 #define PATCHES (TRI_ORDER / PATCH)
 #define SLAB 2
 
-/* In c64, updates without tests would spill. */
-#define HAS_REGISTERS_TO_SPECIALISE !(IS_COMPLEX && REAL_BITS == 64)
+/* The copies of the update, each for a constant count of patches. In c64 more would spill. */
+#if !IS_COMPLEX || REAL_BITS == 32
+#define COPIES 5
+#elif defined(__NVCC__) && __CUDA_ARCH__ <= 1000
+#define COPIES 4
+#else
+#define COPIES 0
+#endif
 
 #define TEAM (THREAD_INDEX / TRI_ORDER)
 #define ROW (THREAD_INDEX % TRI_ORDER)
@@ -106,9 +112,9 @@ FUNCTION void prepare_in(struct share *mine, struct ring ring, int corner, int s
 FUNCTION void prepare_slab(struct share *mine, struct ring ring, int order, int corner, int slab)
 {
     const int rest = order - corner;
-    if (!HAS_REGISTERS_TO_SPECIALISE)
+    if (COPIES == 0)
         prepare_in(mine, ring, corner, slab, (rest + PATCH - 1) / PATCH);
-    else if (rest > TRI_ORDER - PATCH)
+    else if (rest > (COPIES == 5 ? TRI_ORDER - PATCH : TRI_ORDER / 4 * 3))
         prepare_in(mine, ring, corner, slab, PATCHES);
     else if (rest > TRI_ORDER / 4 * 3)
         prepare_in(mine, ring, corner, slab, PATCHES - 1);

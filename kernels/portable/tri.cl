@@ -3,9 +3,8 @@
  * the indices.
  *
  * A block takes a few columns, and each thread keeps a square patch of them in registers. In each
- * step a tier of rows passes through shared memory, and the patches below it take in its part, as
- * in a gemm. Meanwhile, in a solve, a thread for each column is already solving for the next tier.
- */
+ * step the patches take in the part of a tier of rows above them, as in a gemm. Meanwhile a thread
+ * for each column is already finishing the next tier. */
 #include "substitution.h"
 
 #define PATCH 4
@@ -30,7 +29,7 @@ struct __attribute__((aligned(16))) panel {
 /* Steps take turns between two of these, which saves a barrier. */
 struct stage {
     struct panel panel;
-    struct tier handed, solved;
+    struct tier handed, finished;
 };
 
 /* A block's columns of c. */
@@ -41,8 +40,15 @@ struct strip {
 
 /* ---- Runs */
 
-/* The first group solves and the last ones update for longest, so the chores of moving data go
- * first to the second group, and last to the first. */
+/* Keeps nvcc from working x out anew in every step. */
+#ifdef __NVCC__
+#define HOLD(constraint, x) asm("" : constraint(x))
+#else
+#define HOLD(constraint, x) (void)(x)
+#endif
+
+/* The first group finishes tiers and the last ones update for longest, so the chores of moving data
+ * go first to the second group, and last to the first. */
 #define MOVER ((THREAD_INDEX + BLOCK_THREADS - GROUP_THREADS) % BLOCK_THREADS)
 
 /* A thread's share of a rectangle is a run down a column or along a row, whichever gives
@@ -65,8 +71,11 @@ FUNCTION struct run run_in(GLOBAL stored *matrix, struct matrix_layout layout, i
                            int columns, int length, int thread)
 {
     const int down = has(layout, LAYOUT_ROW_MAJOR);
-    const struct run corner = {
+    struct run corner = {
         0, 0, down, !down, matrix + layout.offset, down ? layout.row_stride : layout.column_stride};
+    HOLD("+r", corner.down);
+    HOLD("+r", corner.along);
+    HOLD("+l", corner.stride);
     return moved(corner, layout, down ? thread / columns * length : thread % rows,
                  down ? thread % columns : thread / rows * length);
 }
@@ -139,18 +148,22 @@ FUNCTION void load_patch(struct patch *mine, struct strip strip, struct shape sh
     }
 }
 
-FUNCTION void scale_row(struct patch *mine, int i, element factor)
+FUNCTION void clear_patch(struct patch *mine)
 {
 #pragma unroll
-    for (int j = 0; j < PATCH; j++)
-        mine->x[i][j] = scale(factor, mine->x[i][j]);
+    for (int i = 0; i < PATCH; i++)
+#pragma unroll
+        for (int j = 0; j < PATCH; j++)
+            mine->x[i][j] = zero();
 }
 
 FUNCTION void scale_patch(struct patch *mine, element factor)
 {
 #pragma unroll
     for (int i = 0; i < PATCH; i++)
-        scale_row(mine, i, factor);
+#pragma unroll
+        for (int j = 0; j < PATCH; j++)
+            mine->x[i][j] = scale(factor, mine->x[i][j]);
 }
 
 FUNCTION void hand_over(SHARED struct tier *tier, const struct patch *mine, int top)
@@ -169,7 +182,7 @@ struct __attribute__((aligned(16))) line {
     element x[PATCH];
 };
 
-/* Adds or subtracts the part of the tier's row k, in the rows that it `reaches` from above. */
+/* Adds or subtracts the part of row k of the tier from `top` on. */
 FUNCTION void take_in_row(struct patch *mine, SHARED const struct panel *panel,
                           SHARED const struct tier *tier, int top, int k, bool subtracts,
                           struct form form)
@@ -179,9 +192,9 @@ FUNCTION void take_in_row(struct patch *mine, SHARED const struct panel *panel,
     const struct line across = *(SHARED const struct line *)&tier->x[k][patch_left()];
 #pragma unroll
     for (int i = 0; i < PATCH; i++)
+        if (reaches(form, row + i - k))
 #pragma unroll
-        for (int j = 0; j < PATCH; j++)
-            if (form.is_whole || (row + i > k && reaches(form, row + i - k)))
+            for (int j = 0; j < PATCH; j++)
                 mine->x[i][j] = multiply_add(
                     down.x[i], subtracts ? negate(across.x[j]) : across.x[j], mine->x[i][j]);
 }
@@ -189,12 +202,12 @@ FUNCTION void take_in_row(struct patch *mine, SHARED const struct panel *panel,
 FUNCTION void take_in(struct patch *mine, SHARED const struct panel *panel,
                       SHARED const struct tier *tier, int top, bool subtracts, struct form form)
 {
-    if (!form.is_whole) {
-#pragma unroll 1
-        for (int k = 0; k < TIER; k++)
-            take_in_row(mine, panel, tier, top, k, subtracts, form);
-    } else {
+    if (reaches(form, patch_top() + PATCH - 1 - top)) {
 #pragma unroll
+        for (int k = 0; k < TIER; k++)
+            take_in_row(mine, panel, tier, top, k, subtracts, whole_form(form.is_unit));
+    } else if (reaches(form, patch_top() - top - (TIER - 1))) {
+#pragma unroll 1
         for (int k = 0; k < TIER; k++)
             take_in_row(mine, panel, tier, top, k, subtracts, form);
     }
@@ -202,62 +215,88 @@ FUNCTION void take_in(struct patch *mine, SHARED const struct panel *panel,
 
 /* ---- Tiers */
 
-#define WRITERS (BLOCK_THREADS / 2)
-#define WRITTEN (TIER * TRI_COLUMNS / WRITERS)
+/* The threads that carry a tier from c or to it, and the elements of each. */
+#define PORTERS (BLOCK_THREADS / 2)
+#define LOAD (TIER * TRI_COLUMNS / PORTERS)
 
 FUNCTION struct run run_in_tier(struct strip strip, struct shape shape)
 {
-    return run_in(strip.c, shape.c, TIER, TRI_COLUMNS, WRITTEN, MOVER % WRITERS);
+    return run_in(strip.c, shape.c, TIER, TRI_COLUMNS, LOAD, MOVER % PORTERS);
 }
 
-/* Moves `run` on to the next tier. */
-FUNCTION void store_tier(struct strip strip, struct shape shape, SHARED const struct tier *tier,
-                         struct run *run)
+FUNCTION bool is_in_strip(struct strip strip, struct shape shape, struct run run, int turn)
 {
-    if (MOVER >= WRITERS)
-        return;
-    element x[WRITTEN];
-#pragma unroll
-    for (int turn = 0; turn < WRITTEN; turn++)
-        x[turn] =
-            tier->x[(run->row & (TIER - 1)) + turn * run->down][run->column + turn * run->along];
-#pragma unroll
-    for (int turn = 0; turn < WRITTEN; turn++)
-        if ((run->row + turn * run->down < (int)shape.m) &
-            (run->column + turn * run->along < strip.columns))
-            run->start[turn * run->stride] = x[turn];
-    *run = moved(*run, shape.c, TIER, 0);
+    return (run.row + turn * run.down < (int)shape.m) &
+           (run.column + turn * run.along < strip.columns);
 }
 
-/* In the thread's own column. As it was handed over, the tier lacks the part of the one `above`. */
-FUNCTION void solve_tier(SHARED struct stage *stage, SHARED const struct tier *above,
-                         SHARED const struct divisor *divisors, struct form form)
+FUNCTION SHARED element *place_in(SHARED struct tier *tier, struct run run, int turn)
 {
-    element x[TIER];
+    return &tier->x[(run.row & (TIER - 1)) + turn * run.down][run.column + turn * run.along];
+}
+
+FUNCTION void fetch_tier(element x[LOAD], struct strip strip, struct shape shape, struct run run)
+{
+#pragma unroll
+    for (int turn = 0; turn < LOAD; turn++)
+        x[turn] = is_in_strip(strip, shape, run, turn) ? run.start[turn * run.stride] : zero();
+}
+
+FUNCTION void store_tier(struct strip strip, struct shape shape, SHARED struct tier *tier,
+                         struct run run)
+{
+    element x[LOAD];
+#pragma unroll
+    for (int turn = 0; turn < LOAD; turn++)
+        x[turn] = *place_in(tier, run, turn);
+#pragma unroll
+    for (int turn = 0; turn < LOAD; turn++)
+        if (is_in_strip(strip, shape, run, turn))
+            run.start[turn * run.stride] = x[turn];
+}
+
+FUNCTION void clear_tier(SHARED struct tier *tier)
+{
+    if (THREAD_INDEX < TIER * TRI_COLUMNS)
+        tier->x[THREAD_INDEX / TRI_COLUMNS][THREAD_INDEX % TRI_COLUMNS] = zero();
+}
+
+/* Adds the product of the tier's square on the diagonal and the thread's column of `given`. */
+FUNCTION void multiply(element x[TIER], SHARED const struct panel *panel,
+                       SHARED const struct tier *given, struct form form)
+{
+#pragma unroll
+    for (int k = 0; k < TIER; k++) {
+        const element factor = given->x[k][THREAD_INDEX];
+        x[k] = scale_add(panel->x[k * PITCH + k], factor, x[k]);
+#pragma unroll
+        for (int i = k + 1; i < TIER; i++)
+            if (reaches(form, i - k))
+                x[i] = multiply_add(panel->x[k * PITCH + i], factor, x[i]);
+    }
+}
+
+/* The thread's column of the tier that was handed over, which lacks the part of the one `above`. */
+FUNCTION void take_over(element x[TIER], SHARED const struct stage *stage,
+                        SHARED const struct tier *above, bool subtracts, struct form form)
+{
 #pragma unroll
     for (int i = 0; i < TIER; i++)
         x[i] = stage->handed.x[i][THREAD_INDEX];
 #pragma unroll
     for (int i = 0; i < TIER; i++)
 #pragma unroll
-        for (int k = 0; k < TIER; k++)
+        for (int k = 0; k < TIER; k++) {
+            const element factor = above->x[k][THREAD_INDEX];
             if (reaches(form, TIER + i - k))
                 x[i] = multiply_add(stage->panel.x[k * PITCH + TIER + i],
-                                    negate(above->x[k][THREAD_INDEX]), x[i]);
-    substitute(x, stage->panel.x, PITCH, divisors, form);
-#pragma unroll
-    for (int i = 0; i < TIER; i++)
-        stage->solved.x[i][THREAD_INDEX] = x[i];
+                                    subtracts ? negate(factor) : factor, x[i]);
+        }
 }
 
 /* ---- The kernels. Oclgrind confuses the shared memory of two if one's name starts the other's. */
 
 FUNCTION int member_index(struct shape shape) { return BLOCK_INDEX / (int)shape.tiles; }
-
-FUNCTION GLOBAL stored *triangle_of(GLOBAL stored *a, struct shape shape)
-{
-    return a + member_index(shape) * shape.a.batch_stride;
-}
 
 FUNCTION struct strip strip_of(GLOBAL stored *c, struct shape shape)
 {
@@ -268,96 +307,95 @@ FUNCTION struct strip strip_of(GLOBAL stored *c, struct shape shape)
     return strip;
 }
 
-/* A step solves for the tier from `top` on, and takes the one above out of all that is below. So it
- * has that one's panel, but with its own square on the diagonal. Zeros lie above the first. */
-FUNCTION void solve(GLOBAL stored *a, struct strip strip, struct shape shape, element alpha,
-                    SHARED struct stage *stage, SHARED struct stage *other,
-                    SHARED struct divisor *divisors, struct form form)
+struct common {
+    struct stage stages[2];
+    union {
+        struct divisor divisors[TRI_ORDER];
+        struct tier given[3];
+    } own; /* of a solve, or of a product */
+};
+
+/* A step finishes the tier from `top` on, while all below take in the tier above. So it has that
+ * one's panel, but with its own square on the diagonal. Zeros lie above the first.
+ *
+ * In a solve the patches start as alpha * c, and take in finished tiers. In a product they start as
+ * zeros, and take in tiers of alpha * c, which are given one in each step. */
+FUNCTION void sweep(GLOBAL stored *a, GLOBAL stored *c, struct shape shape, element alpha,
+                    SHARED struct common *common, bool solves, struct form form)
 {
+    SHARED struct stage *stage = common->stages, *other = stage + 1;
+    SHARED struct tier *given = common->own.given, *last_given = given + 1, *spare = given + 2;
+    const struct strip strip = strip_of(c, shape);
+    a += member_index(shape) * shape.a.batch_stride;
+
     const struct run seat = run_in_panel(a, shape);
     const int lag = seat.row < TIER ? 0 : -TIER, pivot_row = BLOCK_THREADS - 1 - THREAD_INDEX;
-    struct run source = moved(seat, shape.a, lag, lag), target = run_in_tier(strip, shape);
-    const element pivot = diagonal_element(a, shape, pivot_row);
-    element share[SHARE];
+    const bool is_porter = MOVER < PORTERS;
+    struct run source = moved(seat, shape.a, lag, lag);
+    struct run target = moved(run_in_tier(strip, shape), shape.c, -TIER, 0);
+    const element pivot = solves ? diagonal_element(a, shape, pivot_row) : one();
+    element share[SHARE], load[LOAD];
     struct patch mine;
 #pragma unroll
     for (int turn = 0; turn < SHARE; turn++)
         share[turn] = zero();
     if (lag == 0)
         fetch(share, a, shape, source, form);
-    load_patch(&mine, strip, shape);
-    if (THREAD_INDEX < TIER * TRI_COLUMNS)
-        other->solved.x[THREAD_INDEX / TRI_COLUMNS][THREAD_INDEX % TRI_COLUMNS] = zero();
-    if (pivot_row < TRI_ORDER && !form.is_unit)
-        divisors[pivot_row] = divisor_of(pivot);
-    scale_patch(&mine, alpha);
+    if (solves) {
+        load_patch(&mine, strip, shape);
+        clear_tier(&other->finished);
+        if (pivot_row < TRI_ORDER && !form.is_unit)
+            common->own.divisors[pivot_row] = divisor_of(pivot);
+        scale_patch(&mine, alpha);
+    } else {
+        if (is_porter)
+            fetch_tier(load, strip, shape, moved(target, shape.c, TIER, 0));
+        clear_patch(&mine);
+        clear_tier(last_given);
+    }
 
 #pragma unroll 1
     for (int top = 0; top < (int)shape.m + TIER; top += TIER) {
         hand_over(&stage->handed, &mine, top);
         if (source.row < (int)shape.m || top == 0)
             publish(&stage->panel, share, shape, seat);
+#pragma unroll
+        for (int turn = 0; turn < LOAD; turn++)
+            if (!solves && is_porter)
+                *place_in(given, target, turn) = scale(alpha, load[turn]);
         GLOBAL_BARRIER();
+
+        SHARED const struct tier *above = solves ? &other->finished : last_given;
         source = moved(source, shape.a, TIER, TIER);
         fetch(share, a, shape, source, form);
+        if (!solves && is_porter)
+            fetch_tier(load, strip, shape, moved(target, shape.c, 2 * TIER, 0));
         if (top > 0 && is_below_tier(shape, top))
-            take_in(&mine, &stage->panel, &other->solved, top - TIER, true, form);
-        if (top > 0)
-            store_tier(strip, shape, &other->solved, &target);
-        if (THREAD_INDEX < TRI_COLUMNS && top < (int)shape.m)
-            solve_tier(stage, &other->solved, divisors + top, form);
-        SHARED struct stage *const next = other;
-        other = stage;
-        stage = next;
-    }
-}
-
-/* From the bottom up, so that it needs no row that it has overwritten. */
-FUNCTION void multiply(GLOBAL stored *a, struct strip strip, struct shape shape, element alpha,
-                       SHARED struct stage stages[2], struct form form)
-{
-    const int steps = ((int)shape.m + TIER - 1) / TIER;
-    const struct run seat = run_in_panel(a, shape);
-    struct run source = moved(seat, shape.a, (steps - 1) * TIER, (steps - 1) * TIER);
-    element share[SHARE];
-    struct patch mine;
-    fetch(share, a, shape, source, form);
-    load_patch(&mine, strip, shape);
-    scale_patch(&mine, alpha);
-
-#pragma unroll 1
-    for (int step = steps - 1; step >= 0; step--) {
-        const int top = step * TIER;
-        SHARED struct stage *stage = &stages[step % 2];
-        hand_over(&stage->handed, &mine, top);
-        if (source.row < (int)shape.m)
-            publish(&stage->panel, share, shape, seat);
-        GLOBAL_BARRIER();
-        source = moved(source, shape.a, -TIER, -TIER);
-        if (step > 0)
-            fetch(share, a, shape, source, form);
+            take_in(&mine, &stage->panel, above, top - TIER, solves, form);
+        if (top > 0 && is_porter)
+            store_tier(strip, shape, &other->finished, target);
+        target = moved(target, shape.c, TIER, 0);
+        if (THREAD_INDEX < TRI_COLUMNS && top < (int)shape.m) {
+            element x[TIER];
+            take_over(x, stage, above, solves, form);
+            if (solves)
+                substitute(x, stage->panel.x, PITCH, common->own.divisors + top, form);
+            else
+                multiply(x, &stage->panel, given, form);
 #pragma unroll
-        for (int i = 0; i < PATCH; i++)
-            if (is_in_tier(top))
-                scale_row(&mine, i, stage->panel.x[(patch_top() % TIER + i) * (PITCH + 1)]);
-        /* The group that has the diagonal tests each row, as in a band. */
-        const bool has_diagonal = top / GROUP_ROWS == THREAD_INDEX / GROUP_THREADS;
-        if (is_below_tier(shape, top - TIER))
-            take_in(&mine, &stage->panel, &stage->handed, top, false,
-                    has_diagonal ? form_of(shape) : form);
-    }
+            for (int i = 0; i < TIER; i++)
+                stage->finished.x[i][THREAD_INDEX] = x[i];
+        }
 
-    struct run target = run_in_tier(strip, shape);
-#pragma unroll 1
-    for (int step = 0; step < steps; step++) {
-        hand_over(&stages[step % 2].solved, &mine, step * TIER);
-        BLOCK_BARRIER();
-        store_tier(strip, shape, &stages[step % 2].solved, &target);
+        SHARED struct stage *const next_stage = other;
+        SHARED struct tier *const next_given = spare;
+        other = stage, stage = next_stage;
+        spare = last_given, last_given = given, given = next_given;
     }
 }
 
-/* These would spill, if they left room for a second block. */
-#if REAL_BITS == 64 && (IS_COMPLEX || __CUDA_ARCH__ == 750)
+/* c64 would spill, if it left room for a second block. */
+#if IS_COMPLEX && REAL_BITS == 64
 #define BLOCKS_TO_A_UNIT 1
 #else
 #define BLOCKS_TO_A_UNIT 2
@@ -365,39 +403,33 @@ FUNCTION void multiply(GLOBAL stored *a, struct strip strip, struct shape shape,
 
 KERNEL_AMONG(BLOCK_THREADS, BLOCKS_TO_A_UNIT) tri_solve(KERNEL_PARAMETERS)
 {
-    SHARED_ARRAY struct stage stages[2];
-    SHARED_ARRAY struct divisor divisors[TRI_ORDER];
-    solve(triangle_of(a, shape), strip_of(c, shape), shape, element_of(alpha_parts), stages,
-          stages + 1, divisors, whole_form(false));
+    SHARED_ARRAY struct common common;
+    sweep(a, c, shape, element_of(alpha_parts), &common, true, whole_form(false));
 }
 
 KERNEL_AMONG(BLOCK_THREADS, BLOCKS_TO_A_UNIT) tri_unit_solve(KERNEL_PARAMETERS)
 {
-    SHARED_ARRAY struct stage stages[2];
-    solve(triangle_of(a, shape), strip_of(c, shape), shape, element_of(alpha_parts), stages,
-          stages + 1, 0, whole_form(true));
+    SHARED_ARRAY struct common common;
+    sweep(a, c, shape, element_of(alpha_parts), &common, true, whole_form(true));
 }
 
 KERNEL_AMONG(BLOCK_THREADS, BLOCKS_TO_A_UNIT) tri_multiply(KERNEL_PARAMETERS)
 {
-    SHARED_ARRAY struct stage stages[2];
-    multiply(triangle_of(a, shape), strip_of(c, shape), shape, element_of(alpha_parts), stages,
-             whole_form(has(shape.a, LAYOUT_UNIT_DIAGONAL)));
+    SHARED_ARRAY struct common common;
+    sweep(a, c, shape, element_of(alpha_parts), &common, false,
+          whole_form(has(shape.a, LAYOUT_UNIT_DIAGONAL)));
 }
 
 /* These also take a band, or growth. */
 
 KERNEL_AMONG(BLOCK_THREADS, 1) tri_compact_solve(KERNEL_PARAMETERS)
 {
-    SHARED_ARRAY struct stage stages[2];
-    SHARED_ARRAY struct divisor divisors[TRI_ORDER];
-    solve(triangle_of(a, shape), strip_of(c, shape), shape, element_of(alpha_parts), stages,
-          stages + 1, divisors, form_of(shape));
+    SHARED_ARRAY struct common common;
+    sweep(a, c, shape, element_of(alpha_parts), &common, true, form_of(shape));
 }
 
 KERNEL_AMONG(BLOCK_THREADS, 1) tri_compact_multiply(KERNEL_PARAMETERS)
 {
-    SHARED_ARRAY struct stage stages[2];
-    multiply(triangle_of(a, shape), strip_of(c, shape), shape, element_of(alpha_parts), stages,
-             form_of(shape));
+    SHARED_ARRAY struct common common;
+    sweep(a, c, shape, element_of(alpha_parts), &common, false, form_of(shape));
 }

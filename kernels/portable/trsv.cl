@@ -149,19 +149,14 @@ FUNCTION element solve_rows(element x, SHARED struct diagonal *tile, int rows, s
 FUNCTION element solve_stripe(element x, SHARED struct diagonal *tile, int rows, struct form form)
 {
     const bool is_whole = form.reach >= rows - 1;
-    x = solve_rows(x, tile, is_whole ? 0 : rows, form);
+    /* To divide by ones is quicker than to test for them. */
+    const struct form band = {form.reach, false, false};
+    x = solve_rows(x, tile, is_whole ? 0 : rows, band);
     x = solve_rows(x, tile, is_whole && form.is_unit ? rows : 0, whole_form(true));
     return solve_rows(x, tile, is_whole && !form.is_unit ? rows : 0, whole_form(false));
 }
 
-/* sm_100 has a unit for every stripe, and would spill if it left room for a second block. */
-#if __CUDA_ARCH__ == 1000 && REAL_BITS == 64 && !IS_COMPLEX
-#define BLOCKS_TO_A_UNIT 1
-#else
-#define BLOCKS_TO_A_UNIT 2
-#endif
-
-KERNEL_AMONG(BLOCK_THREADS, BLOCKS_TO_A_UNIT) trsv(KERNEL_PARAMETERS)
+KERNEL_AMONG(BLOCK_THREADS, 2) trsv(KERNEL_PARAMETERS)
 {
     SHARED_ARRAY struct diagonal tile;
     SHARED_ARRAY element solution[STRIPE], sums[LANES][STRIPE];

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* A column of Cholesky, whose threads wait only for their own block. */
-#define BLOCK_STEP_SECONDS 0.3e-6
+#define BLOCK_STEP_SECONDS 0.22e-6
 #define MAIL_STEP_SECONDS 1.4e-6
 
 static double bytes_in(const struct gpublas_view *view)

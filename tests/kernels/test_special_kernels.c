@@ -120,7 +120,7 @@ static void check_quotients_of(enum gpublas_type type, int order, const double *
     }
 }
 
-/* As a band, and then each alone, which is a whole triangle and so is first tried in haste. */
+/* As a band, and then each alone, since a whole triangle has code of its own. */
 static void check_quotients(enum gpublas_type type, const double *tops, const double *bottoms)
 {
     check_quotients_of(type, ORDER, tops, bottoms);
