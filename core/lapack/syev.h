@@ -23,7 +23,7 @@ struct gpublas_view eigenvectors_of(const struct problem *problem);
 algorithm syev;
 
 #define AS_EIGENSOLVER                                                                             \
-    .describe = describe_eigenproblem, .device_cost = {7, 0}, .host_cost = {10, 2},               \
+    .describe = describe_eigenproblem, .device_cost = {7, 0}, .host_cost = {10, 2},                \
     .scratch_elements = eigenproblem_scratch, .capability = GPUBLAS_CAN_DIAGONALIZE,               \
     .panel = GPUBLAS_PANEL_QR
 
