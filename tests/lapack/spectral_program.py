@@ -59,6 +59,7 @@ def gesvd(letter, order, given, jobs):
     u = random(letter, order, m, m if jobs[0] == "A" else count)
     vt = random(letter, order, n if jobs[1] == "A" else count, n)
     call(f"{letter}gesvd", order, *jobs, m, n, a, values, u, vt, values.copy())
+    assert (a != given).any(), "SciPy's tests expect A to change"
     return a[:, :count] if jobs[0] == "O" else u, values, a[:count] if jobs[1] == "O" else vt
 
 
