@@ -32,6 +32,8 @@ PATHS = {
 }
 # These are xeigtst's: the name of each one's input file, and its threshold there.
 SPECTRAL_PATHS = {"SEP": ("sep", 50), "SG": ("{}sg", 20), "SVD": ("svd", 50)}
+# Past these, SEP has no room for its bands, and in SG the reference misses the threshold.
+LARGEST_ORDERS = {"SEP": 66, "SG": 50}
 LINEAR_PATHS = [path for path in PATHS if path not in SPECTRAL_PATHS]
 # At the usual sizes these make tiny calls by the ten thousand. They run in turn, since a GPU takes
 # longer to change between processes than to serve such a call.
@@ -85,7 +87,7 @@ def spectral_input_for(letter, path, sizes):
         rows, columns = zip(*product(sizes.orders, repeat=2))
         shapes = [counted(rows), " ".join(map(str, columns))]
     else:
-        shapes = [counted(sizes.orders)]
+        shapes = [counted([min(order, LARGEST_ORDERS[path]) for order in sizes.orders])]
     title = f"{letter.upper()}SG" if path == "SG" else path
     blocks = ["1", "3", "2", "1"] + ["2"] * (path == "SVD")
     flags = ["T" if path == "SG" else "F", "T", "T"]
