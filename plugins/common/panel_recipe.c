@@ -36,11 +36,12 @@ static enum gpublas_status plan_cholesky(struct shape shape, struct recipe *reci
 
 static enum gpublas_status plan_lu(struct shape shape, struct recipe *recipe)
 {
-    const int64_t blocks = divide_up(shape.m, BLOCK_THREADS);
+    const int64_t blocks = divide_up(shape.m, BLOCK_THREADS),
+                  real_bytes = recipe->arithmetic->real_bits / 8;
     shape.end_step = shape.k + 1;
     recipe->source = recipe->kernel = "panel_lu";
-    recipe->scratch_bytes = 2 * blocks * LU_LETTERS(recipe->arithmetic->is_complex) *
-                            LETTER_BYTES(recipe->arithmetic->real_bits / 8);
+    recipe->scratch_bytes =
+        2 * blocks * LU_LETTERS(recipe->arithmetic->is_complex) * LETTER_BYTES(real_bytes);
     add_launch(recipe, recipe->source, blocks, 1, shape);
     return GPUBLAS_OK;
 }
