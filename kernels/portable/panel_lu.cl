@@ -151,7 +151,8 @@ FUNCTION struct nomination glance_at_nomination(struct ballot ballot)
 
 FUNCTION bool is_awaited(struct nomination seen, int j)
 {
-    return is_late(seen.rank, j) | is_late(seen.ticket, j);
+    const bool lacks_rank = is_late(seen.rank, j), lacks_ticket = is_late(seen.ticket, j);
+    return lacks_rank | lacks_ticket;
 }
 
 FUNCTION struct candidate await_candidate(struct nomination seen, struct ballot ballot, int block,
