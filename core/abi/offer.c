@@ -83,6 +83,7 @@ bool gpublas_private_offer(struct call *call, struct host *host, const struct ow
         run_plainly(loop);
         return false;
     }
+    call->keeps_a = true;
     if (call->row_major && !is_driver(call->routine.family))
         to_column_major(call);
     struct host *named =

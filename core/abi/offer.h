@@ -27,7 +27,8 @@ EXPORT bool gpublas_private_is_wanted(const struct call *call);
 
 /* Routes and records the call, which may have `sources`, and be a row-major batch. If a driver is
  * to be offloaded, `prepare` first fills its arrays. Returns true if those have the results, and
- * false if the loop has run instead, as it does for a call that is not valid. */
+ * false if the loop has run instead, as it does for a call that is not valid. An A that LAPACK
+ * would destroy stays as it is. */
 EXPORT bool gpublas_private_offer(struct call *call, struct host *host, const struct own_loop *loop,
                                   void (*prepare)(void *context), void *context);
 

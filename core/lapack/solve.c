@@ -204,7 +204,7 @@ static int64_t solve_with_own_columns(struct session *session, const struct call
          i++)
         pivot_set(call, i, pivots[i]);
     const bool is_svd = problem->wanted.places.length == 0;
-    if (problem->result_in_a == A_DESTROYED && is_svd && !problem->sources)
+    if (problem->result_in_a == A_DESTROYED && is_svd && !call->keeps_a)
         leave_values_in_a(problem);
     if (call->rcond)
         scalar_write(real_type_of(call->routine.type), gpublas_real(*problem->rcond), call->rcond);

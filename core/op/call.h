@@ -44,6 +44,7 @@ struct call {
     bool wide_pivots;          /* they and its other integers have 64 bits, not 32 */
     bool lacks_workspace;      /* so lwork means nothing */
     bool refuses_nan;          /* as LAPACKE does */
+    bool keeps_a;              /* where LAPACK would destroy it */
     uint8_t conjugations;
     union {
         char jobz, jobu;
