@@ -60,7 +60,7 @@ struct shape {
 };
 
 enum {
-    /* In a block of any kernel but gemm. */
+    /* In a block of any kernel but gemm, chase and accumulate. */
     BLOCK_THREADS = 256,
     /* Elements added to each line of the portable gemm's panels in shared memory. */
     GEMM_PANEL_PADDING = 4,

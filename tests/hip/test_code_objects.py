@@ -88,7 +88,8 @@ class CodeObjects(Case):
             for name, notes in self.metadata(target):
                 self.assert_all(name, notes, "vgpr_spill_count", lambda count: count == 0)
                 self.assert_all(name, notes, "private_segment_fixed_size", lambda size: size == 0)
-                self.assert_all(name, notes, "max_flat_workgroup_size", lambda size: size == 256)
+                threads = 128 if name.endswith(("_chase", "_accumulate")) else 256
+                self.assert_all(name, notes, "max_flat_workgroup_size", threads.__eq__)
                 self.assert_all(name, notes, "wavefront_size", wave.__eq__)
                 self.assertNotIn("hostcall", notes, name)
                 # No feature follows, so it runs with XNACK and ECC on or off.
