@@ -66,6 +66,7 @@ def make_arrays(call: Call) -> dict[str, Array]:
     if call.stem == "gemqrt":
         form_triangular_factors(a, arrays["t"])
     longest = max(sizes.values())
+    real_work = 8 * (longest + 100) ** 2 if "rwork" in call.arguments else 1
     return arrays | {
         "ipiv": order.integers(steps + 1, len(steps) + 1).astype(np.int32),
         "tau": np.ones(len(steps), a.dtype),
@@ -74,7 +75,10 @@ def make_arrays(call: Call) -> dict[str, Array]:
         "anorm": np.ones(1, a.real.dtype),
         "rcond": np.zeros(1, a.real.dtype),
         "work": np.zeros(longest * (BLOCK if "t" in arrays else 4), a.dtype),
-        "iwork": np.zeros(2 * longest),
+        "rwork": np.zeros(real_work, a.real.dtype),
+        "iwork": np.zeros(64 * longest, np.int32),
+        "s": np.zeros(len(steps), a.real.dtype),
+        "rank": np.zeros(1, np.int32),
         "info": np.zeros(1, np.int32),
     }
 
@@ -82,20 +86,21 @@ def make_arrays(call: Call) -> dict[str, Array]:
 def arguments_of(call: Call, arrays: dict[str, Array], lwork: int) -> list[object]:
     integers = call.sizes | {"nb": BLOCK, "lwork": lwork}
     integers |= {f"ld{name}": len(array) for name, array in arrays.items()}
+    integers |= {f"l{name}": len(arrays[name]) for name in ("rwork", "iwork")}
     values: dict[str, object] = {
         name: ctypes.byref(ctypes.c_int(n)) for name, n in integers.items()
     }
     values |= {name: ctypes.c_void_p(array.ctypes.data) for name, array in arrays.items()}
     values |= {name: flag.encode() for name, flag in call.flags.items()}
     lengths = [ctypes.c_size_t(1)] * len(call.flags)
-    return [values[name] for name in call.routine.arguments.split()] + list(lengths)
+    return [values[name] for name in call.arguments] + list(lengths)
 
 
 def sample_of(call: Call, arrays: dict[str, Array]) -> list[float]:
     """Without the diagonal, which would hide the rest."""
     output = arrays[call.routine.output]
     if output.ndim == 1:
-        return [float(output[0])]
+        return [float(value) for value in output[:: len(output) // SAMPLE_SIZE + 1]]
     rows, columns = np.random.default_rng(3).integers(0, output.shape, (SAMPLE_SIZE, 2)).T
     chosen = output[rows, columns][(rows != columns) | (output.shape[1] == 1)]
     return [float(part) for part in chosen.view(output.real.dtype)]
@@ -103,7 +108,7 @@ def sample_of(call: Call, arrays: dict[str, Array]) -> list[float]:
 
 def make_call(function: Callable[..., object], call: Call) -> dict[str, object]:
     arrays = make_arrays(call)
-    if "lwork" in call.routine.arguments:
+    if "lwork" in call.arguments:
         function(*arguments_of(call, arrays, -1))
         arrays["work"] = np.zeros(int(arrays["work"][0].real) + 1, arrays["work"].dtype)
     arguments = arguments_of(call, arrays, len(arrays["work"]))

@@ -12,6 +12,7 @@ BLOCK = 36
 
 
 class Routine(NamedTuple):
+    # Only a complex routine has those that begin with +.
     arguments: str
     # The two sizes of each matrix. `o` is the order of the side's matrix, `p` and `q` are the
     # smaller and the larger of m and n, and a leading ^ swaps the two if that matrix is transposed.
@@ -70,9 +71,24 @@ ROUTINES = {
     "gecon": Routine("norm n a lda anorm rcond work iwork info", SQUARE, "rcond"),
     "pocon": Routine("uplo n a lda anorm rcond work iwork info", SQUARE, "rcond"),
     "trcon": Routine("norm uplo diag n a lda rcond work iwork info", SQUARE, "rcond"),
+    "syevd": Routine(
+        "jobz uplo n a lda s work lwork +rwork +lrwork iwork liwork info", SQUARE, "s"
+    ),
+    "gesdd": Routine(
+        "job m n a lda s u ldu vt ldvt work lwork +rwork iwork info",
+        {"a": "mn", "u": "mp", "vt": "pn"},
+        "s",
+    ),
+    "gelsd": Routine(
+        "m n k a lda b ldb s rcond rank work lwork +rwork iwork info", {"a": "mn", "b": "qk"}, "s"
+    ),
 }
+# These gain on a device at far smaller sizes than the others, and take a host far longer.
+SPECTRAL, SPECTRAL_SCALE = ("syevd", "gesdd", "gelsd"), 1 / 4
 COMPLEX_STEMS = {"orgqr": "ungqr", "ormqr": "unmqr", "orglq": "unglq", "ormlq": "unmlq"}
+COMPLEX_STEMS |= {"syevd": "heevd"}
 FLAGS = {"side": "LR", "uplo": "LU", "trans": "NT", "transb": "NT", "diag": "N", "norm": "O"}
+FLAGS |= {"jobz": "V", "job": "S"}
 ONLY_ADJOINT = ("herk", "her2k", "ormqr", "ormlq", "gemqrt", "gels")
 # Whether each of m, n and k is long.
 SHAPES = {"square": (1, 1, 1), "tall": (1, 0, 0), "wide": (0, 1, 0), "thin": (1, 1, 0)}
@@ -92,6 +108,11 @@ class Call(NamedTuple):
     @property
     def routine(self) -> Routine:
         return ROUTINES[self.stem]
+
+    @property
+    def arguments(self) -> list[str]:
+        names = self.routine.arguments.split()
+        return [name.lstrip("+") for name in names if name[0] != "+" or self.name[0] in "cz"]
 
     def shapes(self) -> dict[str, tuple[int, int]]:
         m, n = self.sizes.get("m", 0), self.sizes["n"]
@@ -142,6 +163,7 @@ def random_calls(seed: int, least: int, most: int) -> Iterator[Call]:
     for stem, routine in ROUTINES.items():
         arguments = routine.arguments.split()
         shapes = SHAPES if "m" in arguments else SHAPES_WITHOUT_M
+        scale = SPECTRAL_SCALE if stem in SPECTRAL else 1
         for letter in routine.types:
             for shape, is_long in shapes.items():
                 if shape == "thin" and "k" not in arguments:
@@ -149,5 +171,5 @@ def random_calls(seed: int, least: int, most: int) -> Iterator[Call]:
                 is_square = shape == "square" or not {"m", "k"} & set(arguments)
                 long = side(least if is_square else 3 * least, most)
                 short = long if is_square else side(least, long / 3)
-                m, n, k = (long if flag else short for flag in is_long)
+                m, n, k = (math.ceil(scale * (long if flag else short)) for flag in is_long)
                 yield call_of(stem, letter, m, n, k, random)
