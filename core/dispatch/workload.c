@@ -13,8 +13,18 @@
 /* A matrix of this size is read about three times as fast as one in memory. */
 #define HOST_CACHE_BYTES 32e6
 
+/* To find a tridiagonal or bidiagonal matrix's values, one thread of a host spends as long on each
+ * pair of them as it would in going over so many bytes. */
+#define PAIR_OF_VALUES_BYTES 600
+
+/* A reflector that lies along a row has each element in a cache line of its own. */
+#define ALONG_ROWS_SLOWDOWN 3
+
+/* A driver waits for its info, and loads more kernels than a product does. */
+#define DRIVER_SECONDS 0.3e-3
+
 /* The product of reflectors by themselves has few tiles, so each row takes its turn. */
-#define ROW_SECONDS 30e-9
+#define ROW_SECONDS 10e-9
 
 static double elements_in(const struct gpublas_view *view)
 {
@@ -66,7 +76,7 @@ static struct workload workload_of_batch(struct workload work, const struct prob
 static struct workload workload_of_spectral(struct workload work, const struct call *call,
                                             const struct problem *problem)
 {
-    const double element = (double)gpublas_type_bytes(problem->a.type), waits_seconds = 3e-3;
+    const double element = (double)gpublas_type_bytes(problem->a.type), waits_seconds = 1e-3;
     work.bytes = element * (elements_in(&problem->a) + elements_in(&problem->b));
     for (enum operand i = OPERAND_A; i <= OPERAND_T; i++) {
         const struct gpublas_view result = problem_result(problem, i);
@@ -78,7 +88,9 @@ static struct workload workload_of_spectral(struct workload work, const struct c
         cost.device_multiply_adds * (gpublas_type_is_complex(problem->a.type) ? 8 : 2) - work.flops;
     const bool is_cached = element * elements_in(&problem->a) < HOST_CACHE_BYTES;
     work.streamed_bytes = element * cost.streamed / (is_cached ? 3 : 1);
-    work.on_host.bytes += element * cost.rotations / 2;
+    work.on_host.bytes *= problem->transposes ? ALONG_ROWS_SLOWDOWN : 1;
+    const double order = (double)smaller(problem->a.rows, problem->a.columns);
+    work.on_host.bytes += element * cost.rotations / 2 + PAIR_OF_VALUES_BYTES * order * order;
     work.on_device.step_seconds += waits_seconds;
     /* The panels of the QR that comes first. */
     work.on_device.step_seconds += ROW_SECONDS * (double)(problem->a.rows - problem->a.columns) *
@@ -98,6 +110,7 @@ struct workload workload_of_driver(const struct call *call, const struct problem
                             .on_host = serial_work_of(driver->host_cost, a),
                             .on_device = serial_work_of(driver->device_cost, a),
                             .overlaps = overlap_suits(problem)};
+    work.on_device.step_seconds += DRIVER_SECONDS;
     if (is_spectral(driver->family))
         return workload_of_spectral(work, call, problem);
     const bool drops_factors = problem->sources && !a->buffer;
@@ -112,9 +125,8 @@ struct workload workload_of_driver(const struct call *call, const struct problem
         return workload_of_batch(work, problem);
     if (!has_reflectors(problem))
         return work;
-    /* A reflector that lies along a row has each element in a cache line of its own. */
     if (!view_is_column_major(a) && driver_writes(driver, OPERAND_A))
-        work.on_host.bytes *= 3;
+        work.on_host.bytes *= ALONG_ROWS_SLOWDOWN;
     /* Each block of reflectors is multiplied by itself, and in geqrf each panel is too. */
     const double rows = (double)a->rows;
     const int64_t products =

@@ -86,7 +86,7 @@ static int64_t resume_geqrt(struct session *session, const struct problem *probl
 const struct driver geqrt_driver = {FAMILY_GEQRT,
                                     geqrt_shapes,
                                     .multiply_adds = qr_multiply_adds,
-                                    .device_cost = {8.5, 0},
+                                    .device_cost = {2.6, 0},
                                     .host_cost = {8, 10},
                                     .scratch_elements = geqrt_scratch,
                                     .panel = GPUBLAS_PANEL_QR,

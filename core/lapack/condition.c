@@ -203,7 +203,7 @@ static enum gpublas_status with_given_norm(struct emitter *emitter, const struct
 
 #define AS_ESTIMATE(device_passes)                                                                 \
     shapes, .describe = describe, .has_work_if_empty = true, .multiply_adds = multiply_adds,       \
-            .device_cost = {3, device_passes}, .host_cost = {0.3, 7}, .outline = outline
+            .device_cost = {1.3, device_passes}, .host_cost = {0.3, 7}, .outline = outline
 
 const struct driver gecon_driver = {FAMILY_GECON, AS_ESTIMATE(0), .run = with_given_norm};
 const struct driver pocon_driver = {FAMILY_POCON, AS_ESTIMATE(0), .run = with_given_norm};

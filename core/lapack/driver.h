@@ -119,7 +119,7 @@ struct serial_cost {
 struct spectral_cost {
     double device_multiply_adds; /* in place of that count */
     double streamed;             /* elements that the host's reduction reads from memory */
-    double rotations; /* of a pair of elements, in the host's QR iteration, on one thread */
+    double rotations; /* of a pair of elements, or work like that, on one of the host's threads */
 };
 
 struct driver {

@@ -84,12 +84,14 @@ static int64_t multiply_adds(const struct call *call)
            volume(call->m, call->n, call->k) / 4 * 2;
 }
 
-/* gelsd's matrix is taken to have full rank. */
+/* gelsd's matrix is taken to have full rank. The host's applies singular vectors to b one by one,
+ * and for each copies a complex b's parts apart. */
 static struct spectral_cost cost(const struct call *call)
 {
     const double n = (double)smaller(call->m, call->n);
     struct spectral_cost cost = svd_cost(call, has_vectors(call), call->k);
-    cost.rotations = has_vectors(call) ? n * n * n : 0;
+    const double passes = gpublas_type_is_complex(call->routine.type) ? 14 : 2;
+    cost.rotations = n * n * (has_vectors(call) ? n : passes * (double)call->k);
     return cost;
 }
 

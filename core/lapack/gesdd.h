@@ -58,7 +58,7 @@ host_algorithm solve_by_row_blocks;
 bool can_split_rows(const struct problem *problem, int64_t budget);
 
 #define AS_SVD                                                                                     \
-    .device_cost = {12, 0}, .host_cost = {20, 4}, .scratch_elements = svd_driver_scratch,          \
+    .device_cost = {12, 0}, .host_cost = {30, 20}, .scratch_elements = svd_driver_scratch,         \
     .capability = GPUBLAS_CAN_DIAGONALIZE, .panel = GPUBLAS_PANEL_QR,                              \
     .by_parts = solve_by_row_blocks, .can_split = can_split_rows
 

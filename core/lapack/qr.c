@@ -88,7 +88,7 @@ static int64_t geqrf_on_host(struct session *session, const struct problem *prob
 }
 
 #define AS_GEQRF                                                                                   \
-    .multiply_adds = qr_multiply_adds, .device_cost = {8, 0}, .host_cost = {8, 10},                \
+    .multiply_adds = qr_multiply_adds, .device_cost = {2.1, 0}, .host_cost = {8, 10},              \
     .scratch_elements = reflector_scratch, .panel = GPUBLAS_PANEL_QR, .run = geqrf,                \
     .overlaps = true, .by_parts = geqrf_by_halves, .can_split = can_split_reflectors,              \
     .resume = resume_geqrf, .call_host = geqrf_on_host
