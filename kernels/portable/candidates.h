@@ -12,10 +12,10 @@ typedef unsigned long rank_bits;
 typedef unsigned rank_bits;
 #endif
 
-/* The greatest rank wins, and among equals the least ticket. */
+/* The greatest rank wins, and among equals the least id. */
 struct candidate {
     rank_bits rank;
-    unsigned ticket;
+    unsigned id;
 };
 
 FUNCTION struct candidate no_candidate(void)
@@ -33,7 +33,7 @@ FUNCTION rank_bits rank_of(element x, int position, int j)
 
 FUNCTION struct candidate better_of(struct candidate p, struct candidate q)
 {
-    return q.rank > p.rank || (q.rank == p.rank && q.ticket < p.ticket) ? q : p;
+    return q.rank > p.rank || (q.rank == p.rank && q.id < p.id) ? q : p;
 }
 
 /* best_of(field, own, count) gives the best of the first `count` threads' candidates, to those and
@@ -64,7 +64,7 @@ FUNCTION struct candidate best_in_warp(struct candidate own)
     best.rank =
         best.rank << 32 | greatest_in_warp(own.rank >> 32 == best.rank ? (unsigned)own.rank : 0);
 #endif
-    best.ticket = ~greatest_in_warp(own.rank == best.rank ? ~own.ticket : 0);
+    best.id = ~greatest_in_warp(own.rank == best.rank ? ~own.id : 0);
     return best;
 }
 

@@ -6,9 +6,9 @@
  *
  * Block k has run k of every sweep, and keeps the squares in registers while they slide down the
  * band. It gets a reflector from the block above, and its new last row from the block below. Each
- * step waits for the reflector and for the row's first element, beta, so those are posted first. */
+ * step waits for the reflector and for the row's first element, beta, so those are sent first. */
 #include "chase_squares.h"
-#include "mail.h"
+#include "messages.h"
 #include "storage.h"
 
 /* PoCL 3.1 would take some threads' branches for all if one went around a barrier. So in OpenCL a
@@ -56,43 +56,27 @@ FUNCTION struct task task_in(int step, struct shape shape, bool is_general)
     return task;
 }
 
-/* ---- Mail */
+/* ---- Messages */
 
-#define PARTS (1 + IS_COMPLEX)
-
-struct box {
-    struct letter parts[PARTS];
-};
-
-/* What a block posts. It may have the next row ready before the last is read, so rows alternate. */
+/* What a block sends. It may have the next row ready before the last is read, so rows alternate. */
 struct outbox {
-    struct box reflector[BAND_WIDTH];
-    struct box rows[2][BAND_WIDTH]; /* the first, from after beta to the diagonal */
-    struct box beta, padding[CHASE_MAIL_ELEMENTS - 3 * BAND_WIDTH - 1];
+    struct element_message reflector[BAND_WIDTH];
+    struct element_message rows[2][BAND_WIDTH]; /* the first, from after beta to the diagonal */
+    struct element_message beta, padding[CHASE_MESSAGE_ELEMENTS - 3 * BAND_WIDTH - 1];
 };
 
-FUNCTION void post(GLOBAL struct box *box, element x, struct task task)
+FUNCTION void pass_on(GLOBAL struct element_message *slot, element x, struct task task)
 {
-#pragma unroll
-    for (int i = 0; i < PARTS; i++)
-        if (task.rows > 0)
-            post_real(box->parts + i, i == 0 ? real_part(x) : imaginary_part(x), task.step);
+    if (task.rows > 0)
+        send_element(slot, x, task.step);
 }
 
-/* What the last step posted. */
-FUNCTION element receive(GLOBAL const struct box *box, struct task task)
+FUNCTION element from_last_step(GLOBAL const struct element_message *slot, struct task task)
 {
-    struct box seen;
-    do
-#pragma unroll
-        for (int i = 0; i < PARTS; i++)
-            seen.parts[i] = peek(box->parts + i);
-    while (KEEPS_WAITING(is_late(seen.parts[0], task.step - 1) |
-                         is_late(seen.parts[PARTS - 1], task.step - 1)));
-    return make_element(real_in(seen.parts[0]), real_in(seen.parts[PARTS - 1]));
+    return receive_element(slot, task.step - 1);
 }
 
-FUNCTION bool has_mail_from_below(struct task task)
+FUNCTION bool has_row_from_below(struct task task)
 {
     return task.sweep > 0 && task.rows >= BAND_WIDTH;
 }
@@ -107,19 +91,19 @@ FUNCTION void receive_reflector_and_beta(GLOBAL const struct outbox *outbox, str
     if (task.place.group == 1) {
         element x = task.rows > 0 ? exchanging_element(i) : zero();
         if (BLOCK_INDEX > 0 && task.rows > 0)
-            x = receive(outbox[-1].reflector + i, task);
+            x = from_last_step(outbox[-1].reflector + i, task);
         set_element(&common->right, i, x);
     }
-    if (task.place.group == 2 && i == 0 && has_mail_from_below(task))
-        common->beta_below = receive(&outbox[1].beta, task);
+    if (task.place.group == 2 && i == 0 && has_row_from_below(task))
+        common->beta_below = from_last_step(&outbox[1].beta, task);
 }
 
 FUNCTION void receive_last_row(GLOBAL const struct outbox *outbox, struct task task,
                                SHARED struct common *common)
 {
     const int j = task.place.row;
-    if (task.place.group == 1 && has_mail_from_below(task))
-        common->last_row[j] = receive(outbox[1].rows[(task.sweep - 1) & 1] + j, task);
+    if (task.place.group == 1 && has_row_from_below(task))
+        common->last_row[j] = from_last_step(outbox[1].rows[(task.sweep - 1) & 1] + j, task);
 }
 
 /* ---- The squares between tasks */
@@ -158,7 +142,7 @@ FUNCTION void load_run(struct run *run, GLOBAL const stored *c, struct matrix_la
     }
 }
 
-/* The first row has gone by mail, but for what a reflector has cleared. */
+/* The first row has gone as messages, but for what a reflector has cleared. */
 FUNCTION void store_run(const struct run *run, GLOBAL stored *c, struct matrix_layout band,
                         struct task task)
 {
@@ -189,10 +173,11 @@ FUNCTION void slide_run(struct run *run, struct place place)
             run->bulge.at[turn] = run->diagonal.at[turn] = zero();
 }
 
-/* The bulge's last row is 0 but for beta, and the rest of the mail goes to the diagonal square. */
+/* The bulge's last row is 0 but for beta, and the rest of the messages goes to the diagonal square.
+ */
 FUNCTION void take_beta(struct square *bulge, struct task task, SHARED const struct common *common)
 {
-    const bool is_last_row = has_mail_from_below(task) && task.place.row == LAST;
+    const bool is_last_row = has_row_from_below(task) && task.place.row == LAST;
 #pragma unroll
     for (int turn = 0; turn < TURNS; turn++)
         if (is_last_row && column_of(task.place, turn) == LAST)
@@ -201,7 +186,7 @@ FUNCTION void take_beta(struct square *bulge, struct task task, SHARED const str
 
 FUNCTION void take_last_row(struct square *diagonal, struct task task, SHARED const element *row)
 {
-    if (!has_mail_from_below(task))
+    if (!has_row_from_below(task))
         return;
     if (task.place.group == GROUPS - 1 && !task.is_general)
         diagonal->at[TURNS - 1] = conjugate(row[task.place.row]);
@@ -219,7 +204,8 @@ FUNCTION void pass_up(GLOBAL stored *c, struct matrix_layout band, GLOBAL struct
 {
     if (task.place.row != 0 || task.rows == 0)
         return;
-    post(is_corner ? outbox->rows[task.sweep & 1] + LAST : &outbox->beta, make_element(x, 0), task);
+    pass_on(is_corner ? outbox->rows[task.sweep & 1] + LAST : &outbox->beta, make_element(x, 0),
+            task);
     if (BLOCK_INDEX == 0)
         c[band_index(band, task, 0, is_corner ? 0 : -1)] = make_element(x, 0);
 }
@@ -235,7 +221,7 @@ FUNCTION void make_reflector(GLOBAL stored *a, GLOBAL stored *c, GLOBAL struct o
     real beta = 0;
     const element x = task.rows > 0 ? reflector_element(common->line, i, &beta) : zero();
     if (is_for_row == task.is_general)
-        post(outbox->reflector + i, x, task);
+        pass_on(outbox->reflector + i, x, task);
     pass_up(c, shape.c, outbox, task, is_for_row, beta);
     set_element(is_for_row ? &common->right : &common->left, i, x);
     if (i < task.rows)
@@ -262,7 +248,7 @@ FUNCTION void reflect_bulge(struct square *bulge, GLOBAL stored *a, GLOBAL store
 
     const element first = begin_from_left(bulge, place, &common->left, &common->exchange);
     if (place.group == 0 && place.row > 0)
-        post(outbox->rows[task.sweep & 1] + place.row - 1, first, task);
+        pass_on(outbox->rows[task.sweep & 1] + place.row - 1, first, task);
     receive_last_row(outbox, task, common);
     BLOCK_BARRIER();
     finish_from_left(bulge, place, &common->left, &common->exchange);
@@ -293,7 +279,7 @@ FUNCTION void run_steps(GLOBAL stored *a, GLOBAL stored *c, GLOBAL char *scratch
                         struct shape shape, bool is_general, SHARED struct common *common)
 {
     GLOBAL struct outbox *outboxes = (GLOBAL struct outbox *)(scratch + shape.scratch_offset);
-    empty_boxes(outboxes->reflector->parts, shape.tiles * CHASE_MAIL_ELEMENTS * PARTS, shape);
+    clear_slots(outboxes->reflector->parts, shape.tiles * CHASE_MESSAGE_ELEMENTS * PARTS, shape);
     const bool has_all_steps = shape.end_step > shape.first_step + 1;
     int step = (int)shape.first_step;
     struct run run;
@@ -306,7 +292,7 @@ FUNCTION void run_steps(GLOBAL stored *a, GLOBAL stored *c, GLOBAL char *scratch
         }
         if (task.rows > 0 && has_all_steps)
             slide_run(&run, task.place);
-        MAIL_BARRIER(shape);
+        MESSAGE_BARRIER(shape);
     } while (++step < shape.end_step);
     if (!has_all_steps)
         store_run(&run, c, shape.c, task_in(step - 1, shape, is_general));

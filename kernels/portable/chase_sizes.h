@@ -6,8 +6,8 @@
 
 enum {
     CHASE_THREADS = 128,
-    /* The elements for which a block of the chase has boxes in scratch. */
-    CHASE_MAIL_ELEMENTS = 4 * BAND_WIDTH
+    /* The elements for which a block of the chase has slots in scratch. */
+    CHASE_MESSAGE_ELEMENTS = 4 * BAND_WIDTH
 };
 
 #endif

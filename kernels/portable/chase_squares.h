@@ -44,7 +44,7 @@ struct exchange {
 
 FUNCTION int column_of(struct place place, int turn) { return place.group + GROUPS * turn; }
 
-FUNCTION element times(element x, element y) { return multiply_add(x, y, zero()); }
+FUNCTION element product(element x, element y) { return multiply_add(x, y, zero()); }
 
 FUNCTION element conjugate(element x) { return conjugate_if(true, x); }
 
@@ -57,10 +57,10 @@ FUNCTION element sum_of(const element *x, int count)
 /* y's square is in range. One reciprocal serves both parts, and the remainder corrects it. */
 FUNCTION element quotient(element x, element y)
 {
-    const real size = 1 / (IS_COMPLEX ? real_part(times(y, conjugate(y))) : real_part(y));
+    const real size = 1 / (IS_COMPLEX ? real_part(product(y, conjugate(y))) : real_part(y));
     const element inverse =
         make_element(IS_COMPLEX ? size * real_part(y) : size, -size * imaginary_part(y));
-    const element guess = times(x, inverse);
+    const element guess = product(x, inverse);
     return multiply_add(multiply_add(negate(guess), y, x), inverse, guess);
 }
 
@@ -108,7 +108,7 @@ FUNCTION void reflect_from_right(struct square *square, struct place place,
 #pragma unroll
     for (int group = 0; group < GROUPS; group++)
         sums[group] = exchange->row_sums[group * BAND_WIDTH + place.row];
-    const element share = times(negate(h->tau), sum_of(sums, GROUPS));
+    const element share = product(negate(h->tau), sum_of(sums, GROUPS));
 #pragma unroll
     for (int turn = 0; turn < TURNS; turn++)
         square->at[turn] =
@@ -124,7 +124,7 @@ FUNCTION element begin_from_left(const struct square *square, struct place place
 #pragma unroll
     for (int turn = 0; turn < TURNS; turn++)
         exchange->terms[column_of(place, turn) * PITCH + place.row] =
-            times(conjugate(v), square->at[turn]);
+            product(conjugate(v), square->at[turn]);
     BLOCK_BARRIER();
     if (place.group != 0)
         return zero();
@@ -133,7 +133,7 @@ FUNCTION element begin_from_left(const struct square *square, struct place place
 #pragma unroll
     for (int i = 0; i < BAND_WIDTH; i++)
         sums[i % CHAINS] = i < CHAINS ? terms[i] : add(sums[i % CHAINS], terms[i]);
-    const element share = times(negate(conjugate(h->tau)), sum_of(sums, CHAINS));
+    const element share = product(negate(conjugate(h->tau)), sum_of(sums, CHAINS));
     exchange->column_sums[place.row] = share;
     return add(terms[0], share);
 }

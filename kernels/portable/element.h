@@ -131,4 +131,18 @@ FUNCTION element blend(element alpha, element product, element beta, element old
     return scale_add(alpha, product, scale(beta, old));
 }
 
+#ifdef __CUDACC__
+/* One instruction, good to about 20 bits, for an x that is far from both ends of the range. */
+FUNCTION real rough_reciprocal(real x)
+{
+    real y;
+#if REAL_BITS == 64
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+#else
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+#endif
+    return y;
+}
+#endif
+
 #endif

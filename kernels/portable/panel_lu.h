@@ -4,7 +4,7 @@
 
 #include "shape.h"
 
-/* That a block posts in a step: its candidate's rank, ticket and row. */
-#define LU_LETTERS(is_complex) (2 + (LU_PANEL_WIDTH << (is_complex)))
+/* That a block sends in a step: its candidate's rank, id and row. */
+#define LU_MESSAGES(is_complex) (2 + (LU_PANEL_WIDTH << (is_complex)))
 
 #endif

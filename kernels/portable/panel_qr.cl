@@ -56,16 +56,11 @@ struct common {
  * which no load would be moved. */
 FUNCTION real reciprocal(real x)
 {
-#if defined(__CUDACC__) && REAL_BITS == 64
-    real y;
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
-    const real error = fma(-x, y, 1.0);
-    y = fma(y, fma(error, error, error), y);
-    return fma(y, fma(-x, y, 1.0), y);
-#elif defined(__CUDACC__)
-    real y;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
-    return fma(y, fma(-x, y, 1.0f), y);
+#ifdef __CUDACC__
+    real y = rough_reciprocal(x);
+    const real error = fma(-x, y, (real)1);
+    y = REAL_BITS == 64 ? fma(y, fma(error, error, error), y) : y;
+    return fma(y, fma(-x, y, (real)1), y);
 #else
     return 1 / x;
 #endif
@@ -112,7 +107,7 @@ FUNCTION int eliminate(struct gram *gram, int first, int end, SHARED struct comm
         const bool is_trusted = (common->columns[j].square <= 2 * square) &
                                 (own_doubt * own_doubt <= MOST_DOUBT * MOST_DOUBT * square);
         end = is_trusted || j == first ? end : j;
-        const element ratio = times(-reciprocal(square), row[COLUMN]);
+        const element ratio = real_times(-reciprocal(square), row[COLUMN]);
 #pragma unroll
         for (int i = 0; i < SHARE; i++)
             gram->x[i] = multiply_add(conjugate_if(true, row[ROW(i)]), ratio, gram->x[i]);
@@ -150,13 +145,13 @@ FUNCTION real beta_for(element alpha, real norm)
 FUNCTION element inverse_of(element x)
 {
     const element adjoint = conjugate_if(true, x);
-    return IS_COMPLEX ? times(reciprocal(real_part(multiply_add(adjoint, x, zero()))), adjoint)
+    return IS_COMPLEX ? real_times(reciprocal(real_part(multiply_add(adjoint, x, zero()))), adjoint)
                       : make_element(reciprocal(real_part(x)), 0);
 }
 
 FUNCTION element v_of(element x, real unit, element factor)
 {
-    return multiply_add(times(unit, x), factor, zero());
+    return multiply_add(real_times(unit, x), factor, zero());
 }
 
 /* Reflects the top's rows, of which each gives the next alpha, and has block 0 write the rows of R.
@@ -171,7 +166,7 @@ FUNCTION int find_reflectors(element *top, int exponent, GLOBAL stored *c, struc
         SHARED const struct cross *cross = &common->crosses[j & 1];
         SHARED struct column *column = &common->columns[j];
         const real unit = column->unit, norm = column->norm;
-        const element alpha = times(unit, cross->row[j]),
+        const element alpha = real_times(unit, cross->row[j]),
                       next = cross->column[min(j + 1, PANEL_WIDTH - 1)];
         const bool has_tail = fabs(real_part(alpha)) < (1 - SURE_PART) * norm ||
                               (j + 1 < PANEL_WIDTH && !is_zero(next));
@@ -180,8 +175,9 @@ FUNCTION int find_reflectors(element *top, int exponent, GLOBAL stored *c, struc
         const real beta = beta_for(alpha, norm);
         const element factor = inverse_of(add(alpha, make_element(-beta, 0)));
         const element scaled =
-            times(beta_for(alpha, column->inverse), common->space.tile[j][COLUMN]);
-        const element r = times(power_of_2(exponent), COLUMN == j ? make_element(beta, 0) : scaled);
+            real_times(beta_for(alpha, column->inverse), common->space.tile[j][COLUMN]);
+        const element r =
+            real_times(power_of_2(exponent), COLUMN == j ? make_element(beta, 0) : scaled);
         const element gain = add(r, negate(cross->row[COLUMN]));
 #pragma unroll
         for (int i = 0; i < SHARE; i++)

@@ -66,7 +66,7 @@ FUNCTION struct gauge join_lanes(struct gauge own, int lane, int column,
     return own;
 }
 
-FUNCTION element times(real factor, element x)
+FUNCTION element real_times(real factor, element x)
 {
     return make_element(factor * real_part(x), factor * imaginary_part(x));
 }
@@ -212,7 +212,7 @@ FUNCTION void measure(GLOBAL const stored *c, struct shape shape, int first, GLO
 #pragma unroll
         for (int i = 0; i < BURST; i++) {
             const int row = READ_LANE + i * LANES;
-            space->tile[row][READ_COLUMN] = times(power_of_2(-gauge.exponent), x[i]);
+            space->tile[row][READ_COLUMN] = real_times(power_of_2(-gauge.exponent), x[i]);
             if (i < SHARE && first_row(shape) + start == 0 && first < n && READ_COLUMN < n)
                 top[row * n + READ_COLUMN] = x[i];
         }
@@ -288,7 +288,8 @@ FUNCTION struct gram sum_of_notes(GLOBAL element *top, int first, int n, int fro
             SHARED const real *weights = space->weights[start + turn];
 #pragma unroll
             for (int i = 0; i < SHARE; i++)
-                sum.x[i] = add(sum.x[i], times(weights[ROW(i)] * weights[COLUMN], terms[turn][i]));
+                sum.x[i] =
+                    add(sum.x[i], real_times(weights[ROW(i)] * weights[COLUMN], terms[turn][i]));
         }
     }
     return sum;

@@ -38,13 +38,9 @@ struct equation {
 FUNCTION real quotient(real x, real y)
 {
 #ifdef __NVCC__
-    real reciprocal;
-#if REAL_BITS == 64
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(reciprocal) : "d"(y));
-    reciprocal = fma(fma(-y, reciprocal, 1.0), reciprocal, reciprocal);
-#else
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(y));
-#endif
+    real reciprocal = rough_reciprocal(y);
+    if (REAL_BITS == 64)
+        reciprocal = fma(fma(-y, reciprocal, (real)1), reciprocal, reciprocal);
     const real estimate = x * reciprocal;
     return fma(fma(-y, estimate, x), reciprocal, estimate);
 #else

@@ -75,6 +75,8 @@ enum {
     LU_PANEL_WIDTH = 40,
     /* The rows that a block of symv takes at a time. */
     SYMV_ROWS = 64,
+    /* The elements that a thread of short_symv asks for at once. */
+    SYMV_BURST = 4,
     /* The outputs of a thread of batch_gemm. */
     BATCH_GEMM_COLUMNS = 4,
     BAND_WIDTH = 32,
@@ -86,11 +88,8 @@ enum {
     PARTIAL_BYTES = 32
 };
 
-/* What mail.h takes to carry so much. */
-#define LETTER_BYTES(bytes) (2 * (bytes))
-
-/* At least what a block of a panel tells the others in one step: a row, and a little more. */
-#define PANEL_NOTE_BYTES(element_bytes) (LU_PANEL_WIDTH * (element_bytes) + 16)
+/* What messages.h takes to carry so much. */
+#define MESSAGE_BYTES(bytes) (2 * (bytes))
 
 /* A thread's share of a panel takes many of its registers. */
 #define PANEL_BLOCKS_TO_A_UNIT(element_bytes) ((element_bytes) > 8 ? 1 : 2)

@@ -1,16 +1,15 @@
 /* Solves with a lower triangle a of order m, in any storage, in place in the one column of c.
  *
  * A block takes a stripe of rows, and several of its threads share each row's sum. In step s the
- * blocks from s on take in stripe s - 1 of the solution, and block s solves for its own and posts
- * it: scratch has a box for each real. No read of a is waited for: the next tile is already in
+ * blocks from s on take in stripe s - 1 of the solution, and block s solves for its own and sends
+ * it: scratch has a slot for each real. No read of a is waited for: the next tile is already in
  * registers, and the diagonal's in shared memory. */
-#include "mail.h"
+#include "messages.h"
 #include "substitution.h"
 
 #define STRIPE STRIPE_ROWS_FOR((int)sizeof(element))
 #define LANES (BLOCK_THREADS / STRIPE)
 #define SHARE (STRIPE / LANES)
-#define PARTS (1 + IS_COMPLEX)
 
 /* In a tile. */
 struct seat {
@@ -29,21 +28,11 @@ FUNCTION struct seat take_seat(struct shape shape)
 
 FUNCTION int top_row(void) { return BLOCK_INDEX * STRIPE; }
 
-/* ---- The solution's way to later blocks */
-
-FUNCTION void post_row(GLOBAL struct letter *boxes, element x, int step)
-{
-    boxes += (step * STRIPE + THREAD_INDEX) * PARTS;
-    post_real(boxes, real_part(x), step);
-    if (IS_COMPLEX)
-        post_real(boxes + 1, imaginary_part(x), step);
-}
-
-FUNCTION void await_stripe(SHARED element *solution, GLOBAL const struct letter *boxes, int step)
+FUNCTION void receive_stripe(SHARED element *solution, GLOBAL const struct message *slots, int step)
 {
     if (THREAD_INDEX < STRIPE * PARTS)
         ((SHARED real *)solution)[THREAD_INDEX] =
-            real_in(await(boxes + step * STRIPE * PARTS + THREAD_INDEX, step));
+            real_in(receive(slots + step * STRIPE * PARTS + THREAD_INDEX, step));
 }
 
 /* ---- Tiles, of the block's rows and the columns from `left` on */
@@ -160,14 +149,14 @@ KERNEL_AMONG(BLOCK_THREADS, 2) trsv(KERNEL_PARAMETERS)
 {
     SHARED_ARRAY struct diagonal tile;
     SHARED_ARRAY element solution[STRIPE], sums[LANES][STRIPE];
-    GLOBAL struct letter *boxes = (GLOBAL struct letter *)(scratch + shape.scratch_offset);
+    GLOBAL struct message *slots = (GLOBAL struct message *)(scratch + shape.scratch_offset);
     const int first = (int)shape.first_step, end = (int)shape.end_step;
     const int rows = min((int)shape.m - top_row(), STRIPE);
     const struct seat me = take_seat(shape);
     const long own = strided_index(shape.c, top_row() + THREAD_INDEX, 0);
     const bool is_unsolved = BLOCK_INDEX >= first && THREAD_INDEX < rows;
 
-    empty_boxes(boxes, shape.m * PARTS, shape);
+    clear_slots(slots, shape.m * PARTS, shape);
     element x = is_unsolved ? c[own] : zero();
     if (first <= BLOCK_INDEX && BLOCK_INDEX < end)
         load_diagonal(&tile, a, shape, me);
@@ -178,7 +167,7 @@ KERNEL_AMONG(BLOCK_THREADS, 2) trsv(KERNEL_PARAMETERS)
         element share[SHARE];
         if (takes_in) {
             fetch(share, a, shape, me, (step - 1) * STRIPE);
-            await_stripe(solution, boxes, step - 1);
+            receive_stripe(solution, slots, step - 1);
         }
         BLOCK_BARRIER();
         if (takes_in)
@@ -189,9 +178,10 @@ KERNEL_AMONG(BLOCK_THREADS, 2) trsv(KERNEL_PARAMETERS)
                 x = add(x, negate(sums[lane][THREAD_INDEX]));
         x = solve_stripe(x, &tile, is_mine ? rows : 0, form_of(shape));
         if (is_unsolved && is_mine)
-            post_row(boxes, x, step);
+            send_element((GLOBAL struct element_message *)slots + step * STRIPE + THREAD_INDEX, x,
+                         step);
         if (is_unsolved && (is_mine || (BLOCK_INDEX >= end && step == end - 1)))
             c[own] = x;
-        MAIL_BARRIER(shape);
+        MESSAGE_BARRIER(shape);
     }
 }

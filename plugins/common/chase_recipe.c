@@ -16,7 +16,7 @@ enum gpublas_status plan_chase(const struct gpublas_op *op, struct shape shape,
     const int64_t runs = divide_up(shape.n - 1, BAND_WIDTH);
     recipe->threads = CHASE_THREADS;
     recipe->scratch_bytes =
-        LETTER_BYTES(runs * CHASE_MAIL_ELEMENTS * element_bytes(recipe->arithmetic));
+        MESSAGE_BYTES(runs * CHASE_MESSAGE_ELEMENTS * element_bytes(recipe->arithmetic));
     add_launch(recipe, op->variant == GPUBLAS_CHASE_GENERAL ? "chase_general" : "chase_hermitian",
                runs, 1, shape);
     return GPUBLAS_OK;

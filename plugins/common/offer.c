@@ -4,11 +4,19 @@
 #include "common/failure.h"
 
 #include <math.h>
-#include <stdio.h>
+#include <string.h>
 
 /* A column of Cholesky, whose threads wait only for their own block. */
 #define BLOCK_STEP_SECONDS 0.22e-6
-#define MAIL_STEP_SECONDS 1.4e-6
+#define MESSAGE_STEP_SECONDS 1.4e-6
+
+/* snprintf would take a tenth of a small call's time. */
+void offer_name(struct gpublas_offer *offer, const char *kernel)
+{
+    const size_t length = strnlen(kernel, sizeof offer->kernel - 1);
+    memcpy(offer->kernel, kernel, length);
+    offer->kernel[length] = '\0';
+}
 
 static double bytes_in(const struct gpublas_view *view)
 {
@@ -43,7 +51,7 @@ static double block_work(const struct gpublas_op *op, const struct recipe *recip
 static double step_seconds(const struct gpublas_op *op, const struct recipe *recipe,
                            struct speed speed)
 {
-    const double step = speed.has_mail ? MAIL_STEP_SECONDS : LAUNCH_SECONDS;
+    const double step = speed.passes_messages ? MESSAGE_STEP_SECONDS : LAUNCH_SECONDS;
     if (op->primitive != GPUBLAS_PANEL)
         return (double)recipe->launches[0].shape.end_step * step;
     return op->variant == GPUBLAS_PANEL_CHOLESKY ? (double)op->c.columns * BLOCK_STEP_SECONDS
@@ -82,7 +90,7 @@ static enum gpublas_status offer_kernel(struct gpublas_plugin_device *device,
     struct speed speed;
     TRY(recipe_for(op, &recipe));
     TRY(examine(device, op, &recipe, &speed));
-    snprintf(offer->kernel, sizeof offer->kernel, "%s", recipe.name);
+    offer_name(offer, recipe.name);
     offer->seconds = estimate_seconds(op, &recipe, speed);
     offer->scratch_bytes = recipe.scratch_bytes;
     offer->share = panel_share(op, &recipe, speed);

@@ -11,7 +11,7 @@ struct speed {
     int units; /* that each take a block at a time */
     double unit_flops;
     double bytes;
-    bool has_mail; /* its blocks go from step to step within one launch: see mail.h */
+    bool passes_messages; /* its blocks go from step to step within one launch: see messages.h */
 };
 
 /* Says whether a device can run the recipe, and how fast. */
@@ -22,6 +22,8 @@ typedef enum gpublas_status examiner(struct gpublas_plugin_device *device,
 /* For a gemm with no kernel named, tries ever smaller portable ones. */
 enum gpublas_status offer_for(struct gpublas_plugin_device *device, const struct gpublas_op *op,
                               struct gpublas_offer *offer, examiner *examine);
+
+void offer_name(struct gpublas_offer *offer, const char *kernel);
 
 /* The least that the op reads and writes. */
 double bytes_moved(const struct gpublas_op *op);

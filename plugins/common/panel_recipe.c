@@ -41,7 +41,7 @@ static enum gpublas_status plan_lu(struct shape shape, struct recipe *recipe)
     shape.end_step = shape.k + 1;
     recipe->source = recipe->kernel = "panel_lu";
     recipe->scratch_bytes =
-        2 * blocks * LU_LETTERS(recipe->arithmetic->is_complex) * LETTER_BYTES(real_bytes);
+        2 * blocks * LU_MESSAGES(recipe->arithmetic->is_complex) * MESSAGE_BYTES(real_bytes);
     add_launch(recipe, recipe->source, blocks, 1, shape);
     return GPUBLAS_OK;
 }

@@ -20,7 +20,7 @@ static enum gpublas_status plan_trsv(const struct gpublas_op *op, struct shape s
     recipe->source = recipe->kernel = "trsv";
     shape = with_lower_triangle(op, shape);
     shape.end_step = divide_up(shape.m, STRIPE_ROWS_FOR(element_bytes(recipe->arithmetic)));
-    recipe->scratch_bytes = LETTER_BYTES(shape.m * element_bytes(recipe->arithmetic));
+    recipe->scratch_bytes = MESSAGE_BYTES(shape.m * element_bytes(recipe->arithmetic));
     add_launch(recipe, "trsv", shape.end_step, 1, shape);
     return GPUBLAS_OK;
 }

@@ -25,7 +25,7 @@ static Sums matrix(matrix_opcode opcode, Inputs a, Inputs b, Sums c, int cbsz = 
 
 #define STEP_BARRIER(shape) current->step_barrier()
 /* A GPU would wait for ever. */
-#define KEEPS_WAITING(is_late) ((is_late) && (__builtin_trap(), false))
+#define KEEPS_WAITING(is_pending) ((is_pending) && (__builtin_trap(), false))
 
 #define __builtin_amdgcn_workitem_id_x() current->thread
 #define __builtin_amdgcn_workgroup_id_x() current->block
