@@ -1,7 +1,5 @@
 #include "device/emitter.h"
 
-#include "base/text.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -21,7 +19,7 @@ static void note(struct dry_run *total, const struct gpublas_op *op,
                           .scratch_bytes = scratch_bytes,
                           .precision = op->precision,
                           .guarded_count = op->precision == GPUBLAS_EMULATED};
-    text_format(one.kernel, sizeof one.kernel, "%s", offer->kernel);
+    memcpy(one.kernel, offer->kernel, sizeof one.kernel - 1);
     dry_run_add(total, &one);
 }
 

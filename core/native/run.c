@@ -142,29 +142,36 @@ static int64_t step_to(const struct gpublas_array *array)
 /* The longest strided batch that starts at this place in the lists. */
 static struct request strided_run_at(const struct request *lists, int64_t first)
 {
-    const struct gpublas_array *a = lists->call.a, *b = lists->call.b, *c = lists->call.c;
     struct request run = *lists;
     struct call *call = &run.call;
-    call->a = (void *)(a + first);
-    call->b = (void *)(b + first);
-    call->c = (void *)(c + first);
+    const struct gpublas_array *a = call->a = (struct gpublas_array *)call->a + first,
+                               *b = call->b = (struct gpublas_array *)call->b + first,
+                               *c = call->c = (struct gpublas_array *)call->c + first;
     call->batch = 1;
-    for (int64_t next = first + 1; next < lists->call.batch; next++) {
-        const int64_t step_a = step_to(a + next), step_b = step_to(b + next),
-                      step_c = step_to(c + next);
-        const bool continues =
-            call->batch == 1
-                ? step_a >= 0 && step_b >= 0 &&
-                      step_c >= larger(capped_product(call->ldc, call->n), 0)
-                : step_a == call->stride_a && step_b == call->stride_b && step_c == call->stride_c;
-        if (!continues)
-            break;
-        call->stride_a = step_a;
-        call->stride_b = step_b;
-        call->stride_c = step_c;
-        call->batch++;
-    }
+    const int64_t most = lists->call.batch - first;
+    if (most == 1 || step_to(a + 1) < 0 || step_to(b + 1) < 0 ||
+        step_to(c + 1) < larger(capped_product(call->ldc, call->n), 0))
+        return run;
+    const int64_t step_a = step_to(a + 1), step_b = step_to(b + 1), step_c = step_to(c + 1);
+    int64_t count = 2;
+    while (count < most && step_to(a + count) == step_a && step_to(b + count) == step_b &&
+           step_to(c + count) == step_c)
+        count++;
+    call->stride_a = step_a;
+    call->stride_b = step_b;
+    call->stride_c = step_c;
+    call->batch = count;
     return run;
+}
+
+static enum gpublas_status run_each(struct gpublas_queue *queue, const struct request *lists,
+                                    struct request *run)
+{
+    for (int64_t first = 0; first < lists->call.batch; first += run->call.batch) {
+        *run = strided_run_at(lists, first);
+        TRY(context_outcome_of_part(queue->context, first, run_single(queue, run)));
+    }
+    return GPUBLAS_OK;
 }
 
 /* Checks all of the runs before it begins one. Leaves the request as it is to be recorded. */
@@ -189,10 +196,11 @@ static enum gpublas_status run_lists(struct gpublas_queue *queue, struct request
         if (a[first].type != a->type || c[first].type != c->type)
             return REFUSE("%s: the lists mix types", request->function);
     }
-    for (int64_t first = 0; first < count; first += call->batch) {
-        *request = strided_run_at(&lists, first);
-        TRY(context_outcome_of_part(queue->context, first, run_single(queue, request)));
-    }
+    /* To go through long lists can take longer than their products. */
+    if (call->batch == count)
+        TRY(request_run_checked(queue, request));
+    else
+        TRY(run_each(queue, &lists, request));
     call->routine = routine_table[ROUTINE_sgemm_batch + call->routine.type];
     call->batch = count;
     return GPUBLAS_OK;

@@ -102,12 +102,20 @@ enum gpublas_status device_enumerate(int index, struct gpublas_device_info *info
     return GPUBLAS_OK;
 }
 
+/* Returns `status`, unless that is GPUBLAS_OK and popping fails. */
+static enum gpublas_status pop_context(enum gpublas_status status)
+{
+    CUcontext ours;
+    const CUresult result = driver.cuCtxPopCurrent(&ours);
+    return status == GPUBLAS_OK ? driver_status(result, "cuCtxPopCurrent") : status;
+}
+
 static enum gpublas_status check_context(const struct gpublas_plugin_device *device)
 {
     CUdevice owner;
     if (CU(cuCtxPushCurrent, device->context) != GPUBLAS_OK)
         return GPUBLAS_BAD_ARGUMENT;
-    TRY(context_leave(CU(cuCtxGetDevice, &owner)));
+    TRY(pop_context(CU(cuCtxGetDevice, &owner)));
     return owner == device->ordinal
                ? GPUBLAS_OK
                : fail(GPUBLAS_BAD_ARGUMENT, "the CUcontext is for another device");
@@ -143,6 +151,7 @@ static enum gpublas_status release(struct gpublas_plugin_device *device, enum gp
     const CUresult result = device->holds_primary_context
                                 ? driver.cuDevicePrimaryCtxRelease(device->ordinal)
                                 : CUDA_SUCCESS;
+    modules_free(&device->modules);
     free(device);
     return status == GPUBLAS_OK ? driver_status(result, "cuDevicePrimaryCtxRelease") : status;
 }
@@ -153,7 +162,7 @@ enum gpublas_status device_open_in(int index, void *context, struct gpublas_plug
     if (!device)
         return out_of_host_memory();
     *device = (struct gpublas_plugin_device){
-        .context = context, .modules = {images, image_count, PTHREAD_MUTEX_INITIALIZER, NULL}};
+        .context = context, .modules = {images, image_count, .lock = PTHREAD_MUTEX_INITIALIZER}};
     const enum gpublas_status status = start(index, device);
     if (status != GPUBLAS_OK)
         return release(device, status);
@@ -187,10 +196,16 @@ enum gpublas_status device_describe_check(const struct gpublas_plugin_device *de
     return GPUBLAS_OK;
 }
 
-/* cudaDeviceReset destroys all that we hold in the context, and leaves its handle the same. */
+static _Thread_local bool context_was_current;
+
+/* cudaDeviceReset destroys all that we hold in the context, and leaves its handle the same. An id
+ * is never used again. NULL asks for that of the thread's context, if it has one. */
 enum gpublas_status context_enter(const struct gpublas_plugin_device *device)
 {
     unsigned long long id;
+    context_was_current = driver.cuCtxGetId(NULL, &id) == CUDA_SUCCESS && id == device->context_id;
+    if (context_was_current)
+        return GPUBLAS_OK;
     TRY(CU(cuCtxGetId, device->context, &id));
     if (id != device->context_id)
         return fail(GPUBLAS_DEVICE_FAULT, "the program has reset the device");
@@ -199,9 +214,7 @@ enum gpublas_status context_enter(const struct gpublas_plugin_device *device)
 
 enum gpublas_status context_leave(enum gpublas_status status)
 {
-    CUcontext ours;
-    const CUresult result = driver.cuCtxPopCurrent(&ours);
-    return status == GPUBLAS_OK ? driver_status(result, "cuCtxPopCurrent") : status;
+    return context_was_current ? status : pop_context(status);
 }
 
 /* Idle memory is freed at a time that the program cannot know. In the usual mode, that would spoil

@@ -22,9 +22,8 @@ static const char *entry_for(const struct gpublas_op *op)
 enum gpublas_status dmma_load(struct gpublas_plugin_device *device, const struct gpublas_op *op,
                               const struct dmma_plan *plan)
 {
-    struct entry *entry;
-    return image_entry(device, gpublas_type_name(op->c.type), plan->kernel->name,
-                       device->architecture == HOPPER ? entry_for(op) : "gemm", &entry);
+    return image_prepare(device, gpublas_type_name(op->c.type), plan->kernel->name,
+                         device->architecture == HOPPER ? entry_for(op) : "gemm");
 }
 
 static enum gpublas_status map_operand(CUtensorMap *map, const struct gpublas_op *op,

@@ -1,4 +1,4 @@
-/* Launches the gemm kernels for the FP64 tensor cores. The device's context is current. */
+/* Launches the gemm kernels for the FP64 tensor cores. */
 #ifndef GPUBLAS_CUDA_DMMA_H
 #define GPUBLAS_CUDA_DMMA_H
 
@@ -7,7 +7,8 @@
 enum gpublas_status dmma_load(struct gpublas_plugin_device *device, const struct gpublas_op *op,
                               const struct dmma_plan *plan);
 
-/* A `gate` that is not NULL is as in struct shape, and needs an op with no allowance of scratch. */
+/* The device's context is current. A `gate` that is not NULL is as in struct shape, and needs an op
+ * with no allowance of scratch. */
 enum gpublas_status dmma_launch(struct gpublas_plugin_queue *queue, const struct gpublas_op *op,
                                 const uint32_t *gate);
 

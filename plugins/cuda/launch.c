@@ -5,8 +5,6 @@
 #include "cuda/tensor_launch.h"
 #include "cuda_hip/portable.h"
 
-#include <stdio.h>
-
 static enum gpublas_status examine(struct gpublas_plugin_device *device,
                                    const struct gpublas_op *op, const struct recipe *recipe,
                                    struct speed *speed)
@@ -16,10 +14,7 @@ static enum gpublas_status examine(struct gpublas_plugin_device *device,
     if (is_tiled_gemm(recipe) && !tiling_is_portable(&recipe->tiling))
         return fail(GPUBLAS_UNSUPPORTED,
                     "the plugin has no such kernel for this type and precision");
-    CUfunction function;
-    if (recipe->launch_count > 0)
-        TRY(IN_CONTEXT(device,
-                       module_function(device, recipe, recipe->launches[0].entry, &function)));
+    TRY(recipe_prepare(device, recipe));
 
     /* Fused multiply-adds per clock on one multiprocessor, and a guess at the part of them that we
      * reach, which the self-check corrects. */
@@ -39,8 +34,8 @@ static enum gpublas_status offer_dmma(struct gpublas_plugin_device *device,
     struct dmma_plan plan;
     TRY(dmma_plan_for(device, op, &plan));
     if (op->c.buffer)
-        TRY(IN_CONTEXT(device, dmma_load(device, op, &plan)));
-    snprintf(offer->kernel, sizeof offer->kernel, "%s", plan.name);
+        TRY(dmma_load(device, op, &plan));
+    offer_name(offer, plan.name);
     offer->seconds = plan.seconds;
     offer->scratch_bytes = plan.scratch_bytes;
     return GPUBLAS_OK;
@@ -75,10 +70,10 @@ static enum gpublas_status offer_tensor(struct gpublas_plugin_device *device,
     TRY(tensor_plan_for(device, op, &plan));
     /* With no buffers the op may never run, so nothing is loaded for it. */
     if (op->c.buffer)
-        TRY(IN_CONTEXT(device, tensor_load(device, &plan)));
+        TRY(tensor_load(device, &plan));
     if (op->precision == GPUBLAS_EMULATED)
         TRY(find_fallback(device, op, &fallback));
-    snprintf(offer->kernel, sizeof offer->kernel, "%s", plan.kernel->name);
+    offer_name(offer, plan.kernel->name);
     offer->seconds = plan.seconds;
     offer->scratch_bytes = plan.scratch_bytes;
     return GPUBLAS_OK;

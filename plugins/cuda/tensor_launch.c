@@ -9,10 +9,9 @@
 enum gpublas_status tensor_load(struct gpublas_plugin_device *device,
                                 const struct tensor_plan *plan)
 {
-    struct entry *entry;
     for (int i = 0; i < plan->product_count; i++) {
         const struct tensor_kernel *kernel = plan->products[i].schedule.kernel;
-        TRY(image_entry(device, kernel->arithmetic, kernel->name, "gemm", &entry));
+        TRY(image_prepare(device, kernel->arithmetic, kernel->name, "gemm"));
     }
     return GPUBLAS_OK;
 }

@@ -1,4 +1,4 @@
-/* Launches a plan for the narrow tensor cores. The device's context is current. */
+/* Launches a plan for the narrow tensor cores. */
 #ifndef GPUBLAS_CUDA_TENSOR_LAUNCH_H
 #define GPUBLAS_CUDA_TENSOR_LAUNCH_H
 
@@ -8,7 +8,8 @@
 enum gpublas_status tensor_load(struct gpublas_plugin_device *device,
                                 const struct tensor_plan *plan);
 
-/* After a bad verdict an emulation leaves C as it was, for the IEEE kernel that must follow it. */
+/* The device's context is current. After a bad verdict an emulation leaves C as it was, for
+ * the IEEE kernel that must follow it. */
 enum gpublas_status tensor_launch(struct gpublas_plugin_queue *queue, struct tensor_plan *plan);
 
 #endif

@@ -9,9 +9,7 @@
 /* Every image is built for the same chips, so the smallest speaks for all. */
 static enum gpublas_status check_loading(struct gpublas_plugin_device *device)
 {
-    struct entry *entry;
-    const enum gpublas_status status =
-        IN_CONTEXT(device, image_entry(device, "f32", "map", "map", &entry));
+    const enum gpublas_status status = image_prepare(device, "f32", "map", "map");
     if (status == GPUBLAS_OK || status == GPUBLAS_OUT_OF_MEMORY)
         return status;
     char cause[256];

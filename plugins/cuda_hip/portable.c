@@ -27,7 +27,10 @@ enum gpublas_status kernel_call_for(struct gpublas_plugin_device *device,
         .arguments = {&call->buffers[0], &call->buffers[1], &call->buffers[2], &call->buffers[3],
                       &call->shape, &call->alpha, &call->beta},
     };
-    return module_function(device, recipe, launch->entry, &call->function);
+    struct entry *entry;
+    TRY(image_entry(device, recipe->arithmetic->name, recipe->kernel, launch->entry, &entry));
+    call->function = entry->function;
+    return GPUBLAS_OK;
 }
 
 enum gpublas_status launch_in_rounds(CUstream stream, const struct launch *launch,

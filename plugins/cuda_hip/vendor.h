@@ -18,12 +18,15 @@ struct image {
     const unsigned char *code;
 };
 
+enum { ENTRY_BUCKETS = 128 };
+
 /* A device's images, and a module for each, loaded on first use. */
 struct modules {
     const struct image *images;
     int count;
     pthread_mutex_t lock;
-    struct module *loaded;
+    CUmodule *loaded;
+    struct entry *_Atomic entries[ENTRY_BUCKETS]; /* a hash table, which is read without the lock */
 };
 
 struct gpublas_plugin_queue {

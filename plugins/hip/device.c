@@ -89,7 +89,7 @@ enum gpublas_status device_open_in(int index, void *context, struct gpublas_plug
         .ordinal = index,
         .target = target,
         .largest_pitch = INT_MAX,
-        .modules = {target->images, target->image_count, PTHREAD_MUTEX_INITIALIZER, NULL}};
+        .modules = {target->images, target->image_count, .lock = PTHREAD_MUTEX_INITIALIZER}};
     const enum gpublas_status status = read_properties(device);
     if (status == GPUBLAS_OK)
         *opened = device;
@@ -101,6 +101,7 @@ enum gpublas_status device_open_in(int index, void *context, struct gpublas_plug
 enum gpublas_status device_close(struct gpublas_plugin_device *device)
 {
     const enum gpublas_status status = IN_CONTEXT(device, modules_unload(device));
+    modules_free(&device->modules);
     free(device);
     return status;
 }

@@ -25,18 +25,13 @@ static enum gpublas_status examine(struct gpublas_plugin_device *device,
                                    const struct gpublas_op *op, const struct recipe *recipe,
                                    struct speed *speed)
 {
-    int image;
-    TRY(image_index(device, recipe->arithmetic->name, recipe->kernel, &image));
     if (uses_matrix_cores(recipe) && op->precision == GPUBLAS_REPRODUCIBLE &&
         !gpublas_type_is_half(op->a.type))
         return fail(GPUBLAS_UNSUPPORTED, "it sums in another order than the reproducible one");
     for (int i = 0; i < recipe->launch_count; i++)
         if (recipe->launches[i].blocks > UINT32_MAX / recipe->threads)
             return fail(GPUBLAS_UNSUPPORTED, "too many threads for one launch");
-    hipFunction_t function;
-    if (recipe->launch_count > 0)
-        TRY(IN_CONTEXT(device,
-                       module_function(device, recipe, recipe->launches[0].entry, &function)));
+    TRY(recipe_prepare(device, recipe));
     *speed = speed_of(device, op, recipe);
     return GPUBLAS_OK;
 }

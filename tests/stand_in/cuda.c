@@ -121,6 +121,7 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice dev) { return about_device(dev); }
 CUresult cuCtxGetId(CUcontext ctx, unsigned long long *ctxId)
 {
     *ctxId = 1;
+    ctx = ctx ? ctx : contexts[contexts_pushed];
     return ctx == CONTEXT ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
 
