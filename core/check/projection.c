@@ -26,16 +26,44 @@ struct projection signs(int64_t length)
 
 struct projection project(struct gpublas_view matrix) { return times(signs(matrix.rows), matrix); }
 
+/* Adds rows `top` to before `end` of column j. Most large matrices are plain and real, and can do
+ * without complex arithmetic, which is ten times as slow. */
+static void add_terms(struct component *sum, struct projection row, bool row_is_real,
+                      const struct gpublas_view *matrix, int64_t top, int64_t end, int64_t j)
+{
+    const bool is_f64 = matrix->type == GPUBLAS_F64;
+    if (!row_is_real || matrix->structure || matrix->row_growth ||
+        (!is_f64 && matrix->type != GPUBLAS_F32)) {
+        for (int64_t i = top; i < end; i++)
+            if (view_has(matrix, i, j))
+                component_add(sum, row.at[i].value * view_get(matrix, i, j));
+        return;
+    }
+    long double value = 0, squares = 0;
+    for (int64_t i = top, at = element_index(matrix, top, j); i < end;
+         i++, at += matrix->row_stride) {
+        const long double term =
+            creall(row.at[i].value) *
+            (is_f64 ? ((const double *)matrix->buffer)[at] : ((const float *)matrix->buffer)[at]);
+        value += term;
+        squares += term * term;
+    }
+    sum->value += value;
+    sum->squares += squares;
+}
+
 struct projection times(struct projection row, struct gpublas_view matrix)
 {
     const struct projection product = zeros(matrix.columns);
+    bool row_is_real = true;
+    for (int64_t i = 0; i < matrix.rows; i++)
+        row_is_real &= cimagl(row.at[i].value) == 0;
 #pragma omp parallel for schedule(dynamic) if (matrix.rows * matrix.columns > WORTH_THREADS)
     for (int64_t left = 0; left < matrix.columns; left += TILE_COLUMNS)
         for (int64_t top = 0; top < matrix.rows; top += TILE_ROWS)
             for (int64_t j = left; j < smaller(left + TILE_COLUMNS, matrix.columns); j++)
-                for (int64_t i = top; i < smaller(top + TILE_ROWS, matrix.rows); i++)
-                    if (view_has(&matrix, i, j))
-                        component_add(&product.at[j], row.at[i].value * view_get(&matrix, i, j));
+                add_terms(&product.at[j], row, row_is_real, &matrix, top,
+                          smaller(top + TILE_ROWS, matrix.rows), j);
     free(row.at);
     return product;
 }
