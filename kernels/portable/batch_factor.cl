@@ -122,9 +122,20 @@ FUNCTION struct contender winner_of(struct contender p, struct contender q)
     return winner;
 }
 
-/* Gives each of a member's threads the position of the best of their contenders. */
+/* Gives each of a member's threads the position of the best of their contenders. It is also a
+ * barrier for them. */
 FUNCTION int pivot_among(SHARED struct contender *field, struct contender own, int lane, int lanes)
 {
+#ifdef __CUDACC__
+    if (lanes <= WARP_THREADS) {
+#pragma unroll 1
+        for (int distance = lanes / 2; distance > 0; distance /= 2)
+            own = winner_of(own, {__shfl_xor_sync(~0U, own.size, distance),
+                                  __shfl_xor_sync(~0U, own.position, distance)});
+        __syncwarp();
+        return own.position;
+    }
+#endif
     enum { FAN = 8 };
     field[THREAD_INDEX] = own;
     int count = lanes;
@@ -172,7 +183,7 @@ FUNCTION void getrf(GLOBAL stored *a, GLOBAL const stored *b, GLOBAL stored *c, 
                     EACH_COLUMN (i, QUAD)
                         pivot_row[quad + i] = mine.x[quad + i];
                 }
-            BLOCK_BARRIER();
+            MEMBER_BARRIER(shape.lanes);
             const element diagonal = pivot_row[j - left];
             failure = failure == 0 && is_zero(diagonal) ? j + 1 : failure;
             if (position > j)
@@ -198,6 +209,7 @@ FUNCTION void getrf(GLOBAL stored *a, GLOBAL const stored *b, GLOBAL stored *c, 
 
 GETRF(8)
 GETRF(16)
+GETRF(24)
 GETRF(40)
 
 /* A panel with more rows than a block has threads stays in memory. */
@@ -261,14 +273,14 @@ FUNCTION void potrf(GLOBAL const stored *b, GLOBAL stored *c, struct shape shape
             const element x = current_of(&mine, j - left);
             if (me.lane == j)
                 pivots[me.slot] = real_part(x);
-            BLOCK_BARRIER();
+            MEMBER_BARRIER(shape.lanes);
             const real pivot = pivots[me.slot], root = ROOT(pivot);
             const element l = me.lane == j
                                   ? make_element(pivot > 0 ? root : pivot, 0)
                                   : scaled(x, root, 1 / root, has(shape.c, LAYOUT_ROW_MAJOR));
             failure = failure == 0 && !(pivot > 0) ? j + 1 : failure;
             pivot_row[me.lane] = conjugate_if(true, l);
-            BLOCK_BARRIER();
+            MEMBER_BARRIER(shape.lanes);
             eliminate(&mine, j - left, l, pivot_row + left, n - left, width);
         }
         rotate_row(&mine, width);

@@ -25,7 +25,7 @@ KERNEL(BLOCK_THREADS) solve_by_rows(KERNEL_PARAMETERS)
             const element factor = value_of(shape.a, row[0]);
             if (i == j)
                 solved[THREAD_INDEX] = x = is_unit ? x : divide(x, factor);
-            BLOCK_BARRIER();
+            MEMBER_BARRIER(shape.lanes);
             if (i > j)
                 x = multiply_add(factor, negate(solved[THREAD_INDEX - i + j]), x);
 #pragma unroll

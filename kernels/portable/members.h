@@ -24,6 +24,14 @@ FUNCTION struct worker this_worker(struct shape shape)
     return me;
 }
 
+/* A barrier for a member's threads, which the whole block must reach. */
+#ifdef __CUDACC__
+#define WARP_THREADS 32
+#define MEMBER_BARRIER(lanes) ((lanes) <= WARP_THREADS ? __syncwarp() : BLOCK_BARRIER())
+#else
+#define MEMBER_BARRIER(lanes) BLOCK_BARRIER()
+#endif
+
 FUNCTION long member_index(struct matrix_layout layout, struct worker me, long i, long j)
 {
     return me.member * layout.batch_stride + strided_index(layout, i, j);

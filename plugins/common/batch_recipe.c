@@ -67,16 +67,16 @@ static enum gpublas_status plan_products(struct shape shape, struct recipe *reci
 static enum gpublas_status plan_factor(const struct gpublas_op *op, struct shape shape,
                                        struct recipe *recipe)
 {
-    static const char *const entries[][3] = {{"potrf_8", "potrf_16", "potrf_32"},
-                                             {"getrf_8", "getrf_16", "getrf_40"}};
+    static const char *const entries[][4] = {{"potrf_8", "potrf_16", "potrf_32", "potrf_32"},
+                                             {"getrf_8", "getrf_16", "getrf_24", "getrf_40"}};
     const bool is_lu = op->variant == GPUBLAS_PANEL_GETRF;
-    const int size_class = (shape.n > 8) + (shape.n > 16);
+    const int size_class = (shape.n > 8) + (shape.n > 16) + (shape.n > 24);
     recipe->source = recipe->kernel = "batch_factor";
     shape.k = is_lu ? op->a.rows : shape.n;
     if (shape.n > (is_lu ? LU_PANEL_WIDTH : PANEL_WIDTH) || shape.m < shape.k)
         return fail(GPUBLAS_UNSUPPORTED, "it needs a tall, narrow panel");
     /* Fewer would put more members in a block than its shared memory has pivot rows. */
-    const int64_t least_lanes = 4 << size_class;
+    const int64_t least_lanes = 4 << smaller(size_class, 2);
     return launch(recipe, shape.m > BLOCK_THREADS ? "getrf_tall" : entries[is_lu][size_class],
                   larger(shape.m, least_lanes), 1, shape);
 }
