@@ -1,5 +1,6 @@
 #include "blas/sequence.h"
 
+#include "blas/ops.h"
 #include "blas/split.h"
 
 /* A mirrored matrix is unfolded this much at a time, which is enough to keep any device busy. */
@@ -9,6 +10,24 @@
  */
 #define THIN_COLUMNS 128
 #define CACHED_BYTES (32 * MIB)
+
+/* A triangular output of this order takes longer to read and write than two thin terms to copy. */
+#define JOINED_ORDER 1024
+#define JOINED_DEPTH 256
+
+/* Up to so many multiply-adds, a trmm loses more to a chain of launches than to misaligned lines.
+ */
+#define BRIEF_TRMM_VOLUME 2e10
+
+/* Past this order, two launches multiply one column sooner than a tri's one block does. */
+#define SERIAL_TRMV_ORDER 64
+
+static bool has_room_for_copy(const struct emitter *emitter, const struct gpublas_view *view)
+{
+    struct emitter trial = {.scratch_used = emitter->scratch_used};
+    emitter_scratch_like(&trial, view);
+    return trial.scratch_used <= (double)emitter->scratch_limit;
+}
 
 /* ---- symm */
 
@@ -36,6 +55,48 @@ static enum gpublas_status lower_symm(struct emitter *emitter, const struct gpub
     return GPUBLAS_OK;
 }
 
+/* ---- syr2k */
+
+static struct gpublas_view three_abreast(struct gpublas_view a)
+{
+    a.columns *= 3;
+    a.row_stride = 1;
+    return a;
+}
+
+/* her2k's terms have different factors, unless alpha is real. */
+static bool gains_from_joining(const struct emitter *emitter, const struct gpublas_op *syr2k)
+{
+    const struct gpublas_view copies = three_abreast(syr2k->a);
+    const bool is_hermitian = syr2k->a.conjugate != syr2k->b.conjugate;
+    return is_whole_triangle(syr2k) && syr2k->c.rows >= JOINED_ORDER && syr2k->a.columns > 0 &&
+           syr2k->a.columns <= JOINED_DEPTH && !(is_hermitian && syr2k->alpha.imaginary != 0) &&
+           !operation_is_reproducible(syr2k) && has_room_for_copy(emitter, &copies);
+}
+
+/* P Q' + Q P' is [P Q] [Q P]', which goes over c once. Both factors lie within [P Q P]. */
+static enum gpublas_status lower_joined(struct emitter *emitter, const struct gpublas_op *syr2k)
+{
+    const double scratch_used = emitter->scratch_used;
+    const bool is_hermitian = syr2k->a.conjugate != syr2k->b.conjugate;
+    const int64_t k = syr2k->a.columns;
+    const struct gpublas_view p = syr2k->a,
+                              q = view_conjugated_if(is_hermitian, view_transposed(syr2k->b));
+    struct gpublas_view copies = three_abreast(p);
+    copies = emitter_scratch_like(emitter, &copies);
+    for (int64_t i = 0; i < 3; i++)
+        TRY(emit_primitive(emitter,
+                           copying(i == 1 ? q : p, columns_of(copies, (struct span){i * k, k}))));
+    struct gpublas_op gemm = *syr2k;
+    gemm.variant = GPUBLAS_PLAIN;
+    gemm.a = columns_of(copies, span_of(2 * k));
+    gemm.b = view_conjugated_if(is_hermitian,
+                                view_transposed(columns_of(copies, (struct span){k, 2 * k})));
+    TRY(product_lower(emitter, gemm));
+    emitter->scratch_used = scratch_used;
+    return GPUBLAS_OK;
+}
+
 /* ---- trmm */
 
 /* `part` is the first of `count` like it, each `distance` rows further down the diagonal. */
@@ -52,11 +113,12 @@ static enum gpublas_status lower_along_diagonal(struct emitter *emitter, struct 
                                           : emit_primitive(emitter, part);
 }
 
-static bool has_room_for_copy(const struct emitter *emitter, const struct gpublas_view *view)
+/* A batch is neither repacked nor emulated. */
+static bool goes_by_levels(const struct emitter *emitter, const struct gpublas_op *trmm)
 {
-    struct emitter trial = {.scratch_used = emitter->scratch_used};
-    emitter_scratch_like(&trial, view);
-    return trial.scratch_used <= (double)emitter->scratch_limit;
+    const double volume = (double)trmm->a.rows * (double)trmm->a.rows * (double)trmm->c.columns / 2;
+    return trmm->batch == 1 && (has_aligned_lines(&trmm->a) || volume <= BRIEF_TRMM_VOLUME) &&
+           trmm->precision != GPUBLAS_EMULATED && has_room_for_copy(emitter, &trmm->c);
 }
 
 /* With a copy of c to read from, no part of the recursion waits for another. So each of its levels
@@ -106,9 +168,10 @@ static bool is_one_trsv(const struct emitter *emitter, const struct gpublas_op *
  * read along its lines. */
 static enum gpublas_status lower_symv(struct emitter *emitter, const struct gpublas_op *mv)
 {
-    const bool is_whole = larger(mv->a.below, mv->a.above) >= mv->a.rows - 1;
-    if (has_trsv_and_symv(emitter) && is_whole && emitter_has_offer(emitter, *mv))
-        return emit_primitive(emitter, *mv);
+    const enum gpublas_status status =
+        has_trsv_and_symv(emitter) ? emit_primitive(emitter, *mv) : GPUBLAS_UNSUPPORTED;
+    if (status != GPUBLAS_UNSUPPORTED)
+        return status;
     struct gpublas_op stored = *mv, image = *mv;
     stored.a.structure &= ~GPUBLAS_MIRRORED;
     image.a = view_conjugated_if(mv->a.structure & GPUBLAS_REAL_DIAGONAL,
@@ -116,6 +179,12 @@ static enum gpublas_status lower_symv(struct emitter *emitter, const struct gpub
     image.beta = gpublas_real(1);
     TRY(emit_primitive(emitter, stored));
     return emit_primitive(emitter, image);
+}
+
+static bool is_long_trmv(const struct gpublas_op *tri)
+{
+    return tri->variant == GPUBLAS_TRI_MULTIPLY && tri->c.columns == 1 && tri->batch == 1 &&
+           tri->a.rows > SERIAL_TRMV_ORDER;
 }
 
 /* One pass over the triangle, from a copy of the vector. A unit diagonal becomes beta. */
@@ -164,20 +233,18 @@ enum gpublas_status emit_operation(struct emitter *emitter, const void *subject)
     case GPUBLAS_GEMM:
         if (op->a.structure)
             return (gains_from_halving(op) ? lower_parts : lower_symm)(emitter, op);
+        if (op->variant == GPUBLAS_PLUS_MIRROR && gains_from_joining(emitter, op))
+            return lower_joined(emitter, op);
         if (op->variant == GPUBLAS_PLUS_MIRROR || (op->c.structure && !is_whole_triangle(op)))
             return lower_parts(emitter, op);
         return emitter->sums_in_pieces && is_deep_product(op) ? deep_product_lower(emitter, *op)
                                                               : product_lower(emitter, *op);
     case GPUBLAS_TRI:
+        if (is_long_trmv(op))
+            return lower_trmv(emitter, op);
         if (op->a.rows <= GPUBLAS_TRI_ORDER || is_one_trsv(emitter, op))
             return emit_primitive(emitter, *op);
-        if (op->variant == GPUBLAS_TRI_SOLVE)
-            return lower_parts(emitter, op);
-        if (op->c.columns == 1)
-            return lower_trmv(emitter, op);
-        /* A batch is neither repacked nor emulated. */
-        return op->batch == 1 && has_aligned_lines(&op->a) && op->precision != GPUBLAS_EMULATED &&
-                       has_room_for_copy(emitter, &op->c)
+        return op->variant == GPUBLAS_TRI_MULTIPLY && goes_by_levels(emitter, op)
                    ? lower_trmm_by_levels(emitter, op)
                    : lower_parts(emitter, op);
     case GPUBLAS_MV:

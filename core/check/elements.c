@@ -92,7 +92,9 @@ bool view_stores(const struct gpublas_view *view, int64_t row, int64_t column)
 
 bool view_has(const struct gpublas_view *view, int64_t row, int64_t column)
 {
-    return view->structure & GPUBLAS_MIRRORED || view_stores(view, row, column);
+    return view_stores(view, row, column) ||
+           (view->structure & GPUBLAS_MIRRORED &&
+            view_stores(view, column - view->diagonal, row + view->diagonal));
 }
 
 static bool is_on_diagonal(const struct gpublas_view *view, unsigned kind, int64_t row,

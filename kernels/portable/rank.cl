@@ -12,16 +12,35 @@ FUNCTION element row_at(GLOBAL const stored *b, struct shape shape, long j)
     return value_of(shape.b, b[strided_index(shape.b, 0, j)]);
 }
 
+/* Its reads are made together, so that their latencies overlap. */
+#define CAREFUL_BURST (BURST / (IS_COMPLEX ? 4 : 2))
+
 FUNCTION void update_with_care(GLOBAL const stored *a, GLOBAL const stored *b, GLOBAL stored *c,
-                               struct shape shape, element alpha, long i, long j)
+                               struct shape shape, element alpha, long i, long first)
 {
-    const bool is_hermitian = has(shape.c, LAYOUT_REAL_DIAGONAL);
-    GLOBAL stored *place = c + index_in(shape.c, i, j);
-    element sum = multiply_add(scale(alpha, column_at(a, shape, i)), row_at(b, shape, j), *place);
-    if (shape.variant == VARIANT_PLUS_MIRROR)
-        sum = multiply_add(conjugate_if(is_hermitian, scale(alpha, column_at(a, shape, j))),
-                           conjugate_if(is_hermitian, row_at(b, shape, i)), sum);
-    *place = fitted_to(shape.c, i, j, sum);
+    const bool is_hermitian = has(shape.c, LAYOUT_REAL_DIAGONAL),
+               has_mirror = shape.variant == VARIANT_PLUS_MIRROR;
+    element old[CAREFUL_BURST], factors[CAREFUL_BURST], mirror_factors[CAREFUL_BURST];
+#pragma unroll
+    for (int turn = 0; turn < CAREFUL_BURST; turn++) {
+        const long j = first + turn * shape.lanes;
+        const bool is_output = j < shape.n && is_stored(shape.c, i, j);
+        old[turn] = is_output ? c[index_in(shape.c, i, j)] : zero();
+        factors[turn] = is_output ? row_at(b, shape, j) : zero();
+        mirror_factors[turn] = is_output && has_mirror ? column_at(a, shape, j) : zero();
+    }
+    const element scaled = scale(alpha, column_at(a, shape, i)),
+                  image = has_mirror ? conjugate_if(is_hermitian, row_at(b, shape, i)) : zero();
+#pragma unroll
+    for (int turn = 0; turn < CAREFUL_BURST; turn++) {
+        const long j = first + turn * shape.lanes;
+        element sum = multiply_add(scaled, factors[turn], old[turn]);
+        if (has_mirror)
+            sum = multiply_add(conjugate_if(is_hermitian, scale(alpha, mirror_factors[turn])),
+                               image, sum);
+        if (j < shape.n && is_stored(shape.c, i, j))
+            c[index_in(shape.c, i, j)] = fitted_to(shape.c, i, j, sum);
+    }
 }
 
 /* For one term, on elements that are evenly spaced, all stored, and off the main diagonal. */
@@ -48,14 +67,14 @@ KERNEL_AMONG(BLOCK_THREADS, 4) rank(KERNEL_PARAMETERS)
     const long i = (long)(BLOCK_INDEX % tiles) * rows + THREAD_INDEX % rows;
     const long first = (long)(BLOCK_INDEX / tiles) * lanes * BURST + THREAD_INDEX / rows;
     const long last = first + (BURST - 1) * lanes;
-    if (i >= shape.m)
+    if (i >= shape.m || last - i < shape.c.lowest || first - i > shape.c.highest)
         return;
     if (shape.variant == VARIANT_PLAIN && shape.c.column_growth == 0 && last < shape.n &&
         first - i > shape.c.lowest && last - i < shape.c.highest) {
         update_burst(a, b, c, shape, element_of(alpha_parts), i, first);
         return;
     }
-    for (long j = first; j <= last && j < shape.n; j += lanes)
-        if (is_stored(shape.c, i, j))
-            update_with_care(a, b, c, shape, element_of(alpha_parts), i, j);
+#pragma unroll 1
+    for (long j = first; j <= last && j < shape.n; j += CAREFUL_BURST * lanes)
+        update_with_care(a, b, c, shape, element_of(alpha_parts), i, j);
 }

@@ -1,6 +1,6 @@
 /* Level 1's reductions over the vectors a and b of k elements. Each block of `reduce` leaves a
- * partial result in scratch, and one block of `reduce_finish` merges them. No order depends on
- * timing. */
+ * partial result in scratch, and one block of `reduce_finish` merges them; but a lone block
+ * writes the result itself. No order depends on timing. */
 #include "device_math.h"
 #include "storage.h"
 
@@ -141,6 +141,19 @@ FUNCTION GLOBAL struct partial *partials_in(GLOBAL char *scratch, struct shape s
     return (GLOBAL struct partial *)(scratch + shape.scratch_offset);
 }
 
+FUNCTION void write_result(GLOBAL stored *c, struct shape shape, struct partial whole,
+                           real_pair beta)
+{
+    if (shape.variant == VARIANT_DOT)
+        write_output(c, shape.c, shape.c.offset,
+                     add(element_of(beta), make_element(whole.x, whole.y)));
+    else if (shape.variant >= VARIANT_IAMAX)
+        ((GLOBAL long *)c)[shape.c.offset] = whole.place;
+    else
+        ((GLOBAL real *)c)[shape.c.offset] =
+            shape.variant == VARIANT_NRM2 ? norm_of(whole) : whole.x;
+}
+
 KERNEL(BLOCK_THREADS) reduce(KERNEL_PARAMETERS)
 {
     SHARED_ARRAY struct partial shares[BLOCK_THREADS];
@@ -160,7 +173,9 @@ KERNEL(BLOCK_THREADS) reduce(KERNEL_PARAMETERS)
              at += shape.splits * BLOCK_THREADS)
             mine = take_in_burst(variant, mine, a, b, shape, at, 1);
     const struct partial whole = merge_block(variant, shares, mine);
-    if (THREAD_INDEX == 0)
+    if (THREAD_INDEX == 0 && shape.splits == 1)
+        write_result(c, shape, whole, beta_parts);
+    else if (THREAD_INDEX == 0)
         partials_in(scratch, shape)[BLOCK_INDEX] = whole;
 }
 
@@ -173,13 +188,6 @@ KERNEL(BLOCK_THREADS) reduce_finish(KERNEL_PARAMETERS)
     for (int i = THREAD_INDEX; i < shape.splits; i += BLOCK_THREADS)
         mine = merge(variant, mine, partials_in(scratch, shape)[i]);
     const struct partial whole = merge_block(variant, shares, mine);
-    if (THREAD_INDEX != 0)
-        return;
-    if (variant == VARIANT_DOT)
-        write_output(c, shape.c, shape.c.offset,
-                     add(element_of(beta_parts), make_element(whole.x, whole.y)));
-    else if (variant >= VARIANT_IAMAX)
-        ((GLOBAL long *)c)[shape.c.offset] = whole.place;
-    else
-        ((GLOBAL real *)c)[shape.c.offset] = variant == VARIANT_NRM2 ? norm_of(whole) : whole.x;
+    if (THREAD_INDEX == 0)
+        write_result(c, shape, whole, beta_parts);
 }

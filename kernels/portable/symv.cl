@@ -121,3 +121,37 @@ KERNEL(BLOCK_THREADS) symv_finish(KERNEL_PARAMETERS)
               blocks = ((int)shape.m - stripe * WIDTH + span - 1) / span;
     add_split_sums(c, scratch, shape, me, stripe + 1 + blocks, sums, alpha_parts, beta_parts);
 }
+
+/* For short rows, in any storage and any band. Each has its own lanes, which read it whole, so one
+ * launch is enough. */
+KERNEL_AMONG(BLOCK_THREADS, 2) short_symv(KERNEL_PARAMETERS)
+{
+    SHARED_ARRAY element sums[BLOCK_THREADS];
+    const struct seat me = take_seat(shape, true);
+    const bool is_hermitian = has(shape.a, LAYOUT_REAL_DIAGONAL);
+    const long reach = larger(shape.a.highest, -shape.a.lowest), i = me.row,
+               end = i < shape.m ? smaller(i + reach + 1, shape.k) : 0;
+    element mine = zero();
+    for (long first = larger(i - reach, 0) + me.lane; first < end;
+         first += SYMV_BURST * shape.lanes) {
+        stored left[SYMV_BURST], right[SYMV_BURST];
+#pragma unroll
+        for (int turn = 0; turn < SYMV_BURST; turn++) {
+            const long j = first + turn * shape.lanes;
+            const bool is_image = !is_stored(shape.a, i, j);
+            left[turn] =
+                j < end ? a[index_in(shape.a, is_image ? j : i, is_image ? i : j)] : zero();
+            right[turn] = j < end ? b[strided_index(shape.b, j, 0)] : zero();
+        }
+#pragma unroll
+        for (int turn = 0; turn < SYMV_BURST; turn++) {
+            const long j = first + turn * shape.lanes;
+            const element x = conjugate_if(is_hermitian && !is_stored(shape.a, i, j),
+                                           value_of(shape.a, left[turn]));
+            mine = multiply_add(fitted_to(shape.a, i, j, x), value_of(shape.b, right[turn]), mine);
+        }
+    }
+    const element sum = add_lanes(sums, me, (int)shape.lanes, mine);
+    if (me.lane == 0 && i < shape.m)
+        finish_row(c, shape, i, alpha_parts, sum, beta_parts);
+}

@@ -8,6 +8,9 @@ enum { COALESCED_THREADS = 32 };
 
 enum { AMPLE_THREADS = 2 * LARGE_GPU_UNITS * BLOCK_THREADS };
 
+/* Within either limit, a mirrored matrix's second reading comes from the cache. */
+enum { NARROW_BAND = 128, CACHED_ELEMENTS = 1 << 20 };
+
 /* Lanes that leave enough neighbouring threads on neighbouring rows. */
 static int64_t lanes_beside(int64_t rows, int64_t row_limit)
 {
@@ -39,12 +42,21 @@ static struct shape with_lower_columns(struct shape shape)
 static enum gpublas_status plan_symv(const struct gpublas_op *op, struct shape shape,
                                      struct recipe *recipe)
 {
+    const int64_t reach = larger(shape.a.highest, -shape.a.lowest),
+                  width = smaller(2 * smaller(reach, shape.m) + 1, shape.k);
+    recipe->source = recipe->kernel = "symv";
+    if (width <= NARROW_BAND || (double)width * (double)shape.m <= CACHED_ELEMENTS) {
+        shape.lanes = threads_for(divide_up(width, SYMV_BURST), INT64_C(2) * COALESCED_THREADS);
+        add_launch(recipe, "short_symv", divide_up(shape.m, BLOCK_THREADS / shape.lanes), 1, shape);
+        return GPUBLAS_OK;
+    }
+    if (reach < shape.m - 1)
+        return fail(GPUBLAS_UNSUPPORTED, "it needs a whole triangle, or a narrow band");
     const int64_t stripes = divide_up(shape.m, BLOCK_THREADS / COALESCED_THREADS * burst_of(op));
     const double bytes =
         (double)shape.m * (double)(stripes + 1) * element_bytes(recipe->arithmetic);
-    if (shape.k == 0 || shape.m > INT32_MAX / 4 || bytes > (double)op->scratch_allowance)
-        return fail(GPUBLAS_UNSUPPORTED, "it needs an alpha that is not 0, and room for its sums");
-    recipe->source = recipe->kernel = "symv";
+    if (shape.m > INT32_MAX / 4 || bytes > (double)op->scratch_allowance)
+        return fail(GPUBLAS_UNSUPPORTED, "it needs room for its sums");
     recipe->scratch_bytes = (size_t)bytes;
     shape = with_lower_columns(shape);
     /* Half of the blocks would start past the last row, and do nothing. */
@@ -61,9 +73,9 @@ enum gpublas_status plan_mv(const struct gpublas_op *op, struct shape shape, str
     const int64_t width = smaller(shape.a.highest - shape.a.lowest + 1, shape.k);
     /* Lanes on short rows would have little to read, and many rows fill a GPU without them. */
     const int64_t useful_lanes = larger(shape.k / burst_of(op), AMPLE_THREADS / larger(shape.m, 1));
-    int64_t wanted_lanes = shape.a.flags & LAYOUT_ROW_MAJOR
-                               ? INT64_C(2) * COALESCED_THREADS
-                               : threads_for(useful_lanes, BLOCK_THREADS / COALESCED_THREADS);
+    int64_t wanted_lanes = threads_for(useful_lanes, shape.a.flags & LAYOUT_ROW_MAJOR
+                                                         ? 2 * COALESCED_THREADS
+                                                         : BLOCK_THREADS / COALESCED_THREADS);
     /* mv_LANESxBLOCKS */
     int64_t wanted_blocks = AMPLE_BLOCKS;
     TRY(read_choice(op, recipe, 2,

@@ -146,11 +146,16 @@ static enum gpublas_status plan_reduce(const struct gpublas_op *op, struct shape
     if (op->variant >= GPUBLAS_REDUCE_LARGEST)
         return plan_largest(op, shape, recipe);
     shape.k = op->a.rows;
-    shape.splits =
-        smaller(divide_up(shape.k, BLOCK_THREADS * burst_of(op)), INT64_C(2) * AMPLE_BLOCKS);
-    recipe->scratch_bytes = shape.splits * PARTIAL_BYTES;
+    /* One block takes in this many bursts within the time of a second launch. The drivers'
+     * searches go without bursts. */
+    const int64_t few = op->variant < GPUBLAS_REDUCE_FIRST_ZERO ? 6 : 1,
+                  bursts = divide_up(shape.k, BLOCK_THREADS * burst_of(op));
+    shape.splits = bursts <= few ? 1 : smaller(bursts, INT64_C(2) * AMPLE_BLOCKS);
     add_launch(recipe, "reduce", 1, shape.splits, shape);
-    add_launch(recipe, "reduce_finish", 1, 1, shape);
+    if (shape.splits > 1) {
+        recipe->scratch_bytes = shape.splits * PARTIAL_BYTES;
+        add_launch(recipe, "reduce_finish", 1, 1, shape);
+    }
     return GPUBLAS_OK;
 }
 

@@ -1,5 +1,6 @@
 /* The kernels that stand in for a general one: trsv, symv and batch_gemm. The conformance tests
- * have their values; these have the choice of them, and the rounding of substitution's quotients.
+ * have their values; these have the choice of them, the rounding of substitution's quotients, and a
+ * syr2k that is larger than theirs.
  * Usage: test_special_kernels PLUGIN */
 #include "blas/ops.h"
 #include "blas/sequence.h"
@@ -43,7 +44,7 @@ TEST(one_column_is_solved_by_trsv)
     }
 }
 
-TEST(symv_takes_one_pass_if_it_has_room_and_a_whole_triangle)
+TEST(symv_takes_one_pass_if_its_rows_are_short_or_it_has_room)
 {
     struct gpublas_op op =
         product_of(1, triangle_of(without_data(3000, 3000), LOWER, GPUBLAS_MIRRORED),
@@ -53,6 +54,8 @@ TEST(symv_takes_one_pass_if_it_has_room_and_a_whole_triangle)
     assert_string_equal(kernel_for(op, MIB), "mv");
     op.a.below = 2998;
     assert_string_equal(kernel_for(op, 2 * MIB), "mv");
+    op.a.below = 60;
+    assert_string_equal(kernel_for(op, 0), "symv");
 }
 
 static const char *kernel_for_batch(int64_t m, int64_t n, int64_t k, int64_t batch)
@@ -71,6 +74,70 @@ TEST(only_a_batch_of_tiny_products_goes_without_tiles)
     assert_string_not_equal(kernel_for_batch(4, 4, tiny + 1, 1000), "batch_gemm");
 }
 
+/* ---- syr2k */
+
+static void *uploaded(const struct gpublas_view *view)
+{
+    void *buffer = resident_alloc(&resident, view_bytes(view));
+    resident_copy(&resident, GPUBLAS_UPLOAD, view->buffer, buffer, view_bytes(view));
+    return buffer;
+}
+
+/* Returns the scratch that it took. */
+static int64_t run_into(struct gpublas_op op, void *result)
+{
+    op.a.buffer = uploaded(&op.a);
+    op.b.buffer = uploaded(&op.b);
+    op.c.buffer = uploaded(&op.c);
+    struct stream stream = {resident.device, .scratch_limit = 64 * MIB};
+    struct dry_run dry_run;
+    assert_int_equal(resident.device->plugin->queue_new(resident.device->handle, &stream.queue),
+                     GPUBLAS_OK);
+    assert_int_equal(emitter_run(&stream, emit_operation, &op, &dry_run), GPUBLAS_OK);
+    assert_int_equal(stream_close(&stream), GPUBLAS_OK);
+    resident_copy(&resident, GPUBLAS_DOWNLOAD, result, op.c.buffer, view_bytes(&op.c));
+    resident_free(&resident, op.a.buffer);
+    resident_free(&resident, op.b.buffer);
+    resident_free(&resident, op.c.buffer);
+    return dry_run.scratch_bytes;
+}
+
+static void check_thin_syr2k(enum gpublas_type type, char trans, bool is_hermitian, enum half half)
+{
+    enum { N = 1031, K = 3 };
+    const struct gpublas_view p = matrix_new(type, trans, N, K, 1, 0, &state),
+                              q = matrix_new(type, trans, N, K, 2, 1, &state),
+                              c = matrix_new(type, 'N', N, N, 1, 0, &state),
+                              left = matrix_new(type, 'N', N, 2L * K, 0, 0, &state),
+                              right = matrix_new(type, 'N', N, 2L * K, 0, 0, &state);
+    for (int j = 0; j < 2 * K; j++)
+        for (int i = 0; i < N; i++) {
+            view_set(&left, i, j, view_get(j < K ? &p : &q, i, j % K));
+            view_set(&right, i, j, view_get(j < K ? &q : &p, i, j % K));
+        }
+    struct gpublas_op op =
+        product_of(0.75, p, view_conjugated_if(is_hermitian, view_transposed(q)), -2,
+                   triangle_of(c, half, is_hermitian ? GPUBLAS_REAL_DIAGONAL : 0));
+    op.variant = GPUBLAS_PLUS_MIRROR;
+    void *result = malloc(view_bytes(&c));
+    assert_true(run_into(op, result) >= 3L * N * K * (int64_t)gpublas_type_bytes(type));
+    op.a = left;
+    op.b = view_conjugated_if(is_hermitian, view_transposed(right));
+    assert_int_equal(count_wrong(&op, result), 0);
+    free(result);
+    EACH (struct gpublas_view, matrix, p, q, c, left, right)
+        matrix_free(matrix);
+}
+
+TEST(a_thin_syr2k_is_one_product_of_copies)
+{
+    check_thin_syr2k(GPUBLAS_F64, 'N', false, LOWER);
+    check_thin_syr2k(GPUBLAS_F64, 'T', false, UPPER);
+    check_thin_syr2k(GPUBLAS_C32, 'T', false, LOWER);
+    check_thin_syr2k(GPUBLAS_C32, 'N', true, UPPER);
+    check_thin_syr2k(GPUBLAS_C32, 'C', true, LOWER);
+}
+
 /* ---- Quotients */
 
 enum { ORDER = GPUBLAS_TRI_ORDER };
@@ -83,10 +150,8 @@ static void divide(struct gpublas_view c, struct gpublas_view by)
     a.column_stride = 0;
     a.structure = GPUBLAS_BANDED;
     struct gpublas_op op = solving(a, c);
-    op.a.buffer = resident_alloc(&resident, view_bytes(&by));
-    op.b.buffer = op.c.buffer = resident_alloc(&resident, view_bytes(&c));
-    resident_copy(&resident, GPUBLAS_UPLOAD, by.buffer, op.a.buffer, view_bytes(&by));
-    resident_copy(&resident, GPUBLAS_UPLOAD, c.buffer, op.c.buffer, view_bytes(&c));
+    op.a.buffer = uploaded(&by);
+    op.b.buffer = op.c.buffer = uploaded(&c);
     struct gpublas_offer offer;
     assert_true(device_offer(resident.device, &op, &offer));
     resident_run_offered(&resident, op, &offer);
@@ -167,8 +232,9 @@ int main(int argc, char **argv)
         return EXIT_SKIPPED;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_column_is_solved_by_trsv),
-        cmocka_unit_test(symv_takes_one_pass_if_it_has_room_and_a_whole_triangle),
+        cmocka_unit_test(symv_takes_one_pass_if_its_rows_are_short_or_it_has_room),
         cmocka_unit_test(only_a_batch_of_tiny_products_goes_without_tiles),
+        cmocka_unit_test(a_thin_syr2k_is_one_product_of_copies),
         cmocka_unit_test(quotients_round_as_a_division_does),
         cmocka_unit_test(quotients_of_the_least_and_greatest_numbers),
     };

@@ -243,8 +243,7 @@ bool primitive_is_legal(const struct gpublas_op *op, bool has_trsv_and_symv)
         return op->a.rows <= (is_trsv ? GPUBLAS_TRSV_ORDER : GPUBLAS_TRI_ORDER) &&
                op->a.diagonal == 0;
     if (op->primitive == GPUBLAS_MV && op->a.structure & GPUBLAS_MIRRORED)
-        return has_trsv_and_symv && op->a.diagonal == 0 &&
-               larger(op->a.below, op->a.above) >= op->a.rows - 1;
+        return has_trsv_and_symv && op->a.diagonal == 0 && op->a.rows == op->a.columns;
     if (op->primitive == GPUBLAS_PERMUTE)
         return permute_is_legal(op);
     if (op->primitive == GPUBLAS_PANEL)

@@ -43,7 +43,7 @@ enum gpublas_capability {
      * GPUBLAS_REDUCE_LARGEST and GPUBLAS_REDUCE_PHASE. */
     GPUBLAS_CAN_DIAGONALIZE = 1 << 9,
     /* It takes one GPUBLAS_TRI_SOLVE of one column up to GPUBLAS_TRSV_ORDER, and may take an mv
-     * whose a is one whole triangle, and mirrored. */
+     * whose a is mirrored: one triangle of a square, or a narrower band. */
     GPUBLAS_CAN_TRSV_AND_SYMV = 1 << 10
 };
 
