@@ -132,8 +132,5 @@ def transfers(machine: Machine, chosen: list[str]) -> Iterator[Row]:
 
 def overhead(machine: Machine, _: list[str]) -> Iterator[Row]:
     sizes = (4, 16, 64, 128, 192, 256, 384, 512, 1024) + ((2048,) if machine.device else ())
-    lines = list(machine.run("bench_overhead", machine.library, machine.host, *sizes))
-    yield from compare("overhead", (line for line in lines if "case" in line))
-    for line in lines:
-        if machine.has_cuda and "pinned_bytes" in line:
-            print(f"Pinned host memory: {line['pinned_bytes'] / 2**20:.0f} MiB")
+    times = machine.run("bench_overhead", machine.library, machine.host, *sizes)
+    return compare("overhead", times)

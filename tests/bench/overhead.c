@@ -1,5 +1,5 @@
 /* Times calls through gpublas under its default settings, and straight to the host BLAS, once a
- * device has started. Also reports the memory that the driver has pinned by then.
+ * device has started.
  * Usage: bench_overhead GPUBLAS HOST N..., where each N is a size of dgemm. */
 #include "bench/problem.h"
 
@@ -117,20 +117,6 @@ static void compete(void *const *libraries, const char *symbol, repeater *repeat
     problem_free(&product);
 }
 
-/* NVIDIA's driver maps pinned memory as shared, and locks none in any other way. */
-static void print_pinned_bytes(void)
-{
-    char line[256];
-    long kibibytes = 0;
-    FILE *status = fopen("/proc/self/status", "r");
-    while (status && fgets(line, sizeof line, status))
-        if (strstr(line, "RssShmem:") || strstr(line, "VmLck:") || strstr(line, "VmPin:"))
-            kibibytes += strtol(strchr(line, ':') + 1, NULL, 10);
-    if (status)
-        fclose(status);
-    printf("{\"pinned_bytes\": %ld}\n", 1024 * kibibytes);
-}
-
 int main(int argc, char **argv)
 {
     if (argc < 4)
@@ -150,6 +136,5 @@ int main(int argc, char **argv)
     compete(libraries, "cblas_dgemm", repeat_cblas_dgemm, SMALL);
     for (int i = 3; i < argc; i++)
         compete(libraries, "dgemm_", repeat_dgemm, (int)strtol(argv[i], NULL, 10));
-    print_pinned_bytes();
     return EXIT_SUCCESS;
 }
