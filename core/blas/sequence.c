@@ -65,13 +65,14 @@ static struct gpublas_view three_abreast(struct gpublas_view a)
 }
 
 /* her2k's terms have different factors, unless alpha is real. */
-static bool gains_from_joining(const struct emitter *emitter, const struct gpublas_op *syr2k)
+static bool gains_from_joining(struct emitter *emitter, const struct gpublas_op *syr2k)
 {
     const struct gpublas_view copies = three_abreast(syr2k->a);
     const bool is_hermitian = syr2k->a.conjugate != syr2k->b.conjugate;
     return is_whole_triangle(syr2k) && syr2k->c.rows >= JOINED_ORDER && syr2k->a.columns > 0 &&
            syr2k->a.columns <= JOINED_DEPTH && !(is_hermitian && syr2k->alpha.imaginary != 0) &&
-           !operation_is_reproducible(syr2k) && has_room_for_copy(emitter, &copies);
+           !operation_is_reproducible(syr2k) && has_room_for_copy(emitter, &copies) &&
+           emitter_has_offer(emitter, copying(syr2k->a, syr2k->a));
 }
 
 /* P Q' + Q P' is [P Q] [Q P]', which goes over c once. Both factors lie within [P Q P]. */
@@ -181,10 +182,11 @@ static enum gpublas_status lower_symv(struct emitter *emitter, const struct gpub
     return emit_primitive(emitter, image);
 }
 
-static bool is_long_trmv(const struct gpublas_op *tri)
+/* An earlier plugin may have tri without level 2. */
+static bool is_long_trmv(const struct emitter *emitter, const struct gpublas_op *tri)
 {
     return tri->variant == GPUBLAS_TRI_MULTIPLY && tri->c.columns == 1 && tri->batch == 1 &&
-           tri->a.rows > SERIAL_TRMV_ORDER;
+           tri->a.rows > (has_trsv_and_symv(emitter) ? SERIAL_TRMV_ORDER : GPUBLAS_TRI_ORDER);
 }
 
 /* One pass over the triangle, from a copy of the vector. A unit diagonal becomes beta. */
@@ -240,7 +242,7 @@ enum gpublas_status emit_operation(struct emitter *emitter, const void *subject)
         return emitter->sums_in_pieces && is_deep_product(op) ? deep_product_lower(emitter, *op)
                                                               : product_lower(emitter, *op);
     case GPUBLAS_TRI:
-        if (is_long_trmv(op))
+        if (is_long_trmv(emitter, op))
             return lower_trmv(emitter, op);
         if (op->a.rows <= GPUBLAS_TRI_ORDER || is_one_trsv(emitter, op))
             return emit_primitive(emitter, *op);

@@ -64,6 +64,14 @@ class Mock(Lacking):
                 always = STANDARD | GENERALIZED if variant == 20 else set()
                 self.assertEqual(self.declined(DRIVERS, settings), needing | always)
 
+    def test_a_small_trmm_of_one_column_needs_no_level_2_of_an_earlier_plugin(self):
+        symbol = BY_NAME["dtrmm_"]
+        (call,) = calls.valid([symbol], largest=100)
+        settings = MOCK | {"MOCK_NO_BATCHES": 1, "MOCK_UNBUILT": PRIMITIVES["mv"]}
+        command = [program(*driver([symbol]), *REFERENCE)]
+        self.succeed(RUN, command, calls.script([call.but(side="L", n=1)]), True, **settings)
+        self.assertEqual(self.routes(), ["mock"])
+
     def test_the_time_to_build_is_not_learned_as_a_drivers_speed(self):
         # The host would take 8 or 16 s. The mock claims a 20th of that, which makes a long call,
         # whose time is believed at once.

@@ -138,6 +138,32 @@ TEST(a_thin_syr2k_is_one_product_of_copies)
     check_thin_syr2k(GPUBLAS_C32, 'C', true, LOWER);
 }
 
+static const struct gpublas_plugin *whole_plugin;
+
+static enum gpublas_status supports_only_gemm(struct gpublas_plugin_device *device,
+                                              const struct gpublas_op *op,
+                                              struct gpublas_offer *offer)
+{
+    return op->primitive == GPUBLAS_GEMM ? whole_plugin->supports(device, op, offer)
+                                         : GPUBLAS_UNSUPPORTED;
+}
+
+TEST(it_is_two_for_a_plugin_that_cannot_copy)
+{
+    struct gpublas_op op = product_of(1, without_data(2000, 4), without_data(4, 2000), 0,
+                                      triangle_of(without_data(2000, 2000), LOWER, 0));
+    op.variant = GPUBLAS_PLUS_MIRROR;
+    whole_plugin = resident.device->plugin;
+    struct gpublas_plugin lacking = *whole_plugin;
+    lacking.supports = supports_only_gemm;
+    resident.device->plugin = &lacking;
+    struct dry_run dry_run;
+    const enum gpublas_status status =
+        emitter_dry_run(resident.device, emit_operation, &op, 64 * MIB, &dry_run);
+    resident.device->plugin = whole_plugin;
+    assert_int_equal(status, GPUBLAS_OK);
+}
+
 /* ---- Quotients */
 
 enum { ORDER = GPUBLAS_TRI_ORDER };
@@ -235,6 +261,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(symv_takes_one_pass_if_its_rows_are_short_or_it_has_room),
         cmocka_unit_test(only_a_batch_of_tiny_products_goes_without_tiles),
         cmocka_unit_test(a_thin_syr2k_is_one_product_of_copies),
+        cmocka_unit_test(it_is_two_for_a_plugin_that_cannot_copy),
         cmocka_unit_test(quotients_round_as_a_division_does),
         cmocka_unit_test(quotients_of_the_least_and_greatest_numbers),
     };
