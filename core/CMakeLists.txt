@@ -46,7 +46,8 @@ target_compile_definitions(core
             GPUBLAS_BINDIR="${CMAKE_INSTALL_BINDIR}" GPUBLAS_SYSCONFDIR="${CMAKE_INSTALL_SYSCONFDIR}")
 target_link_libraries(core PUBLIC PkgConfig::inih Threads::Threads ${CMAKE_DL_LIBS} m)
 # Vectorised in every kind of build, with no arithmetic but what is written.
-set_source_files_properties(cpu/chain_tile_f32.c cpu/chain_tile_f64.c verify/compensated.c
+set_source_files_properties(cpu/chain_tile_f32.c cpu/chain_tile_f64.c lapack/condition.c
+                            verify/compensated.c
     PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-fast-math;-ffp-contract=off")
 
 add_executable(list_exports binding/list_exports.c)

@@ -217,22 +217,39 @@ static double modulus(double _Complex value)
     return isnormal(square) ? sqrt(square) : cabs(value);
 }
 
+/* Adds those of a run of a line to `sums`, or if that is NULL returns their sum. */
+ALWAYS_INLINE double add_run(enum gpublas_type type, const void *run, int64_t length, double *sums)
+{
+    double total = 0;
+#pragma omp simd reduction(+ : total)
+    for (int64_t i = 0; i < length; i++) {
+        const double _Complex value = element_read(type, run, i);
+        const double size = gpublas_type_is_complex(type) ? modulus(value) : fabs(creal(value));
+        if (sums)
+            sums[i] += size;
+        else
+            total += size;
+    }
+    return total;
+}
+
 /* Adds the moduli in a strip of a triangle's lines to the sum of their line, or of their place in
- * it. */
+ * it. Constant types let the loops be vectorised. */
 static void add_moduli(const struct gpublas_view *lines, struct span rows, struct span columns,
                        const void *strip, bool by_line, double *sums)
 {
-    const bool is_unit = lines->structure & GPUBLAS_UNIT_DIAGONAL;
-    const bool is_complex = gpublas_type_is_complex(lines->type);
+    const enum gpublas_type type = lines->type;
+    const struct gpublas_view read = view_without_unit_diagonal(*lines);
     for (int64_t j = columns.start; j < span_end(columns); j++) {
-        const struct span stored = view_stored_rows(lines, (struct span){j, 1});
-        const int64_t first = (j - columns.start) * rows.length - rows.start;
-        for (int64_t i = stored.start; i < span_end(stored); i++) {
-            const double _Complex value = element_read(lines->type, strip, first + i);
-            sums[by_line ? j : i] += is_unit && i == j ? 1
-                                     : is_complex      ? modulus(value)
-                                                       : fabs(creal(value));
-        }
+        const struct span stored = view_stored_rows(&read, (struct span){j, 1});
+        const int64_t first = (j - columns.start) * rows.length + stored.start - rows.start;
+        const char *run = (const char *)strip + first * (int64_t)gpublas_type_bytes(type);
+        double *by_place = by_line ? NULL : sums + stored.start;
+        const double total =
+            type == GPUBLAS_F32   ? add_run(GPUBLAS_F32, run, stored.length, by_place)
+            : type == GPUBLAS_F64 ? add_run(GPUBLAS_F64, run, stored.length, by_place)
+                                  : add_run(type, run, stored.length, by_place);
+        sums[j] += total + (lines->structure & GPUBLAS_UNIT_DIAGONAL ? 1 : 0);
     }
 }
 
