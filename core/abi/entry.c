@@ -45,7 +45,7 @@ static bool passes_unseen(const struct binding *binding, const struct call *call
     const int64_t limit =
         forward_nesting() == NESTING_NONE ? binding->small_volume : unrouted_volume(&call->routine);
     return is_workspace_query(call) ||
-           (may_gain(call->routine.family) ? call_volume(call) : 0) < limit;
+           (may_gain(call->routine.family) ? call_effort(call) : 0) < limit;
 }
 
 /* If the binding has a target, the call is judged as it is; otherwise once its empty matrices have
@@ -157,7 +157,7 @@ static bool run_if_resident(const struct call *call, struct calling calling)
         return false;
     const enum resident_outcome outcome =
         resident_run(call, is_workspace_query(call) || !may_gain(call->routine.family) ||
-                               call_volume(call) < unrouted_volume(&call->routine));
+                               call_effort(call) < unrouted_volume(&call->routine));
     if (outcome == RESIDENT_REFUSED) {
         call->result->as_INDEX =
             is_driver(call->routine.family) ? -position - is_lapacke(calling.interface) : 0;

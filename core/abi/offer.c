@@ -57,7 +57,7 @@ bool gpublas_private_wants(enum routine routine, int64_t volume)
 
 bool gpublas_private_is_wanted(const struct call *call)
 {
-    return gpublas_private_wants(call->routine.id, call_volume(call));
+    return gpublas_private_wants(call->routine.id, call_effort(call));
 }
 
 static struct frame frame_of(const struct own_loop *loop)

@@ -30,7 +30,7 @@ int64_t policy_small_volume(enum gpublas_type type)
 
 bool policy_is_small(const struct call *call)
 {
-    return call_volume(call) < policy_small_volume(call->routine.type);
+    return call_effort(call) < policy_small_volume(call->routine.type);
 }
 
 /* Such as twice the underflow threshold, which LAPACK's manual suggests. The driver compares any

@@ -33,6 +33,18 @@ static inline int64_t call_volume(const struct call *call)
                : call_enclosing_volume(call);
 }
 
+/* What the host's call for a member of a batch of drivers costs, in multiply-adds. */
+enum { MEMBER_CALL_VOLUME = 1000 };
+
+/* The volume by which a call is small. */
+static inline int64_t call_effort(const struct call *call)
+{
+    const enum family family = call->routine.family;
+    return is_driver(family) && is_batch(family)
+               ? larger(call_volume(call), capped_product(MEMBER_CALL_VOLUME, call->batch))
+               : call_volume(call);
+}
+
 /* Real floating-point operations, to leading order. */
 static inline double call_flops(const struct call *call)
 {

@@ -165,6 +165,13 @@ class Package(PackageCase):
             ]
             self.assertEqual(calls, [("dgesv_batch_strided", "mock", 5)])
 
+    def test_a_long_stack_of_tiny_matrices_is_not_small(self):
+        program = "import gpublas, numpy; gpublas.enable(); numpy.linalg.cholesky([[[4.0]]] * 5000)"
+        automatic = MOCK | {"GPUBLAS_DISPATCH_OFFLOAD": "auto", "GPUBLAS_LOG_TRACE": self.trace}
+        self.python("-c", program, **automatic)
+        (call,) = self.calls("dpotrf_batch_strided")
+        self.assertNotIn("too small", call["reason"])
+
     def test_a_numpy_that_is_not_recognised_keeps_its_loops(self):
         program = (
             "import gpublas, numpy; numpy.version.version = '3.0'; gpublas.enable()\n"

@@ -159,12 +159,12 @@ static void describe_and_run(struct loop loop, enum routine single, enum routine
     free(memory);
 }
 
-/* Describing a task would add a twentieth to the time of NumPy's smallest calls. No driver takes as
- * many multiply-adds as this bound. */
+/* Describing a task would add a twentieth to the time of NumPy's smallest calls. No driver's
+ * call_effort reaches this bound. */
 void task_run(struct loop loop, enum routine single, enum routine batch, task_describer *describe)
 {
     const int64_t members = loop.dimensions[0];
-    int64_t longest = 0;
+    int64_t longest = 4;
     for (int i = 1; i <= loop.size_count; i++)
         longest = larger(longest, loop.dimensions[i]);
     const int64_t bound =
