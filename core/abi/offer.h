@@ -18,8 +18,8 @@ struct own_loop {
  * standard one. */
 EXPORT struct host *gpublas_private_host_of(const void *code, enum routine routine);
 
-/* Whether an offer would be looked at: from a bound on its call_effort, or from the call's sizes.
- */
+/* Whether an offer would be looked at: from a bound on its volume, or from the call's sizes. Each
+ * member of a batch of drivers counts for at least MEMBER_CALL_VOLUME. */
 EXPORT bool gpublas_private_wants(enum routine routine, int64_t volume);
 EXPORT bool gpublas_private_is_wanted(const struct call *call);
 

@@ -36,7 +36,8 @@ static inline int64_t call_volume(const struct call *call)
 /* What the host's call for a member of a batch of drivers costs, in multiply-adds. */
 enum { MEMBER_CALL_VOLUME = 1000 };
 
-/* The volume by which a call is small. */
+/* What decides whether a call is too small to route: its volume, but in a batch of drivers at
+ * least the cost of calling the host once for each member. */
 static inline int64_t call_effort(const struct call *call)
 {
     const enum family family = call->routine.family;

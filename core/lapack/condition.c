@@ -217,7 +217,8 @@ static double modulus(double _Complex value)
     return isnormal(square) ? sqrt(square) : cabs(value);
 }
 
-/* Adds those of a run of a line to `sums`, or if that is NULL returns their sum. */
+/* Adds the moduli of contiguous elements to `sums`, one to each; or without `sums` returns their
+ * total. */
 ALWAYS_INLINE double add_run(enum gpublas_type type, const void *run, int64_t length, double *sums)
 {
     double total = 0;

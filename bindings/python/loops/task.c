@@ -159,8 +159,9 @@ static void describe_and_run(struct loop loop, enum routine single, enum routine
     free(memory);
 }
 
-/* Describing a task would add a twentieth to the time of NumPy's smallest calls. No driver's
- * call_effort reaches this bound. */
+/* Describing a task would add a twentieth to the time of NumPy's smallest calls. No driver takes as
+ * many multiply-adds as this bound. From a side of 4 on, it also covers the fixed cost that routing
+ * counts for each member of a stack. */
 void task_run(struct loop loop, enum routine single, enum routine batch, task_describer *describe)
 {
     const int64_t members = loop.dimensions[0];
