@@ -2,8 +2,8 @@
 
 import re
 
-from harness import CLIENT, SLOW_CLOCK, main
-from stand_ins import OnStandIn
+from harness import CLIENT, LIBRARY, SLOW_CLOCK, main, preloading
+from stand_ins import LIBRARIES, OnStandIn
 
 ADVICE = r"precision\.f64 = emulated would make .* about (\d+) times as fast, by estimate"
 # It takes most of its process's time.
@@ -45,7 +45,14 @@ class WeakF64(OnStandIn):
             self.assertNotRegex(self.summary(PRODUCT, **variables), ADVICE)
         self.assertNotRegex(self.info(GPUBLAS_PRECISION_F64="emulated"), ADVICE)
         self.assertRegex(self.info(), ADVICE)
-        self.assertNotRegex(self.summary("9x9x9", "sleep=200", **SLOW_CLOCK), ADVICE)
+        # The slow clock counts a sleep in full only in the process that sleeps, so the command
+        # cannot time this run.
+        preloaded = self.settings | preloading(LIBRARY, LIBRARIES[self.plugin]) | SLOW_CLOCK
+        mostly_asleep = self.execute(
+            CLIENT, "9x9x9", "sleep=200", GPUBLAS_LOG_SUMMARY="true", **preloaded
+        ).stderr
+        self.assertRegex(mostly_asleep, r"dgemm +cuda +1 .* 0\.\d% ")
+        self.assertNotRegex(mostly_asleep, ADVICE)
 
 
 if __name__ == "__main__":
