@@ -33,8 +33,7 @@ static void repeat_those_not_finite(const struct loop *loop, const struct stack 
     free(marks);
 }
 
-/* (m,k),(k,n)->(m,n) */
-void serve_matmul(struct loop loop)
+static void describe_and_offer(struct loop loop)
 {
     static const float narrow_one[2] = {1};
     static const double wide_one[2] = {1}, zero[2] = {0};
@@ -55,9 +54,7 @@ void serve_matmul(struct loop loop)
                         .c = c.data,
                         .result = &(union result){.as_INDEX = 0}};
     char trans_c;
-    /* With a size of 1, NumPy calls routines of levels 1 and 2. */
-    if (m == 1 || n == 1 || k == 1 || !gpublas_private_is_wanted(&call) ||
-        !describe(&a, &call.trans_a, &call.lda, &call.stride_a) ||
+    if (!describe(&a, &call.trans_a, &call.lda, &call.stride_a) ||
         !describe(&b, &call.trans_b, &call.ldb, &call.stride_b) ||
         !describe(&c, &trans_c, &call.ldc, &call.stride_c) || trans_c != 'N') {
         loop_leave_to_numpy(loop);
@@ -67,4 +64,18 @@ void serve_matmul(struct loop loop)
     const struct own_loop original = loop_original(&copy);
     if (gpublas_private_offer(&call, loop.host, &original, NULL, NULL))
         repeat_those_not_finite(&loop, &c, k);
+}
+
+/* (m,k),(k,n)->(m,n). The sizes alone turn a small stack away, since describing it would add a
+ * twentieth to its time. With a size of 1, NumPy calls routines of levels 1 and 2. */
+void serve_matmul(struct loop loop)
+{
+    const int64_t members = loop.dimensions[0], m = loop.dimensions[1], k = loop.dimensions[2],
+                  n = loop.dimensions[3],
+                  volume = capped_product(capped_product(m, n), capped_product(k, members));
+    if (m > 1 && n > 1 && k > 1 &&
+        gpublas_private_wants(ROUTINE_sgemm_batch_strided + loop.type, volume))
+        describe_and_offer(loop);
+    else
+        loop_leave_to_numpy(loop);
 }
