@@ -44,7 +44,9 @@ _gpublas() {
     check:check:*) _gpublas_offer -W 'cuda hip opencl host' ;;
     explain:explain:*)
         _gpublas_offer -W '{s,d,c,z}{gemm,gemmtr,symm,syrk,syr2k,trmm,trsm} {c,z}he{mm,rk,r2k}
-            {s,d,c,z}{{ge,po}{trf,trs,tri,sv},geqrf} {{s,d}or,{c,z}un}{g,m}qr'
+            {s,d,c,z}{{ge,po}{trf,trs,tri,sv,con},tr{trs,tri,con},lauum}
+            {s,d,c,z}ge{qrf,lqf,qrt,mqrt,ls,lsd,lss,sdd,svd} {{s,d}or,{c,z}un}{g,m}{qr,lq}
+            {{s,d}sy,{c,z}he}{ev{,d,r,x},gv{,d,x},gst}'
         ;;
     esac
 }

@@ -117,7 +117,9 @@ int command_explain(int count, char **arguments)
         return EXIT_SUCCESS;
     }
     const struct routine_traits *routine = count > 0 ? routine_named(arguments[0]) : NULL;
-    if (!routine || !may_gain(routine->family) || is_batch(routine->family))
+    if (routine && is_batch(routine->family))
+        return usage_error("a batch's route is not explained; a trace of the call gives it");
+    if (!routine || !may_gain(routine->family))
         return usage_error(
             "expected a level-3 routine or a solver, such as dgemm or dgesv, not \"%s\"",
             count > 0 ? arguments[0] : "");

@@ -30,8 +30,8 @@ static const struct command {
      "  --check   exit with status 1 if the settings have any problem\n",
      .run = command_config},
     {"explain", "ROUTINE SIZE...", "Show where such a call would run, and why",
-     "ROUTINE is of level 3 or a solver, with its sizes in their usual order: dgemm M N K,\n"
-     "dtrsm M N, dsyrk N K, dgetrf M N, dgesv N NRHS, dpotrf N.\n"
+     "ROUTINE is of level 3 or LAPACK, but not a batch. Its sizes are in their usual order:\n"
+     "dgemm M N K, dtrsm M N, dsyrk N K, dgetrf M N, dgesv N NRHS, dpotrf N, dsyevd N.\n"
      "Nothing is transposed, a square matrix is on the left, and beta is 0.\n",
      .run_on_operands = command_explain},
     {"check", "[PLUGIN] [options]", "Check a device's answers, and print a report for a bug",

@@ -6,7 +6,18 @@
 
 #define LEAST_SHARE 0.1
 
-enum cause { ONLY_TIMED, NO_DEVICE, START, SMALL, HOST_FASTER, NEVER, OTHER, OUTSIDE, CAUSE_COUNT };
+enum cause {
+    ONLY_TIMED,
+    NO_DEVICE,
+    START,
+    SMALL,
+    HOST_FASTER,
+    TOO_LARGE,
+    NEVER,
+    OTHER,
+    OUTSIDE,
+    CAUSE_COUNT
+};
 
 static const struct {
     const char *reasons[2], *where, *remedy;
@@ -28,12 +39,15 @@ static const struct {
         {{REASON_HOST_FASTER, REASON_TRIAL},
          "in calls that the host is faster at",
          "See the estimates with gpublas explain. If they are wrong, run gpublas tune."},
+    [TOO_LARGE] = {{REASON_TOO_TALL, REASON_TOO_LARGE},
+                   "in calls that do not fit the device's memory_limit",
+                   "Raise dispatch.memory_limit, if the device has more memory."},
     [NEVER] = {{REASON_NEVER},
                "in calls that the settings keep on the host",
                "See where offload is set with gpublas config."},
     [OTHER] = {{NULL},
                "in calls that stayed on the host for other reasons",
-               "Look those up in the manual's troubleshooting.md."},
+               "Look those up in docs/troubleshooting.md, in gpublas's source."},
     [OUTSIDE] = {{NULL},
                  "outside these calls",
                  "No device can shorten that: profile the program's own code and its start."},

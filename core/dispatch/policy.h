@@ -21,7 +21,7 @@
 #define REASON_UNSUPPORTED "the device declined the call"
 #define REASON_HOST_FASTER "the host is faster by estimate"
 #define REASON_BELOW_FIXED_RULE "too little work for a device, by reproducible mode's fixed rule"
-#define REASON_TOO_TALL "too little of this driver's matrix fits the device's memory_limit"
+#define REASON_TOO_TALL "too little of this solver's matrix fits the device's memory_limit"
 #define REASON_TOO_LARGE "the problem does not fit the device's memory_limit"
 #define REASON_HAS_NAN "LAPACKE checks for NaN, and an input has one"
 #define REASON_NEEDS_SCALING "the data is so large or small that LAPACK would scale it"

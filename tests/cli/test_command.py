@@ -135,6 +135,9 @@ class Explain(Case):
             text = self.gpublas("explain", *arguments.split(), **MOCK).stdout
             self.assertRegex(text, r"route: +host\n +reason: +not offloaded")
 
+    def test_it_says_that_it_takes_no_batch(self):
+        self.assertIn("a batch", self.gpublas("explain", "dgesv_batch_strided", status=2).stderr)
+
     def test_it_takes_the_solvers(self):
         for arguments, sizes in {
             "dgetrf 300 200": "m=300 n=200 k=0",
@@ -240,6 +243,7 @@ class Report(Case):
             ({"reason": "too small to gain from a device"}, "Combine them"),
             ({"reason": "no usable device; see gpublas info"}, "Run gpublas info"),
             ({"reason": "the host is faster by estimate"}, "gpublas tune"),
+            ({"reason": "the problem does not fit the device's memory_limit"}, "Raise dispatch"),
             ({"reason": "offload = never"}, "gpublas config"),
             ({"reason": "the process is exiting"}, "troubleshooting"),
             ({"route": "cuda", "saved": -5}, "lost time"),

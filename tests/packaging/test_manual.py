@@ -4,7 +4,7 @@ import json
 import os
 import re
 
-from harness import COMMAND, SOURCE, Case, main
+from harness import COMMAND, LIBRARY, SOURCE, Case, main
 
 # Completes a line as bash would, with the cursor at its end.
 COMPLETE = r"""
@@ -84,7 +84,10 @@ class Completion(Documented):
 
     def test_explain_takes_every_routine_that_is_offered(self):
         routines = self.offers("gpublas explain ")
-        self.assertLessEqual({"dgemm", "zher2k", "sposv", "cunmqr"}, routines)
+        exports = self.execute("nm", "--dynamic", "--defined-only", LIBRARY).stdout
+        drivers = set(re.findall(r" LAPACKE_([a-z]+)_work\b", exports))
+        self.assertIn("dsyevd", drivers)
+        self.assertLessEqual({"dgemm", "zher2k", "sposv", "cunmqr"} | drivers, routines)
         for routine in routines:
             self.assertIn("expected the sizes", self.gpublas("explain", routine, status=2).stderr)
 
