@@ -30,8 +30,8 @@ macro(package component name summary description)
 endmacro()
 
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "")
-set(introduction "gpublas runs a program's large BLAS calls and its dense LAPACK solvers
-on a GPU, and passes all other calls to the CPU's BLAS.")
+set(introduction "gpublas runs a program's large BLAS calls, dense solvers, eigenproblems
+and SVDs on a GPU, and passes all other calls to the CPU's BLAS.")
 package(library libgpublas1 "BLAS that offloads to GPUs - library"
         "This package has the library and its settings. A GPU also needs a plugin.")
 package(development libgpublas-dev "BLAS that offloads to GPUs - development files"

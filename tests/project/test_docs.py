@@ -31,6 +31,11 @@ class Docs(Case):
         self.assertIn("geev", rows)
         self.assertEqual(names(r"[,|] `(\w+)`(?=,| \|$)", DOCS / "summary.md"), rows)
 
+    def test_the_recipes_add_a_symbol_version_that_is_free(self):
+        version = r"GPUBLAS_1\.(\d+) \{"
+        last = max(map(int, names(version, SOURCE / "core/abi/libgpublas.map")))
+        self.assertEqual(names(version, SOURCE / "CONTRIBUTING.md"), {str(last + 1)})
+
     def test_the_settings_for_nvblas_users_are_valid(self):
         (settings,) = re.findall(r"(?s)```ini\n(.*?)```", (DOCS / "nvblas.md").read_text())
         self.write("config/gpublas/gpublas.ini", settings)
