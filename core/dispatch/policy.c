@@ -37,7 +37,7 @@ bool policy_is_small(const struct call *call)
  * other with the norm. */
 static bool has_tiny_abstol(const struct call *call)
 {
-    const double abstol = call->range ? call_real(call, call->abstol) : 0;
+    const double abstol = call->range ? call_anorm(call) : 0;
     return abstol > 0 && abstol < (gpublas_type_is_double(call->routine.type) ? 1e-290 : 1e-30);
 }
 

@@ -92,7 +92,7 @@ struct problem problem_as_given(const struct call *call)
     const struct driver *driver = driver_of(call->routine.family);
     const struct shapes shapes = driver->shapes(call);
     struct problem problem = {driver, .info = operand_column(call, NULL, 1, 1),
-                              .anorm = call_real(call, call->anorm)};
+                              .anorm = call_anorm(call)};
     for (enum operand i = 0; i < OPERAND_COUNT; i++) {
         const struct parameter *array = driver_parameter(driver, i);
         const struct shape shape = shape_of(&shapes, i);

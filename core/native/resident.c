@@ -285,7 +285,7 @@ static enum gpublas_status run_request(const struct gpu *gpu, const struct call 
 /* A generalized problem has changed its arrays before it can compare abstol with the norm. */
 static const char *reason_to_stay_on_host(const struct call *call)
 {
-    if (call->routine.family == FAMILY_SYGVX && isgreater(call_real(call, call->abstol), 0))
+    if (call->routine.family == FAMILY_SYGVX && isgreater(call_anorm(call), 0))
         return REASON_NEEDS_ACCURACY;
     return runtime_offload(call->routine.id) == OFFLOAD_NEVER ? REASON_NEVER
            : caller_has_directed_rounding()                   ? REASON_DIRECTED_ROUNDING

@@ -187,6 +187,13 @@ static inline double call_real(const struct call *call, const void *argument)
     return argument ? scalar_read(real_type_of(call->routine.type), argument).real : 0;
 }
 
+/* Its anorm, or the abstol or cutoff in that place. LAPACK reads none of them in a workspace query,
+ * where NumPy passes a wild pointer. */
+static inline double call_anorm(const struct call *call)
+{
+    return is_workspace_query(call) ? 0 : call_real(call, call->anorm);
+}
+
 /* ---- The argument lists as data, for code that treats all routines alike */
 
 /* Flags come first. */

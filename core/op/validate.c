@@ -127,8 +127,7 @@ static bool obeys(const struct call *call, const struct parameter *parameter,
         return call->batch <= 1 || call->m == 0 || call->n == 0 ||
                call->stride_c >= capped_product(call->ldc, call->row_major ? call->m : call->n);
     case offsetof(struct call, anorm):
-        return isgreaterequal(call_real(call, call->anorm),
-                              is_spectral(call->routine.family) ? -INFINITY : 0);
+        return isgreaterequal(call_anorm(call), is_spectral(call->routine.family) ? -INFINITY : 0);
     default:
         return parameter->kind != PARAMETER_INTEGER ||
                PARAMETER_FIELD(const int64_t, call, parameter) >= 0;

@@ -165,6 +165,14 @@ class Workspaces(Drivers):
             self.forced(tries)
             self.assert_same_lines(self.routes(), routes, "the trace")
 
+    def test_a_query_reads_no_more_than_lapack_does(self):
+        command = (sys.executable, Path(__file__).with_name("wild_queries.py"))
+        expected = self.execute(*command, OPENBLAS).stdout
+        self.assertRegex(expected, r"\A(\w+ info 0 work .*\n){76}\Z")
+        for variables in ({}, MOCK, {"GPUBLAS_LOG_TRACE": self.trace}):
+            result = self.execute(*command, LIBRARY, GPUBLAS_HOST_LAPACK=OPENBLAS, **variables)
+            self.assertEqual(result.stdout, expected)
+
     def test_64_bit_names_over_a_32_bit_host_never_ask_for_too_little(self):
         (symbol,) = [s for s in symbols("suffixed") if s.routine.name == "cheevd"]
         orders = (5, 2000, 30000, 40000, 2**24 + 1)
