@@ -94,10 +94,10 @@ bool gpublas_private_offer(struct call *call, struct host *host, const struct ow
 }
 
 /* The calls inside a BLAS routine have had their route chosen. */
-void gpublas_private_run_on_host(const struct own_loop *loop)
+void gpublas_private_run_on_host(const struct own_loop *loop, bool is_of_products)
 {
     struct frame frame = frame_of(loop);
-    if (runtime_precision(ROUTINE_dgemm) == GPUBLAS_REPRODUCIBLE)
+    if (is_of_products && runtime_precision(ROUTINE_dgemm) == GPUBLAS_REPRODUCIBLE)
         run_plainly(loop);
     else
         forward_frame(loop->function, &frame, &routine_table[ROUTINE_dgemm]);

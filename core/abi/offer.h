@@ -33,8 +33,8 @@ EXPORT bool gpublas_private_is_wanted(const struct call *call);
 EXPORT bool gpublas_private_offer(struct call *call, struct host *host, const struct own_loop *loop,
                                   void (*prepare)(void *context), void *context);
 
-/* Runs the loop with all its calls on the host, and unrecorded; but under `reproducible`, whose
- * products the host's own routines cannot make, with them routed as usual. */
-EXPORT void gpublas_private_run_on_host(const struct own_loop *loop);
+/* Runs the loop with all its calls on the host, and unrecorded. Under `reproducible` a loop of
+ * products has them routed as usual, since the host's own routines cannot make their bits. */
+EXPORT void gpublas_private_run_on_host(const struct own_loop *loop, bool is_of_products);
 
 #endif

@@ -13,6 +13,11 @@ enum { PATIENCE_SECONDS = 10 };
 
 int command_probe(void)
 {
+    /* The asker reaps this process at once, so that the program's own wait never meets it. */
+    const pid_t orphan = fork();
+    if (orphan != 0)
+        return orphan > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+
     /* A GPU driver may hang, and the program's exit waits for this. */
     sigset_t none;
     sigemptyset(&none);

@@ -26,7 +26,7 @@ void final_summary_prepare(struct process_log *log)
 {
     struct summary summary = process_log_summary(log);
     if (!log->has_looked_for_devices && may_lack_device(&summary)) {
-        char *causes = no_device_probe();
+        char *causes = no_device_answer(no_device_ask());
         process_log_set_no_device(log, causes ? causes : "");
         free(causes);
     }

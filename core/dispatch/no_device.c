@@ -64,29 +64,29 @@ static pid_t start_probe(int output)
     return probe;
 }
 
-static char *read_causes(int input)
-{
-    char *causes = calloc(TEXT_SIZE, 1);
-    /* The probe writes once, and no more than a pipe delivers whole. */
-    if (causes && TEMP_FAILURE_RETRY(read(input, causes, TEXT_SIZE - 1)) > 0)
-        return causes;
-    free(causes);
-    return NULL;
-}
-
-char *no_device_probe(void)
+int no_device_ask(void)
 {
     int ends[2];
     /* A setuid program must not lend its rights to a command that trusts the environment. */
     if (getauxval(AT_SECURE) || pipe2(ends, O_CLOEXEC) != 0)
-        return NULL;
+        return -1;
     const pid_t probe = start_probe(ends[1]);
     close(ends[1]);
-    char *causes = NULL;
-    if (probe > 0) {
-        causes = read_causes(ends[0]);
+    if (probe > 0)
         TEMP_FAILURE_RETRY(waitpid(probe, NULL, 0));
-    }
-    close(ends[0]);
-    return causes;
+    return ends[0];
+}
+
+char *no_device_answer(int question)
+{
+    if (question < 0)
+        return NULL;
+    char *causes = calloc(TEXT_SIZE, 1);
+    /* The probe writes once, and no more than a pipe delivers whole. */
+    const bool has_causes = causes && TEMP_FAILURE_RETRY(read(question, causes, TEXT_SIZE - 1)) > 0;
+    close(question);
+    if (has_causes)
+        return causes;
+    free(causes);
+    return NULL;
 }

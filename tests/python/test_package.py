@@ -111,6 +111,7 @@ class Package(PackageCase):
             "class Result: pass\n"
             "atexit.register(lambda: print(type(pickle.loads(pickle.dumps(Result())))))\n"
             "print(__name__, __file__, __package__, sys.argv, sys.path, type(__builtins__))\n"
+            "print(sorted(globals()), type(__loader__))\n"
         )
         self.write("job.py", script)
         self.write("folder/__main__.py", script)
@@ -150,6 +151,11 @@ class Package(PackageCase):
         message = self.python("-W", "error", "-c", program, **NO_DEVICE).stderr
         self.assertRegex(message, r"^gpublas: warning: no device is usable.*\n  opencl: .*\n$")
         self.assertEqual(self.python("-c", program, GPUBLAS_LOG_LEVEL="error").stderr, "")
+
+    def test_looking_for_a_device_leaves_the_program_no_child_to_wait_for(self):
+        program = "import gpublas, os; gpublas.enable(); os.waitpid(-1, os.WNOHANG)"
+        result = self.python("-c", program, status=1, **MOCK, MOCK_LIST_SECONDS=1)
+        self.assertIn("ChildProcessError", result.stderr)
 
     def test_enabling_before_the_import_gives_the_loops_too(self):
         program = (

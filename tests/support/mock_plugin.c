@@ -27,6 +27,7 @@
  *   MOCK_UNBUILT       a primitive, by number, that it declines once it sees a buffer, as OpenCL
  *                      does when a kernel fails to build
  *   MOCK_BUILD_SECONDS how long it takes to answer for the first such op that is not a gemm
+ *   MOCK_LIST_SECONDS  how long listing its devices takes
  *   MOCK_START_SECONDS how long opening a device takes; a fork or an exit meanwhile aborts. It
  *                      creates the file "starting", and ends sooner if there is a file "go"
  *   MOCK_IDLE          if set, primitives take no time, and compute nothing
@@ -153,6 +154,8 @@ static const char *last_error(void) { return "a planted failure"; }
 
 static enum gpublas_status enumerate(int index, struct gpublas_device_info *info)
 {
+    if (variable_value("MOCK_LIST_SECONDS") && index == 0)
+        sleep((unsigned)number_in("MOCK_LIST_SECONDS", 0));
     *info = (struct gpublas_device_info){
         .size = sizeof *info,
         .name = "Mock \"device\"",

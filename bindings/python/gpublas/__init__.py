@@ -6,6 +6,7 @@ Importing this package changes nothing: call `enable`.
 from __future__ import annotations
 
 import contextlib
+import os
 import sys
 import threading
 from collections.abc import Iterator
@@ -16,6 +17,9 @@ from ._reports import Info, Summary
 __all__ = ["Info", "Summary", "disable", "enable", "info", "settings", "summary"]
 
 _lock = threading.RLock()
+os.register_at_fork(
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+)
 # Of the `settings` blocks that are open in any thread, the oldest first.
 _blocks: dict[object, dict[str, str]] = {}
 _has_looked_for_devices = False
@@ -81,8 +85,8 @@ def _apply_blocks() -> None:
     _core.change_settings([change for block in _blocks.values() for change in block.items()])
 
 
-def _warn_if_no_device() -> None:
-    causes = _core.why_no_device()
+def _warn_if_no_device(question: int) -> None:
+    causes = _core.why_no_device(question)
     if causes and sys.stderr:
         message = "gpublas: warning: no device is usable, so every call stays on the host"
         sys.stderr.write(f"{message}\n{causes}")
@@ -94,6 +98,9 @@ def _look_for_devices_once() -> None:
     if _has_looked_for_devices:
         return
     _has_looked_for_devices = True
-    thread = threading.Thread(target=_warn_if_no_device, name="gpublas", daemon=False)
+    question = _core.ask_for_device()
+    thread = threading.Thread(
+        target=_warn_if_no_device, args=[question], name="gpublas", daemon=False
+    )
     thread.start()
     thread.join(0.05)

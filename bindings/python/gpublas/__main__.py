@@ -9,6 +9,7 @@ import os
 import pkgutil
 import runpy
 import sys
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
@@ -47,7 +48,7 @@ def run_as_main(script: str, is_module: bool) -> None:
     """As Python does. runpy's public functions would take `__main__` away again before the script's
     threads and exit handlers, which may pickle its objects, have finished."""
     module = sys.modules["__main__"] = ModuleType("__main__")
-    vars(module)["__builtins__"] = builtins
+    vars(module).update(__builtins__=builtins, __annotations__={})
     run_module = runpy._run_module_as_main  # type: ignore[attr-defined]
     if is_module:
         run_module(script)
@@ -61,7 +62,8 @@ def run_as_main(script: str, is_module: bool) -> None:
         return
     if has_folder:
         sys.path[0] = str(path.resolve().parent)
-    module.__file__ = str(path)
+    loader = SourceFileLoader("__main__", str(path))
+    vars(module).update(__file__=str(path), __cached__=None, __loader__=loader)
     contents = path.read_bytes()
     code = pkgutil.read_code(io.BytesIO(contents)) or compile(contents, path, "exec")
     exec(code, vars(module))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import itertools
 import os
-from ctypes import c_bool, c_char_p, c_double, c_int64, c_size_t, c_void_p
+from ctypes import c_bool, c_char, c_char_p, c_double, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,17 @@ COMMAND = PREFIX / "bin" / "gpublas"
 LIBRARY = PREFIX / "lib" / "libgpublas.so.1"
 
 _COLUMNS: dict[str, Any] = {
-    **dict.fromkeys(["routine", "route", "reason"], c_char_p),
+    "routine": c_char * 32,
+    "route": c_char * 64,
+    "reason": c_char * 128,
     "calls": c_int64,
     **dict.fromkeys(["seconds", "flops", "share", "saved"], c_double),
     **dict.fromkeys(["m", "n", "k"], c_int64),
 }
-_RowReader = ctypes.CFUNCTYPE(None, *_COLUMNS.values())
+
+
+class _Row(ctypes.Structure):
+    _fields_ = tuple(_COLUMNS.items())
 
 
 def _loaded(name: str | Path) -> ctypes.CDLL | None:
@@ -84,18 +90,28 @@ def change_settings(changes: list[tuple[str, str]]) -> None:
         raise ValueError(_decode(problem.value))
 
 
-def why_no_device() -> str | None:
-    return _take_text(_library().gpublas_private_no_device())
+def ask_for_device() -> int:
+    """Another process loads the GPU drivers. Returns the question for `why_no_device`."""
+    return int(_library().gpublas_private_ask_for_device())
+
+
+def why_no_device(question: int) -> str | None:
+    return _take_text(_library().gpublas_private_no_device(question))
+
+
+def _as_dict(row: _Row) -> dict[str, Any]:
+    cells = {name: getattr(row, name) for name in _COLUMNS}
+    return {name: _decode(x) if isinstance(x, bytes) else x for name, x in cells.items()}
 
 
 def summary() -> tuple[list[dict[str, Any]], str]:
-    rows = []
-
-    def read(*values: bytes | float) -> None:
-        decoded = (_decode(value) if isinstance(value, bytes) else value for value in values)
-        rows.append(dict(zip(_COLUMNS, decoded)))
-
-    text = _take_text(_library().gpublas_private_summary(_RowReader(read)))
-    if text is None:
-        raise MemoryError
-    return rows, text.rstrip() or "gpublas summary: no calls, since gpublas has not been enabled"
+    table = ctypes.POINTER(_Row)()
+    try:
+        text = _take_text(_library().gpublas_private_summary(ctypes.byref(table)))
+        if text is None or not table:
+            raise MemoryError
+        rows = itertools.takewhile(lambda row: row.calls, (table[i] for i in itertools.count()))
+        dicts = [_as_dict(row) for row in rows]
+    finally:
+        ctypes.CDLL(None).free(table)
+    return dicts, text.rstrip() or "gpublas summary: no calls, since gpublas has not been enabled"

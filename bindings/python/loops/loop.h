@@ -61,11 +61,11 @@ static inline void loop_leave_to_numpy(struct loop copy)
 }
 
 /* For a member that has failed, so that its results, errors and warnings are NumPy's own. */
-static inline void loop_repeat_on_host(const struct loop *loop, int64_t member)
+static inline void loop_repeat_on_host(const struct loop *loop, int64_t member, bool is_product)
 {
     struct loop copy = loop_members(*loop, (struct span){member, 1});
     const struct own_loop original = loop_original(&copy);
-    gpublas_private_run_on_host(&original);
+    gpublas_private_run_on_host(&original, is_product);
 }
 
 #endif

@@ -29,7 +29,7 @@ static void repeat_those_not_finite(const struct loop *loop, const struct stack 
         stack_mark_not_finite(*c, marks);
     for (int64_t i = 0; i < c->members; i++)
         if (!marks || marks[i])
-            loop_repeat_on_host(loop, i);
+            loop_repeat_on_host(loop, i, true);
     free(marks);
 }
 

@@ -124,7 +124,7 @@ static void offer(struct task *task, char *memory)
     for (int64_t i = 0; i < members; i++)
         if ((members > 1 ? infos[i] : call->result->as_INDEX) != 0 ||
             (task->finish && !task->finish(task, i)))
-            loop_repeat_on_host(&task->loop, i);
+            loop_repeat_on_host(&task->loop, i, false);
 }
 
 static void describe_and_run(struct loop loop, enum routine single, enum routine batch,

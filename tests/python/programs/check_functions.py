@@ -1,6 +1,8 @@
 """enable, disable, settings, summary and info."""
 
 import ctypes
+import os
+import signal
 import threading
 from fractions import Fraction
 
@@ -128,3 +130,37 @@ def test_the_table_keeps_text_as_text():
 def test_info():
     (plugin,) = gpublas.info()["plugins"]
     assert (plugin["name"], plugin["usable"]) == ("mock", True)
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_a_child_can_enable_though_another_thread_was_changing_settings():
+    is_inside, is_forking = threading.Event(), threading.Event()
+
+    class Slow:
+        def __str__(self):
+            is_inside.set()
+            is_forking.wait()
+            return "never"
+
+    def change():
+        with gpublas.settings(offload=Slow()):
+            pass
+
+    os.register_at_fork(before=is_forking.set)
+    thread = threading.Thread(target=change)
+    thread.start()
+    is_inside.wait()
+    child = os.fork()
+    if child == 0:
+        signal.alarm(60)
+        gpublas.enable()
+        os._exit(0)
+    thread.join()
+    assert os.waitpid(child, 0)[1] == 0
+
+
+def test_numpy_has_the_last_word_on_a_failed_matrix_under_reproducible_too():
+    failing = pytest.raises(np.linalg.LinAlgError)
+    with gpublas.settings(reproducible=True), watching() as calls, failing:
+        np.linalg.cholesky(-np.eye(8))
+    assert calls == {("dpotrf", "mock"): 1}
