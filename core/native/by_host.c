@@ -186,6 +186,9 @@ static enum gpublas_status call_spectral(struct call call)
         }
         hosts_run(NULL, &call);
         free(zeros);
+        /* LAPACK does not notice if a generalized problem's reduction overflows. */
+        if (call.itype && call.result->as_INDEX == 0 && !isfinite(elements_size(problem.values)))
+            call.result->as_INDEX = 1;
     } else {
         call.result->as_INDEX = 1;
     }

@@ -234,6 +234,15 @@ TEST(input_that_is_not_finite_gives_no_finite_values)
     }
 }
 
+TEST(a_reduction_that_overflows_is_reported)
+{
+    static const double pair[] = {1e300, 1e-100};
+    assert_ok(gpublas_upload(subject.queue, 2, pair, a));
+    assert_ok(
+        gpublas_sygvd(subject.queue, 1, 'V', 'L', 1, a, 1, gpublas_at(a, 1), 1, tau, to_info()));
+    assert_int_equal(info, 1);
+}
+
 /* B is a's first element, which is 0. */
 TEST(info_says_where_b_is_not_definite)
 {
@@ -261,6 +270,7 @@ int main(int argc, char **argv)
         ON_ARRAYS(singular_values_need_no_arrays_for_vectors),
         ON_ARRAYS(rank_goes_to_its_place_with_or_without_a_system),
         ON_ARRAYS(input_that_is_not_finite_gives_no_finite_values),
+        ON_ARRAYS(a_reduction_that_overflows_is_reported),
         ON_ARRAYS(info_says_where_b_is_not_definite),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) == 0 && subject_close() ? EXIT_SUCCESS
