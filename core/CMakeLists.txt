@@ -21,7 +21,7 @@ add_library(core STATIC
     staging/blocks.c staging/team.c staging/image.c staging/line_copy.c
     staging/link.c staging/pipeline.c staging/plan.c staging/reaper.c staging/session.c
     staging/staging.c
-    lapack/adapt.c lapack/calls.c lapack/driver.c lapack/factor.c
+    lapack/adapt.c lapack/calls.c lapack/delicate.c lapack/driver.c lapack/factor.c
     lapack/inverse.c lapack/reflectors.c lapack/solve.c
     lapack/spectral/band.c lapack/spectral/chase.c lapack/spectral/decomposition.c
     lapack/spectral/divide.c lapack/spectral/eigen.c lapack/spectral/phases.c

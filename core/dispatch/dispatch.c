@@ -56,7 +56,7 @@ struct call_state {
     double start, host_start, flops, waited;
 
     /* What is kept of the route. */
-    bool is_done, has_work;
+    bool is_done, has_work, needs_host_alone;
     const char *reason;
     enum gpublas_precision precision;
     struct route *timed_route; /* an allocated copy, if it is to learn the host's time */
@@ -132,6 +132,7 @@ static void choose_and_offload(struct call_state *state, struct route *route)
         state->destination->prepare(state->destination->context);
     state->is_done = route->offloads && offload_run(call, host, route);
     state->reason = route->reason;
+    state->needs_host_alone = route->needs_host_alone;
     if (state->is_done && call->lwork > 0)
         store_best_workspace(call, host);
     start_timing_host(state, route);
@@ -225,6 +226,23 @@ bool dispatch_long_copy(const struct call *call, struct host *host)
     return true;
 }
 
+static bool goes_to_entry(const struct call_state *state)
+{
+    return state->destination->entry && is_left_to_host(state);
+}
+
+static void compute_on_host(void *context)
+{
+    const struct call_state *state = context;
+    const struct destination *destination = state->destination;
+    const enum routine own = state->call->routine.id;
+    if (goes_to_entry(state))
+        forward_frame(destination->entry, destination->frame,
+                      &routine_table[destination->prepare ? member_routine(own) : own]);
+    else
+        finish_on_host(state);
+}
+
 static bool route_and_run(const struct call *call, const struct destination *destination)
 {
     struct call_state state = call_state_of(call, destination);
@@ -234,13 +252,11 @@ static bool route_and_run(const struct call *call, const struct destination *des
     state.is_done = call->routine.family == FAMILY_COPY &&
                     runtime_offload(call->routine.id) != OFFLOAD_NEVER &&
                     dispatch_long_copy(call, destination->host);
-    const bool is_untouched = destination->entry && is_left_to_host(&state);
-    const enum routine forwarded =
-        destination->prepare ? member_routine(call->routine.id) : call->routine.id;
-    if (is_untouched)
-        forward_frame(destination->entry, destination->frame, &routine_table[forwarded]);
+    const bool is_untouched = goes_to_entry(&state);
+    if (state.needs_host_alone)
+        forward_all_of(compute_on_host, &state);
     else
-        finish_on_host(&state);
+        compute_on_host(&state);
     if (is_untouched && destination->prepare && fetestexcept(FE_INVALID))
         call->result->as_INDEX = 1;
     if (state.is_observed || state.timed_route)

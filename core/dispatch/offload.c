@@ -90,6 +90,7 @@ static void conclude(const struct attempt *attempts, const struct call *call, st
         share->failed = failure;
         if (failure) {
             route->host_stepped_in = true;
+            route->needs_host_alone = session->status == RANK_IN_DOUBT;
             route->reason = failure;
             warn_of_memory(session);
             continue;
@@ -113,7 +114,8 @@ bool offload_run(const struct call *call, struct host *host, struct route *route
         attempts[i] =
             (struct attempt){route,
                              {device, hosts_runner(host), route->is_driver ? NULL : call,
-                              route->method, route->precision, .budget = device->memory_budget},
+                              route->method, route->precision, .budget = device->memory_budget,
+                              .is_forced = runtime_offload(call->routine.id) == OFFLOAD_ALWAYS},
                              .finding = FOUND_RIGHT,
                              verifying_threads};
     }

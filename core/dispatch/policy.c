@@ -64,6 +64,8 @@ const char *policy_given_up(enum gpublas_status status)
 {
     return status == NEEDS_SCALING    ? REASON_NEEDS_SCALING
            : status == NEEDS_ACCURACY ? REASON_NEEDS_ACCURACY
+           : status == GRADED         ? REASON_GRADED
+           : status == RANK_IN_DOUBT  ? REASON_RANK_IN_DOUBT
            : status == NOT_FINITE     ? REASON_NOT_FINITE
            : status == NOT_DEFINITE   ? REASON_NOT_DEFINITE
            : status == NOT_ACCURATE   ? REASON_NOT_ACCURATE

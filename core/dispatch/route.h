@@ -7,7 +7,8 @@
 
 struct route {
     bool offloads;
-    bool host_stepped_in; /* after the call was offloaded */
+    bool host_stepped_in;  /* after the call was offloaded */
+    bool needs_host_alone; /* so the calls inside the host's routine must stay there too */
     const char *reason;
     bool has_work;
     enum gpublas_precision precision;

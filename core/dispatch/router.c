@@ -8,6 +8,7 @@
 #include "dispatch/prospects.h"
 #include "dispatch/runtime.h"
 #include "dispatch/start.h"
+#include "host/forward.h"
 #include "lapack/calls.h"
 #include "lapack/staged.h"
 #include "loader/lock.h"
@@ -160,6 +161,9 @@ static void describe_for_route(const struct call *call, struct route *route)
     if (route->is_driver) {
         route->problem = problem_of(call);
         route->problem.precision = route->precision;
+        /* The host's SVD of a tall matrix begins with QR, whose rounding would pass for a value. */
+        route->problem.reveals_rank |=
+            route->problem.driver->panel == GPUBLAS_PANEL_QR && forward_is_in_spectral();
         route->has_work =
             member_count(call) > 0 && problem_has_work(&route->problem) && !lacks_right_sides(call);
         route->work = workload_of_driver(call, &route->problem);

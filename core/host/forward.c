@@ -29,6 +29,11 @@ bool forward_has_routed(enum routine routine)
            (is_spectral_routine(current.routine) && is_spectral_routine(routine));
 }
 
+bool forward_is_in_spectral(void)
+{
+    return current.nesting == NESTING_IN_DRIVER && is_spectral_routine(current.routine);
+}
+
 void forward_note_call(const struct frame *frame)
 {
     if ((const void *)frame > current.frame)
@@ -42,6 +47,13 @@ ALWAYS_INLINE struct forwarding nest(enum nesting nesting, enum routine routine)
     current =
         (struct forwarding){larger(nesting, outer.nesting), routine, __builtin_frame_address(0)};
     return outer;
+}
+
+void forward_all_of(void (*work)(void *context), void *context)
+{
+    const struct forwarding outer = nest(NESTING_IN_BLAS, ROUTINE_COUNT);
+    work(context);
+    current = outer;
 }
 
 /* A function ignores whatever follows its own parameters, and a caller any register that does not

@@ -24,6 +24,12 @@ void forward_note_call(const struct frame *frame);
  * spectral driver's has inside any other, as syev's has in sygv. */
 bool forward_has_routed(enum routine routine);
 
+/* Whether a call that arrives now is a step of an eigensolver, an SVD or least squares. */
+bool forward_is_in_spectral(void);
+
+/* Runs `work` with every call that it makes left to the host. */
+void forward_all_of(void (*work)(void *context), void *context);
+
 /* Calls `entry` with a whole frame, and leaves the result in it. */
 void forward_frame(function *entry, struct frame *frame, const struct routine_traits *routine);
 

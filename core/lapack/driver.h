@@ -91,8 +91,10 @@ struct committed {
     int64_t info, of_a, of_b;
 };
 
-/* Reasons for `run` to give up. After the first two, the host's LAPACK must have the data. */
+/* Reasons for a driver to give up. After the first four, the host's LAPACK must have the data. */
 #define NEEDS_SCALING GPUBLAS_UNAVAILABLE
+#define GRADED ((enum gpublas_status)98) /* for this and the next, see lapack/delicate.c */
+#define RANK_IN_DOUBT ((enum gpublas_status)99)
 #define NEEDS_ACCURACY ((enum gpublas_status)100) /* abstol asks for more than the norm allows */
 /* With these, a driver that yields info has set it, and may have changed the device's operands. */
 #define NOT_FINITE ((enum gpublas_status)101)

@@ -1,6 +1,7 @@
 /* The singular value decomposition: gesdd and gesvd. */
 #include "lapack/gesdd.h"
 
+#include "lapack/delicate.h"
 #include "lapack/reflectors.h"
 #include "lapack/spectral/phases.h"
 #include "lapack/spectral/scaling.h"
@@ -316,7 +317,8 @@ static enum gpublas_status svd(struct emitter *emitter, const struct problem *pr
 }
 
 #define AS_GESDD                                                                                   \
-    AS_SVD, .describe = describe, .multiply_adds = multiply_adds, .spectral_cost = cost, .run = svd
+    AS_SVD, .describe = describe, .multiply_adds = multiply_adds, .spectral_cost = cost,           \
+            .run = svd, .on_host_memory = solve_unless_rank_is_in_doubt
 
 const struct driver gesdd_driver = {FAMILY_GESDD, gesdd_shapes, AS_GESDD};
 const struct driver gesvd_driver = {FAMILY_GESVD, gesvd_shapes, AS_GESDD};

@@ -2,7 +2,7 @@
 #ifndef GPUBLAS_LAPACK_SYEV_H
 #define GPUBLAS_LAPACK_SYEV_H
 
-#include "lapack/driver.h"
+#include "lapack/delicate.h"
 
 /* These serve a call of either kind. */
 struct shapes syev_shapes(const struct call *call);
@@ -25,6 +25,6 @@ algorithm syev;
 #define AS_EIGENSOLVER                                                                             \
     .describe = describe_eigenproblem, .device_cost = {7, 0}, .host_cost = {10, 2},                \
     .scratch_elements = eigenproblem_scratch, .capability = GPUBLAS_CAN_DIAGONALIZE,               \
-    .panel = GPUBLAS_PANEL_QR
+    .panel = GPUBLAS_PANEL_QR, .on_host_memory = solve_unless_graded
 
 #endif

@@ -15,6 +15,7 @@ struct session {
     enum staging_method method;
     enum gpublas_precision precision; /* of a driver's operations */
     int64_t budget; /* for a driver's operands and scratch; it shrinks when memory is short */
+    bool is_forced; /* by offload = always */
 
     struct team *team;          /* NULL unless other devices share the call */
     bool is_tentative;          /* the output is a copy, which a failure leaves unfinished */

@@ -46,6 +46,7 @@ gpublas_python_test(solvers.mock.more_failures test_solver_failures.py OtherCase
 gpublas_python_test(solvers.mock.overlap test_solver_failures.py Overlap)
 gpublas_python_test(lapack.mock test_lapack.py Mock)
 gpublas_python_test(rank.mock test_rank.py)
+gpublas_python_test(delicate.mock test_delicate.py)
 gpublas_python_test(solvers.mock.past_the_limit test_large_solvers.py
                     PastTheLimit Faults Shortage)
 

@@ -2,6 +2,7 @@
 greatest. A design with an intercept and a full set of dummies must leave its last one there."""
 
 import importlib.util
+import json
 import sys
 
 from harness import MOCK, Case, main
@@ -17,9 +18,22 @@ print(values[-1] / values[0], values[-2] / values[0])
 
 
 class Rank(Case):
-    def test_long_sums_of_like_terms_make_no_singular_value(self):
+    def setUp(self):
+        super().setUp()
         found = importlib.util.find_spec("numpy")
         self.need(found.origin if found else f"numpy for {sys.executable}")
+
+    def test_the_qr_with_which_the_hosts_svd_begins_makes_no_singular_value(self):
+        report = self.home / "counters"
+        forcing = {"GPUBLAS_DISPATCH_OFFLOAD": "never", "GPUBLAS_DGEQRF_OFFLOAD": "always"}
+        outcome = self.run_traced(
+            sys.executable, "-c", PROGRAM, **MOCK | forcing, MOCK_REPORT=report
+        )
+        self.assertLess(float(outcome.stdout.split()[0]), 1e-15)
+        self.assertEqual(self.routes("dgesdd"), ["host"])
+        self.assertGreater(json.loads(report.read_text())["primitives"], 0)
+
+    def test_long_sums_of_like_terms_make_no_singular_value(self):
         forcing = {"GPUBLAS_DISPATCH_OFFLOAD": "never", "GPUBLAS_DGESDD_OFFLOAD": "always"}
         for limit in ("1G", "4M"):
             with self.subTest(limit):
