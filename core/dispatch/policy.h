@@ -26,7 +26,7 @@
 #define REASON_HAS_NAN "LAPACKE checks for NaN, and an input has one"
 #define REASON_NEEDS_SCALING "the data is so large or small that LAPACK would scale it"
 #define REASON_NEEDS_ACCURACY "abstol asks for more than normwise accuracy"
-#define REASON_GRADED "the diagonal is so graded that a device would lose the small eigenvalues"
+#define REASON_GRADED "the matrix is so graded that a device would lose its small values"
 #define REASON_RANK_IN_DOUBT "rounding on the device left the matrix's rank in doubt"
 #define REASON_NOT_FINITE "an input has NaN or Inf"
 #define REASON_NOT_DEFINITE "B is not positive definite"

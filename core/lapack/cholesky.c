@@ -220,5 +220,4 @@ const struct driver potri_driver = {FAMILY_POTRI,
                                     .inverts = true,
                                     .run = potri,
                                     .by_parts = run_on_host_memory,
-                                    .resume = resume_inverse,
-                                    .commit_order = FROM_LAST};
+                                    .commits_whole = true};

@@ -8,56 +8,74 @@
 
 static double magnitude_at(const struct gpublas_view *view, int64_t i, int64_t j)
 {
-    return fabs(creal(element_read(view->type, view->buffer, view_index(view, i, j))));
-}
-
-static int64_t leave_to_host(struct session *session, enum gpublas_status reason)
-{
-    session->status = reason;
-    return NOT_STARTED;
+    const double complex element = element_read(view->type, view->buffer, view_index(view, i, j));
+    return fabs(creal(element)) + fabs(cimag(element));
 }
 
 /* ---- Graded matrices
  *
- * Divide and conquer drops all that is under ε times the norm. A few huge diagonal elements, such
- * as the penalties that fix a boundary, then swamp the other eigenvalues. QR iteration and MRRR
- * often keep those. */
+ * Divide and conquer drops all that is under ε times the norm. A few huge lines, such as have the
+ * penalties that fix a boundary, then swamp the other values. QR iteration, dqds and MRRR often
+ * keep those. */
 
-/* Of a generalized problem, that of the standard one if B were diagonal. */
-static double diagonal_at(const struct problem *problem, const struct gpublas_view *a, int64_t i)
+/* An estimate of the size of a's column j. */
+typedef double column_size(const struct problem *problem, const struct gpublas_view *a, int64_t j);
+
+/* Whether most columns would lose a third of their digits. Zeros have none to lose. */
+static bool has_graded_columns(const struct problem *problem, struct gpublas_view a,
+                               column_size *size_of)
 {
-    const double of_a = magnitude_at(a, i, i),
-                 of_b = problem->itype ? magnitude_at(&problem->b, i, i) : 1;
-    return problem->itype == 1 ? of_a / of_b : of_a * of_b;
+    double greatest = 0;
+    for (int64_t j = 0; j < a.columns; j++)
+        greatest = fmax(greatest, size_of(problem, &a, j));
+    const double bound = greatest * cbrt(epsilon_of(a.type));
+    int64_t swamped = 0;
+    for (int64_t j = 0; j < a.columns; j++) {
+        const double size = size_of(problem, &a, j);
+        swamped += size > 0 && size < bound;
+    }
+    return isfinite(greatest) && swamped > a.columns / 2;
 }
 
-/* Whether most of the diagonal would lose a third of its digits. Zeros have none to lose. */
+/* Its diagonal element; or for a 0, as lattices have, the next one in the triangle. A generalized
+ * problem counts as the standard one that a diagonal B would give. */
+static double size_by_diagonal(const struct problem *problem, const struct gpublas_view *a,
+                               int64_t j)
+{
+    double size = magnitude_at(a, j, j);
+    if (size == 0 && j + 1 < a->columns)
+        size = a->above > 0 ? magnitude_at(a, j, j + 1) : magnitude_at(a, j + 1, j);
+    const double of_b = problem->itype ? magnitude_at(&problem->b, j, j) : 1;
+    return problem->itype == 1 ? size / of_b : size * of_b;
+}
+
+/* A whole pass would take a good part of the device's time. */
+static double size_by_samples(const struct problem *problem, const struct gpublas_view *a,
+                              int64_t j)
+{
+    enum { SAMPLES = 8 };
+    (void)problem;
+    double size = 0;
+    for (int i = 0; i < SAMPLES; i++)
+        size = fmax(size, magnitude_at(a, (2 * i + 1) * a->rows / 2 / SAMPLES, j));
+    return size;
+}
+
 static bool is_graded(const struct problem *problem)
 {
     const struct gpublas_view a = problem_input(problem, OPERAND_A);
-    double greatest = 0;
-    for (int64_t i = 0; i < a.rows; i++)
-        greatest = fmax(greatest, diagonal_at(problem, &a, i));
-    const double bound = greatest * cbrt(epsilon_of(a.type));
-    int64_t swamped = 0;
-    for (int64_t i = 0; i < a.rows; i++) {
-        const double element = diagonal_at(problem, &a, i);
-        swamped += element > 0 && element < bound;
-    }
-    return isfinite(greatest) && swamped > a.rows / 2;
+    if (a.structure)
+        return has_graded_columns(problem, a, size_by_diagonal);
+    return has_graded_columns(problem, a, size_by_samples) ||
+           (a.rows == a.columns &&
+            has_graded_columns(problem, view_transposed(a), size_by_samples));
 }
 
 static bool host_divides_and_conquers(const struct problem *problem)
 {
     const enum family family = problem->driver->family;
-    return (family == FAMILY_SYEVD || family == FAMILY_SYGVD) && problem->result_in_a == A_GETS_Z;
-}
-
-int64_t solve_unless_graded(struct session *session, const struct problem *problem)
-{
-    return !session->is_forced && !host_divides_and_conquers(problem) && is_graded(problem)
-               ? leave_to_host(session, GRADED)
-               : solve_staged(session, problem);
+    return (family == FAMILY_SYEVD || family == FAMILY_SYGVD || family == FAMILY_GESDD) &&
+           (problem->result_in_a == A_GETS_Z || !view_is_empty(&problem->z));
 }
 
 /* ---- Singular values that stand for 0
@@ -84,12 +102,30 @@ static bool is_rank_in_doubt(const struct gpublas_view *values)
     return false;
 }
 
-/* The host can start again only if no vectors have gone over a. */
-int64_t solve_unless_rank_is_in_doubt(struct session *session, const struct problem *problem)
+/* The host can start again only if no result has replaced an input. */
+static bool is_repeatable_svd(const struct problem *problem)
 {
+    const enum family family = problem->driver->family;
+    return (family == FAMILY_GESDD || family == FAMILY_GESVD) &&
+           problem->result_in_a == A_DESTROYED;
+}
+
+/* ---- Either */
+
+static int64_t leave_to_host(struct session *session, enum gpublas_status reason)
+{
+    session->status = reason;
+    return NOT_STARTED;
+}
+
+int64_t solve_unless_delicate(struct session *session, const struct problem *problem)
+{
+    if (session->is_forced)
+        return solve_staged(session, problem);
+    if (!host_divides_and_conquers(problem) && is_graded(problem))
+        return leave_to_host(session, GRADED);
     const int64_t info = solve_staged(session, problem);
-    return info == 0 && !session->is_forced && problem->result_in_a == A_DESTROYED &&
-                   is_rank_in_doubt(&problem->values)
+    return info == 0 && is_repeatable_svd(problem) && is_rank_in_doubt(&problem->values)
                ? leave_to_host(session, RANK_IN_DOUBT)
                : info;
 }

@@ -158,7 +158,7 @@ struct driver {
      *
      * By default the operands are uploaded whole, and the result replaces the caller's array only
      * once it is all back. All of these may be NULL, except that a driver which writes both a and b
-     * needs `resume`, unless it is spectral. */
+     * needs `resume` or `commits_whole`. */
     host_algorithm *on_host_memory; /* instead of that */
     /* For a problem that does not fit the device. */
     host_algorithm *by_parts;
@@ -167,6 +167,9 @@ struct driver {
      * small operands go first, then a's columns in `commit_order`, and then b's from the first. */
     int64_t (*resume)(struct session *session, const struct problem *problem,
                       struct committed committed);
+    /* No part of its results can be finished from the rest. That holds for an inverse, whose
+     * residual is small only if all of it comes from one rounding of the triangle's inverse. */
+    bool commits_whole;
     enum order commit_order, row_order;
     bool may_commit_rows; /* a row-major a then goes by rows, in `row_order` */
     bool overlaps;        /* `run` follows lapack/overlap.h */

@@ -2,6 +2,7 @@
  *
  * With a = Q * R, a tall system is R * x = the top of Q^H * b. A wide one, whose transpose a is, is
  * R^T * y = b, and then x = conj(Q) * y. Either is solved by R's pseudo-inverse. */
+#include "lapack/delicate.h"
 #include "lapack/gesdd.h"
 #include "lapack/spectral/scaling.h"
 #include "lapack/spectral/workspace.h"
@@ -234,4 +235,4 @@ static enum gpublas_status least_squares(struct emitter *emitter, const struct p
 const struct driver gelsd_driver = {FAMILY_GELSD, gelsd_shapes, .describe = describe_gelsd,
                                     AS_GELSD};
 const struct driver gelss_driver = {FAMILY_GELSS, gelss_shapes, .describe = describe_gelss,
-                                    AS_GELSD};
+                                    .on_host_memory = solve_unless_delicate, AS_GELSD};

@@ -318,7 +318,7 @@ static enum gpublas_status svd(struct emitter *emitter, const struct problem *pr
 
 #define AS_GESDD                                                                                   \
     AS_SVD, .describe = describe, .multiply_adds = multiply_adds, .spectral_cost = cost,           \
-            .run = svd, .on_host_memory = solve_unless_rank_is_in_doubt
+            .run = svd, .on_host_memory = solve_unless_delicate
 
 const struct driver gesdd_driver = {FAMILY_GESDD, gesdd_shapes, AS_GESDD};
 const struct driver gesvd_driver = {FAMILY_GESVD, gesvd_shapes, AS_GESDD};

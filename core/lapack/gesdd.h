@@ -59,7 +59,7 @@ bool can_split_rows(const struct problem *problem, int64_t budget);
 
 #define AS_SVD                                                                                     \
     .device_cost = {12, 0}, .host_cost = {30, 20}, .scratch_elements = svd_driver_scratch,         \
-    .capability = GPUBLAS_CAN_DIAGONALIZE, .panel = GPUBLAS_PANEL_QR,                              \
+    .capability = GPUBLAS_CAN_DIAGONALIZE, .panel = GPUBLAS_PANEL_QR, .commits_whole = true,       \
     .by_parts = solve_by_row_blocks, .can_split = can_split_rows
 
 #endif

@@ -1,13 +1,15 @@
 #include "lapack/inverse.h"
 
-#include "lapack/solve.h"
-
-#include <stdlib.h>
-
 /* ---- The inverse of a triangle
  *
- * By halves, X12 = -X11 * U12 / U22, which has the small residual of LAPACK's method. No division
- * needs an inverse, so all come first. Each level of the recursion is then one batch. */
+ * By halves, X12 = -(X11 * U12) / U22, which has the small residual of LAPACK's method. Dividing
+ * first would not: on a smooth kernel's factor it loses every digit. */
+
+enum {
+    SMALL = GPUBLAS_TRI_ORDER,
+    /* Past this, one square's operations fill a device. */
+    MOST_COPIED_ORDER = 4096,
+};
 
 /* The squares of this size on the diagonal, from `start` on, as a batch. */
 static struct gpublas_view squares_from(struct gpublas_view upper, int64_t start, int64_t size)
@@ -17,24 +19,17 @@ static struct gpublas_view squares_from(struct gpublas_view upper, int64_t start
     return view_part(upper, span, span);
 }
 
-/* Divides or multiplies the corner of each square of this size, the ragged last one too. */
-static enum gpublas_status change_corners(struct emitter *emitter, struct gpublas_view upper,
-                                          int64_t size, enum gpublas_variant variant)
+/* For a batch of squares whose first `half` is inverted. The rest of `given` is as it was. */
+static enum gpublas_status invert_corners(struct emitter *emitter, struct gpublas_view square,
+                                          struct gpublas_view given, int64_t half, int64_t count)
 {
-    const int64_t whole = upper.rows / size;
-    for (int ragged = whole == 0; ragged < 2; ragged++) {
-        const struct gpublas_view square = squares_from(upper, ragged ? whole * size : 0, size);
-        if (square.rows <= size / 2)
-            continue;
-        const struct span first = span_of(size / 2), second = span_between(size / 2, square.rows);
-        const struct gpublas_view corner = view_part(square, first, second);
-        struct gpublas_op op = variant == GPUBLAS_TRI_SOLVE
-                                   ? solving_from_right(corner, view_part(square, second, second))
-                                   : multiplying(-1, view_part(square, first, first), corner);
-        op.batch = ragged ? 1 : whole;
-        TRY(emit(emitter, op));
-    }
-    return GPUBLAS_OK;
+    const struct span first = span_of(half), second = span_between(half, square.rows);
+    const struct gpublas_view corner = view_part(square, first, second);
+    struct gpublas_op product = multiplying(-1, view_part(square, first, first), corner),
+                      division = solving_from_right(corner, view_part(given, second, second));
+    product.batch = division.batch = count;
+    TRY(emit(emitter, product));
+    return emit(emitter, division);
 }
 
 /* Each of a batch of small triangles divides an identity in scratch. */
@@ -58,27 +53,58 @@ static enum gpublas_status invert_small(struct emitter *emitter, struct gpublas_
     return GPUBLAS_OK;
 }
 
-enum gpublas_status invert_upper(struct emitter *emitter, struct gpublas_view upper)
+static enum gpublas_status invert_diagonal_blocks(struct emitter *emitter,
+                                                  struct gpublas_view upper)
 {
-    enum { SMALL = GPUBLAS_TRI_ORDER };
-    const int64_t order = upper.rows;
     const int64_t room =
         (int64_t)(emitter_allowance(emitter) / gpublas_type_bytes(upper.type)) / SMALL / SMALL / 2;
-    int64_t top_size = SMALL;
-    while (top_size < order)
-        top_size *= 2;
-    for (int64_t size = top_size; size > SMALL; size /= 2)
-        TRY(change_corners(emitter, upper, size, GPUBLAS_TRI_SOLVE));
-    for (int64_t start = 0, count; start < order; start += count * SMALL) {
-        count = larger(smaller((order - start) / SMALL, room), 1);
+    for (int64_t start = 0, count; start < upper.rows; start += count * SMALL) {
+        count = larger(smaller((upper.rows - start) / SMALL, room), 1);
         TRY(invert_small(emitter, squares_from(upper, start, SMALL), count));
     }
-    for (int64_t size = 2 * (int64_t)SMALL; size <= top_size; size *= 2)
-        TRY(change_corners(emitter, upper, size, GPUBLAS_TRI_MULTIPLY));
     return GPUBLAS_OK;
 }
 
-/* ---- Products and recovery */
+/* With a copy to divide by, each level of the recursion is one batch, and a ragged last square. */
+static enum gpublas_status invert_by_levels(struct emitter *emitter, struct gpublas_view upper)
+{
+    const double scratch_used = emitter->scratch_used;
+    const struct gpublas_view copy = emitter_scratch_like(emitter, &upper),
+                              given =
+                                  triangle_of(copy, UPPER, upper.structure & GPUBLAS_UNIT_DIAGONAL);
+    TRY(emit(emitter, filling(upper, copy)));
+    TRY(invert_diagonal_blocks(emitter, upper));
+    for (int64_t half = SMALL; half < upper.rows; half *= 2) {
+        const int64_t size = 2 * half, whole = upper.rows / size, rest = whole * size;
+        if (whole > 0)
+            TRY(invert_corners(emitter, squares_from(upper, 0, size), squares_from(given, 0, size),
+                               half, whole));
+        if (upper.rows - rest > half)
+            TRY(invert_corners(emitter, squares_from(upper, rest, size),
+                               squares_from(given, rest, size), half, 1));
+    }
+    emitter->scratch_used = scratch_used;
+    return GPUBLAS_OK;
+}
+
+enum gpublas_status invert_upper(struct emitter *emitter, struct gpublas_view upper)
+{
+    const int64_t order = upper.rows;
+    if (order <= SMALL)
+        return invert_diagonal_blocks(emitter, upper);
+    if (order <= MOST_COPIED_ORDER &&
+        order * order * gpublas_type_bytes(upper.type) <= emitter_allowance(emitter) / 2)
+        return invert_by_levels(emitter, upper);
+    int64_t half = SMALL;
+    while (2 * half < order)
+        half *= 2;
+    const struct span second = span_between(half, order);
+    TRY(invert_upper(emitter, view_part(upper, span_of(half), span_of(half))));
+    TRY(invert_corners(emitter, upper, upper, half, 1));
+    return invert_upper(emitter, view_part(upper, second, second));
+}
+
+/* ---- A triangle times its adjoint */
 
 enum gpublas_status lauum_lower(struct emitter *emitter, struct gpublas_view l)
 {
@@ -98,47 +124,4 @@ enum gpublas_status lauum_lower(struct emitter *emitter, struct gpublas_view l)
     TRY(emit(emitter, product_of(1, adjoint(corner), corner, 1, head)));
     TRY(emit(emitter, multiplying(1, adjoint(tail), corner)));
     return lauum_lower(emitter, tail);
-}
-
-/* The last columns are the inverse's, X, and the first are still the factors'. With W = L21 / L11,
- *
- *     X21 = -X22 * W,    X11 = (the inverse of the first part alone) - X12 * W.
- */
-int64_t resume_inverse(struct session *session, const struct problem *problem,
-                       struct committed committed)
-{
-    enum { STRIP_COLUMNS = 64 };
-    const struct gpublas_view a = problem->a;
-    const bool is_hermitian = a.structure;
-    const struct span first = span_of(a.columns - committed.of_a),
-                      second = span_between(first.length, a.columns);
-    const struct gpublas_view w = view_part(a, second, first);
-    struct gpublas_view tail = view_part(a, second, second);
-    tail.structure |= is_hermitian ? GPUBLAS_MIRRORED : 0;
-    struct problem head = *problem;
-    head.a = view_part(a, first, first);
-
-    emit_on_host(session,
-                 solving_from_right(
-                     w, triangle_of(head.a, LOWER, is_hermitian ? 0 : GPUBLAS_UNIT_DIAGONAL)));
-    solve_part(session, &head);
-    if (!is_hermitian)
-        emit_on_host(session, product_of(-1, view_part(a, first, second), w, 1, head.a));
-
-    double bytes = 0;
-    struct gpublas_view room = view_laid_out(&w, w.rows, STRIP_COLUMNS, 1, &bytes);
-    room.buffer = must_allocate((size_t)bytes);
-    for (int64_t left = 0; left < w.columns; left += STRIP_COLUMNS) {
-        const struct span strip = span_from(left, STRIP_COLUMNS, w.columns),
-                          onward = span_between(left, w.columns);
-        const struct gpublas_view x = columns_of(room, span_of(strip.length));
-        emit_on_host(session, product_of(-1, tail, columns_of(w, strip), 0, x));
-        /* Here X12 * W is W^H * X21, whose lower triangle needs no earlier column of W. */
-        if (is_hermitian)
-            emit_on_host(session, product_of(-1, adjoint(columns_of(w, onward)), x, 1,
-                                             view_part(head.a, onward, strip)));
-        view_copy_stored(x, columns_of(w, strip));
-    }
-    free(room.buffer);
-    return 0;
 }

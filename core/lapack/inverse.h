@@ -10,8 +10,4 @@ enum gpublas_status invert_upper(struct emitter *emitter, struct gpublas_view up
 /* Replaces a lower triangle L by that of L^H * L. */
 enum gpublas_status lauum_lower(struct emitter *emitter, struct gpublas_view l);
 
-/* The `resume` of getri without pivots, and of potri. */
-int64_t resume_inverse(struct session *session, const struct problem *problem,
-                       struct committed committed);
-
 #endif

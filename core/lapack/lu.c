@@ -230,24 +230,14 @@ static enum gpublas_status solve_for_block(struct emitter *emitter, struct gpubl
     return GPUBLAS_OK;
 }
 
-static enum gpublas_status exchange_columns(struct emitter *emitter, const struct problem *problem)
-{
-    return view_is_empty(&problem->pivots)
-               ? GPUBLAS_OK
-               : emit(emitter, operation_of(GPUBLAS_PERMUTE, GPUBLAS_PERMUTE_BACKWARD,
-                                            problem->pivots, view_transposed(problem->a)));
-}
-
 static enum gpublas_status invert(struct emitter *emitter, const struct problem *problem)
 {
     const struct gpublas_view a = problem->a;
     TRY(invert_upper(emitter, triangle_of(a, UPPER, 0)));
-    for (struct span block = last_block(a.rows); block.length > 0;
-         block = last_block(block.start)) {
+    for (struct span block = last_block(a.rows); block.length > 0; block = last_block(block.start))
         TRY(solve_for_block(emitter, a, block));
-        TRY(overlap_mark(emitter, problem, a.rows - block.start));
-    }
-    return exchange_columns(emitter, problem);
+    return emit(emitter, operation_of(GPUBLAS_PERMUTE, GPUBLAS_PERMUTE_BACKWARD, problem->pivots,
+                                      view_transposed(a)));
 }
 
 static enum gpublas_status getri(struct emitter *emitter, const struct problem *problem)
@@ -272,18 +262,6 @@ static enum gpublas_status getri_batch(struct emitter *emitter, const struct pro
     return undoing_failures(emitter, problem, problem->a, invert_from_copy);
 }
 
-/* The exchange of columns would break the order of committing, so the CPU makes it afterwards. */
-static int64_t getri_on_host_memory(struct session *session, const struct problem *problem)
-{
-    struct emitter host = host_emitter(session);
-    struct problem unpivoted = *problem;
-    unpivoted.pivots.rows = 0;
-    const int64_t info = solve_staged(session, &unpivoted);
-    if (info == 0)
-        exchange_columns(&host, problem);
-    return info;
-}
-
 const struct driver getri_driver = {FAMILY_GETRI,
                                     pivoted_shapes,
                                     .multiply_adds = getri_multiply_adds,
@@ -294,8 +272,5 @@ const struct driver getri_driver = {FAMILY_GETRI,
                                     .run = getri,
                                     .run_batch = getri_batch,
                                     .batch_saves_a = true,
-                                    .overlaps = true,
-                                    .on_host_memory = getri_on_host_memory,
                                     .by_parts = run_on_host_memory,
-                                    .resume = resume_inverse,
-                                    .commit_order = FROM_LAST};
+                                    .commits_whole = true};

@@ -246,8 +246,7 @@ static enum gpublas_status download_aside(struct link *link, struct gpublas_view
                        : GPUBLAS_OUT_OF_MEMORY;
 }
 
-/* For results of which no part can be finished from the rest. Those that replace an input do so
- * only once all have come down. */
+/* Results that replace an input do so only once all have come down. */
 static enum gpublas_status download_together(struct link *link, const struct problem *host,
                                              const struct problem *device)
 {
@@ -292,7 +291,7 @@ static enum gpublas_status run_in(const struct workspace *workspace, const struc
     else if (stream_finish(stream) != GPUBLAS_OK)
         return GPUBLAS_DEVICE_FAULT;
     stream_take_verdicts(stream, &plan->dry_run);
-    return is_spectral(host->driver->family) || (host->sources && !plan->overlaps)
+    return host->driver->commits_whole || (host->sources && !plan->overlaps)
                ? download_together(workspace->link, host, &device)
                : download(workspace->link, host, &device, committed);
 }

@@ -160,7 +160,8 @@ enum gpublas_status syev(struct emitter *emitter, const struct problem *problem)
 }
 
 #define AS_SYEV                                                                                    \
-    AS_EIGENSOLVER, .multiply_adds = eigen_multiply_adds, .spectral_cost = eigen_cost, .run = syev
+    AS_EIGENSOLVER, .multiply_adds = eigen_multiply_adds, .spectral_cost = eigen_cost,             \
+                    .scratch_elements = eigenproblem_scratch, .run = syev
 
 const struct driver syev_driver = {FAMILY_SYEV, syev_shapes, AS_SYEV};
 const struct driver syevd_driver = {FAMILY_SYEVD, syevd_shapes, AS_SYEV};

@@ -24,7 +24,7 @@ algorithm syev;
 
 #define AS_EIGENSOLVER                                                                             \
     .describe = describe_eigenproblem, .device_cost = {7, 0}, .host_cost = {10, 2},                \
-    .scratch_elements = eigenproblem_scratch, .capability = GPUBLAS_CAN_DIAGONALIZE,               \
-    .panel = GPUBLAS_PANEL_QR, .on_host_memory = solve_unless_graded
+    .capability = GPUBLAS_CAN_DIAGONALIZE, .panel = GPUBLAS_PANEL_QR, .commits_whole = true,       \
+    .on_host_memory = solve_unless_delicate
 
 #endif

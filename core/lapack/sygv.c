@@ -6,8 +6,11 @@
  *     2       A B x = lambda x   L^H * A * L      L^-H * y
  *     3       B A x = lambda x   L^H * A * L      L * y */
 #include "lapack/spectral/phases.h"
+#include "lapack/spectral/workspace.h"
 #include "lapack/syev.h"
 #include "lapack/unsolved.h"
+
+#include <math.h>
 
 static bool is_lower(struct gpublas_view triangle) { return triangle.above == 0; }
 
@@ -16,13 +19,21 @@ static struct gpublas_view factor_of(const struct problem *problem)
     return is_lower(problem->b) ? problem->b : adjoint(problem->b);
 }
 
-/* Replaces a's triangle by C's. */
+/* It has further rows, which mean nothing, in place of gaps. */
+static struct gpublas_view square_room(struct emitter *emitter, const struct gpublas_view *a)
+{
+    return scratch_matrix(emitter, a->type, round_up(a->rows, GPUBLAS_BAND_WIDTH), a->rows);
+}
+
+/* Replaces a's triangle by C's. With an ill-conditioned B, most of C's rounding error is
+ * skew-Hermitian. One triangle alone would make that Hermitian, and it would then move the
+ * eigenvalues, so C is averaged with its adjoint. */
 static enum gpublas_status reduce_to_standard(struct emitter *emitter,
                                               const struct problem *problem)
 {
     const double scratch_used = emitter->scratch_used;
-    const struct gpublas_view l = factor_of(problem),
-                              c = emitter_scratch_like(emitter, &problem->a);
+    const struct gpublas_view l = factor_of(problem), room = square_room(emitter, &problem->a),
+                              c = rows_of(room, span_of(room.columns));
     struct gpublas_view a = problem->a;
     a.structure |= GPUBLAS_MIRRORED;
     TRY(emit(emitter, copying(a, c)));
@@ -33,6 +44,9 @@ static enum gpublas_status reduce_to_standard(struct emitter *emitter,
         TRY(emit(emitter, multiplying(1, adjoint(l), c)));
         TRY(emit(emitter, multiplying(1, view_transposed(l), view_transposed(c))));
     }
+    const struct gpublas_view mirror = square_room(emitter, &problem->a);
+    TRY(emit(emitter, copying(adjoint(c), rows_of(mirror, span_of(c.rows)))));
+    TRY(emit(emitter, adding(0.5, flattened(mirror), 0.5, flattened(room))));
     TRY(emit(emitter, copying(c, problem->a)));
     emitter->scratch_used = scratch_used;
     return GPUBLAS_OK;
@@ -66,7 +80,7 @@ static struct spectral_cost sygst_cost(const struct call *call)
 
 static double sygst_scratch(const struct problem *problem)
 {
-    return (double)problem->a.rows * (double)problem->a.rows;
+    return 2 * (double)round_up(problem->a.rows, GPUBLAS_BAND_WIDTH) * (double)problem->a.rows;
 }
 
 static enum gpublas_status require_finite_pair(struct emitter *emitter,
@@ -91,7 +105,8 @@ const struct driver sygst_driver = {FAMILY_SYGST,
                                     .scratch_elements = sygst_scratch,
                                     .spectral_cost = sygst_cost,
                                     .capability = GPUBLAS_CAN_DIAGONALIZE,
-                                    .run = sygst};
+                                    .run = sygst,
+                                    .commits_whole = true};
 
 /* ---- sygv, sygvd and sygvx */
 
@@ -112,6 +127,11 @@ static struct spectral_cost cost(const struct call *call)
     cost.device_multiply_adds +=
         (double)further_multiply_adds(call) + (double)sygst_multiply_adds(call);
     return cost;
+}
+
+static double sygv_scratch(const struct problem *problem)
+{
+    return fmax(sygst_scratch(problem), eigenproblem_scratch(problem));
 }
 
 static enum gpublas_status factor_b(struct emitter *emitter, const struct problem *problem)
@@ -142,7 +162,9 @@ static enum gpublas_status sygv(struct emitter *emitter, const struct problem *p
     return apply_phase_rule(emitter, x, columns_of(x, span_of(0)));
 }
 
-#define AS_SYGV AS_EIGENSOLVER, .multiply_adds = multiply_adds, .spectral_cost = cost, .run = sygv
+#define AS_SYGV                                                                                    \
+    AS_EIGENSOLVER, .multiply_adds = multiply_adds, .spectral_cost = cost,                         \
+                    .scratch_elements = sygv_scratch, .run = sygv
 
 const struct driver sygv_driver = {FAMILY_SYGV, syev_shapes, AS_SYGV};
 const struct driver sygvd_driver = {FAMILY_SYGVD, syevd_shapes, AS_SYGV};

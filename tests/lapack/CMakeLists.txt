@@ -47,6 +47,7 @@ gpublas_python_test(solvers.mock.overlap test_solver_failures.py Overlap)
 gpublas_python_test(lapack.mock test_lapack.py Mock)
 gpublas_python_test(rank.mock test_rank.py)
 gpublas_python_test(delicate.mock test_delicate.py)
+gpublas_python_test(smooth.mock test_smooth.py Mock)
 gpublas_python_test(solvers.mock.past_the_limit test_large_solvers.py
                     PastTheLimit Faults Shortage)
 
@@ -73,6 +74,7 @@ if(TARGET opencl_plugin)
     gpublas_test(spectral.opencl.small test_spectral opencl small* sz)
     gpublas_test(spectral.opencl.large test_spectral opencl large* d)
     gpublas_python_test(solvers.opencl.past_the_limit test_large_solvers.py Opencl)
+    gpublas_python_test(smooth.opencl test_smooth.py Opencl)
     gpublas_python_test(lapack.opencl test_lapack.py Subset)
     gpublas_python_test(numpy.opencl test_numpy.py Opencl)
     gpublas_python_test(lapack.opencl.gpu test_lapack.py FullOnOpencl)
@@ -81,7 +83,7 @@ if(TARGET opencl_plugin)
     set_tests_properties(solvers.opencl.native solvers.opencl.small solvers.opencl.large
                          singular.opencl.small singular.opencl.large batches.opencl
                          spectral.opencl.small spectral.opencl.large
-                         solvers.opencl.past_the_limit lapack.opencl numpy.opencl
+                         solvers.opencl.past_the_limit smooth.opencl lapack.opencl numpy.opencl
                          PROPERTIES RESOURCE_LOCK solvers COST 100)
     # The build options are those of oclgrind.level1, for the reduction that finds info.
     if(under_oclgrind)
@@ -103,6 +105,7 @@ foreach(plugin IN ITEMS cuda hip)
 endforeach()
 if(TARGET cuda_plugin)
     gpublas_python_test(solvers.cuda.past_the_limit test_large_solvers.py Cuda)
+    gpublas_python_test(smooth.cuda test_smooth.py Cuda)
     gpublas_python_test(lapack.cuda test_lapack.py Full)
     gpublas_python_test(numpy.cuda test_numpy.py Cuda)
 endif()

@@ -46,10 +46,30 @@ class Delicate(Case):
         (reason,) = self.reasons("dsygv", "eigh(laplacian, diagonal_with(1e-16), driver='gv')")
         self.assertIn("graded", reason)
 
-    def test_zeros_are_not_graded_and_divide_and_conquer_needs_no_host(self):
-        program = "np.linalg.eigvalsh(laplacian + diagonal_with(2) - 3 * np.eye(n))\n"
-        program += "np.linalg.eigh(laplacian + diagonal_with(1e12))"
-        self.assertEqual(self.reasons("dsyevd", program), ["mock", "mock"])
+    def test_a_diagonal_of_zeros_is_graded_only_beside_a_penalty(self):
+        chain = "laplacian + diagonal_with({}) - 3 * np.eye(n)"
+        for triangle in "LU":
+            calls = (f"np.linalg.eigvalsh({chain.format(x)}, '{triangle}')" for x in (1e12, 2))
+            graded, mild = self.reasons("dsyevd", "\n".join(calls))
+            self.assertIn("graded", graded)
+            self.assertEqual(mild, "mock")
+
+    def test_what_the_host_divides_and_conquers_too_stays_on_the_device(self):
+        program = "a = laplacian + diagonal_with(1e12); np.linalg.eigh(a)\n"
+        program += "np.linalg.svd(np.cos(np.outer(range(n), range(n))) @ diagonal_with(1e12))"
+        self.assertEqual(self.reasons("dsyevd", program), ["mock"])
+        self.assertEqual(self.routes("dgesdd"), ["mock"])
+
+    def test_a_feature_in_large_units_leaves_the_other_singular_values_right(self):
+        program = (
+            "x = np.random.default_rng(1).standard_normal((n, n)); a = x @ diagonal_with(1e13)\n"
+            "rest = np.linalg.svd(np.linalg.qr(x, 'r')[1:, 1:], compute_uv=False)\n"
+            "assert abs(np.linalg.svd(a, compute_uv=False)[1:] / rest - 1).max() < 1e-8\n"
+            "np.linalg.svd(a.T, compute_uv=False); np.linalg.svd(a.T[:150], compute_uv=False)\n"
+        )
+        mild, *graded = self.reasons("dgesdd", program)
+        self.assertEqual(mild, "mock")
+        self.assertEqual(["graded" in reason for reason in graded], [True] * 3)
 
     def test_pinv_of_small_integers_of_rank_one(self):
         """It is right if the host's is, which depends on the kernels that OpenBLAS picks."""

@@ -9,7 +9,7 @@ TEST(a_driver_with_two_results_can_resume)
 {
     const struct driver *const drivers[] = {DRIVERS(ADDRESS, NO_ARGUMENT)};
     for (int i = 0; i < COUNT_OF(drivers); i++)
-        if (!is_spectral(drivers[i]->family) && driver_writes(drivers[i], OPERAND_A) &&
+        if (!drivers[i]->commits_whole && driver_writes(drivers[i], OPERAND_A) &&
             driver_writes(drivers[i], OPERAND_B))
             assert_non_null(drivers[i]->resume);
 }

@@ -3,7 +3,7 @@
 from harness import main
 from solver_harness import SolverCase
 
-TRIANGULAR = ("potrf", "potri", "trtri", "lauum")
+TRIANGULAR = ("potrf", "trtri", "lauum")
 
 
 class FailureCase(SolverCase):
@@ -20,6 +20,14 @@ class FailureCase(SolverCase):
                     for download in range(last - chunks + 2, last + 1)
                 }
                 self.assertEqual(len(digests - pure), chunks - 1)
+
+    def fail_last_chunk(self, *problems):
+        """Nothing has been committed, so the result is the host's own."""
+        for problem in problems:
+            with self.subTest(problem):
+                last = self.solve_on_device(problem).counters["downloads"]
+                digest = self.solve_with_failure(problem, MOCK_FAIL_DOWN=last).digest
+                self.assertEqual(digest, self.solve(problem, offload="never").digest)
 
     def fail_each_operation_of(self, *problems):
         for problem in problems:
@@ -64,7 +72,7 @@ class Everyday(FailureCase):
                     self.solve_with_failure(problem, MOCK_FAIL_AT=operation)
 
     def test_lu_between_chunks(self):
-        self.fail_between_chunks("zgetrf LLN 540 560 0", "zgetri LLN 0 590 0", "dgetri LLN 0 770 0")
+        self.fail_between_chunks("zgetrf LLN 540 560 0")
         self.fail_between_chunks("dgetrf LLN 9000 130 0", "zgesv LLN 0 541 2", chunks=3)
 
     def test_cholesky_between_chunks(self):
@@ -72,10 +80,13 @@ class Everyday(FailureCase):
             self.fail_between_chunks(
                 f"zpotrf L{uplo}N 0 590 0",
                 f"dpotrf L{uplo}N 0 771 0",
-                f"zpotri L{uplo}N 0 591 0",
-                f"dpotri L{uplo}N 0 770 0",
             )
         self.fail_between_chunks("zposv LUN 0 540 2", chunks=3)
+
+    def test_an_inverse_is_committed_whole(self):
+        self.fail_last_chunk("zgetri LLN 0 590 0", "dgetri LLN 0 770 0")
+        for uplo in "LU":
+            self.fail_last_chunk(f"zpotri L{uplo}N 0 591 0", f"dpotri L{uplo}N 0 770 0")
 
     def test_qr_between_chunks(self):
         self.fail_between_chunks("zgeqrf LLN 4000 80 0", "zungqr LLN 4000 90 20")
@@ -256,11 +267,14 @@ class RowMajor(FailureCase):
         )
         self.fail_each_operation_of(*(f"LAPACKE_{problem}" for problem in problems))
 
+    def test_an_inverse_is_committed_whole(self):
+        problems = ("zgetri LLN 0 590 0", "zpotri LLN 0 590 0", "zpotri LUN 0 590 0")
+        self.fail_last_chunk(*(f"LAPACKE_{problem}" for problem in problems))
+
     def test_between_chunks(self):
         problems = (
             "zgetrf LLN 540 560 0",
             "zgetrf LLN 4000 90 0 80",
-            "zgetri LLN 0 590 0",
             *(f"z{stem} L{uplo}N 0 590 0" for stem in TRIANGULAR for uplo in "LU"),
             "zpotrf LUN 0 600 0 580",
             "zpotrf LLN 0 600 0 580",

@@ -1,0 +1,64 @@
+"""Solves ill-conditioned problems of a Gaussian kernel on sorted points, and prints each error.
+Unlike random matrices, these show an algorithm that is stable only in another order of its steps.
+
+Usage: smooth_program.py ORDER TYPE PROBLEM..."""
+
+import sys
+
+import numpy as np
+from scipy.linalg import eigh, get_lapack_funcs
+
+ORDER, TYPE, *PROBLEMS = sys.argv[1:]
+n = int(ORDER)
+EPSILON = np.finfo(float).eps
+
+phases = np.exp(1j * np.arange(n)) if TYPE == "z" else np.ones(n)
+unitary_scaling = np.outer(phases, phases.conj())
+points = np.linspace(0, 10, n)
+kernel = (
+    np.exp(-(np.subtract.outer(points, points) ** 2) / 2) + 1e-10 * np.eye(n)
+) * unitary_scaling
+
+
+def call(name, *arguments, **options):
+    *results, info = get_lapack_funcs(name, [kernel])(*arguments, **options)
+    assert info == 0, name
+    return results
+
+
+def left_residual(x, a):
+    """In roundoffs of the product."""
+    return abs(x @ a - np.eye(n)).max() / (abs(x) @ abs(a)).max() / EPSILON
+
+
+def getri():
+    (x,) = call("getri", *call("getrf", kernel), lwork=64 * n)
+    return left_residual(x, kernel)
+
+
+def trtri():
+    upper = np.triu(call("getrf", kernel)[0])
+    return left_residual(call("trtri", upper)[0], upper)
+
+
+def potri():
+    """As a Gaussian process uses it. LAPACK's has no small residual, but it does reproduce data."""
+    (half,) = call("potri", call("potrf", kernel)[0])
+    x, data = np.triu(half) + np.triu(half, 1).conj().T, phases * np.sin(points)
+    return (
+        abs(kernel @ (x @ data) - data).max() / (abs(kernel) @ abs(x) @ abs(data)).max() / EPSILON
+    )
+
+
+def sygvd():
+    """The harmonic oscillator's lowest levels in a nearly dependent basis, in units of 1e-12."""
+    centres = np.linspace(-15, 15, n)
+    exponent = 0.15 / (centres[1] - centres[0]) ** 2
+    distances, middles = np.subtract.outer(centres, centres), np.add.outer(centres, centres) / 2
+    overlap = np.exp(-exponent * distances**2 / 2) * unitary_scaling
+    energy = exponent * (1 - exponent * distances**2) / 2 + middles**2 / 2 + 1 / (8 * exponent)
+    levels = eigh(overlap * energy, overlap, driver="gvd")[0][:10]
+    return abs(levels - np.arange(0.5, 10)).max() / 1e-12
+
+
+print(*(globals()[problem]() for problem in PROBLEMS))
