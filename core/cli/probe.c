@@ -28,6 +28,9 @@ int command_probe(void)
     /* What a GPU driver prints is no part of the answer. */
     const int answer = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     dup2(STDERR_FILENO, STDOUT_FILENO);
+    const pid_t self = getpid();
+    if (write(answer, &self, sizeof self) != sizeof self)
+        return EXIT_FAILURE;
     char *causes = no_device_causes(runtime_settings());
     const bool done = !causes || output_write(answer, causes);
     free(causes);

@@ -82,9 +82,14 @@ char *no_device_answer(int question)
     if (question < 0)
         return NULL;
     char *causes = calloc(TEXT_SIZE, 1);
-    /* The probe writes once, and no more than a pipe delivers whole. */
-    const bool has_causes = causes && TEMP_FAILURE_RETRY(read(question, causes, TEXT_SIZE - 1)) > 0;
+    pid_t probe;
+    /* Each of the probe's two writes is no more than a pipe delivers whole. */
+    const bool has_begun = TEMP_FAILURE_RETRY(read(question, &probe, sizeof probe)) == sizeof probe,
+               has_causes = causes && TEMP_FAILURE_RETRY(read(question, causes, TEXT_SIZE - 1)) > 0;
     close(question);
+    /* An orphan comes back to a container's first process. */
+    if (has_begun)
+        TEMP_FAILURE_RETRY(waitpid(probe, NULL, 0));
     if (has_causes)
         return causes;
     free(causes);

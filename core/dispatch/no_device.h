@@ -6,7 +6,7 @@
 
 #include "base/settings.h"
 
-/* The subcommand of gpublas that prints no_device_causes. */
+/* The subcommand of gpublas that writes its pid_t, and then no_device_causes. */
 #define PROBE_COMMAND "private-probe"
 
 /* Loads plugins until one lists a usable device, but starts none. */

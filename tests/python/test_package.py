@@ -157,6 +157,15 @@ class Package(PackageCase):
         result = self.python("-c", program, status=1, **MOCK, MOCK_LIST_SECONDS=1)
         self.assertIn("ChildProcessError", result.stderr)
 
+    def test_a_process_that_inherits_orphans_is_left_no_zombie(self):
+        program = (
+            "import ctypes, gpublas, os, threading\n"
+            "PR_SET_CHILD_SUBREAPER = 36; ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)\n"
+            "gpublas.enable(); [thread.join() for thread in threading.enumerate()[1:]]\n"
+            "os.waitpid(-1, os.WNOHANG)\n"
+        )
+        self.assertIn("ChildProcessError", self.python("-c", program, status=1, **MOCK).stderr)
+
     def test_enabling_before_the_import_gives_the_loops_too(self):
         program = (
             "import gpublas, sys; gpublas.enable(); assert 'numpy' not in sys.modules\n"

@@ -39,7 +39,7 @@ def _loaded(name: str | Path) -> ctypes.CDLL | None:
 def _library() -> ctypes.CDLL:
     """One that the process already has comes first, since two would each take over the calls."""
     library = _loaded(LIBRARY.name) or ctypes.CDLL(str(LIBRARY))
-    if not hasattr(library, "gpublas_private_summary"):
+    if not hasattr(library, "gpublas_private_ask_for_device"):
         raise RuntimeError(
             "this process already has an older libgpublas.so.1; start it without that, or with "
             f"{COMMAND} run"
