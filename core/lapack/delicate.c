@@ -1,7 +1,6 @@
 #include "lapack/delicate.h"
 
 #include "lapack/solve.h"
-#include "lapack/unsolved.h"
 
 #include <complex.h>
 #include <math.h>
@@ -21,14 +20,15 @@ static double magnitude_at(const struct gpublas_view *view, int64_t i, int64_t j
 /* An estimate of the size of a's column j. */
 typedef double column_size(const struct problem *problem, const struct gpublas_view *a, int64_t j);
 
-/* Whether most columns would lose a third of their digits. Zeros have none to lose. */
+/* Whether most columns would lose five digits, or in single precision half of them. Zeros have none
+ * to lose. */
 static bool has_graded_columns(const struct problem *problem, struct gpublas_view a,
                                column_size *size_of)
 {
     double greatest = 0;
     for (int64_t j = 0; j < a.columns; j++)
         greatest = fmax(greatest, size_of(problem, &a, j));
-    const double bound = greatest * cbrt(epsilon_of(a.type));
+    const double bound = greatest * (gpublas_type_is_double(a.type) ? 1e-5 : 2e-4);
     int64_t swamped = 0;
     for (int64_t j = 0; j < a.columns; j++) {
         const double size = size_of(problem, &a, j);
@@ -49,13 +49,14 @@ static double size_by_diagonal(const struct problem *problem, const struct gpubl
     return problem->itype == 1 ? size / of_b : size * of_b;
 }
 
-/* A whole pass would take a good part of the device's time. */
+/* A whole pass would take a good part of the device's time. Many a matrix decays away from its
+ * diagonal, or from the line between its corners, so those count too. */
 static double size_by_samples(const struct problem *problem, const struct gpublas_view *a,
                               int64_t j)
 {
     enum { SAMPLES = 8 };
     (void)problem;
-    double size = 0;
+    double size = fmax(magnitude_at(a, j, j), magnitude_at(a, j * a->rows / a->columns, j));
     for (int i = 0; i < SAMPLES; i++)
         size = fmax(size, magnitude_at(a, (2 * i + 1) * a->rows / 2 / SAMPLES, j));
     return size;

@@ -71,6 +71,13 @@ class Delicate(Case):
         self.assertEqual(mild, "mock")
         self.assertEqual(["graded" in reason for reason in graded], [True] * 3)
 
+    def test_a_matrix_that_decays_from_its_diagonal_is_graded_only_by_a_penalty(self):
+        program = "np.linalg.cond(0.1 ** abs(np.subtract.outer(range(n), range(n))))\n"
+        program += "np.linalg.cond(laplacian + diagonal_with(1e20))"
+        decaying, penalised = self.reasons("dgesdd", program)
+        self.assertEqual(decaying, "mock")
+        self.assertIn("graded", penalised)
+
     def test_pinv_of_small_integers_of_rank_one(self):
         """It is right if the host's is, which depends on the kernels that OpenBLAS picks."""
         program = (
