@@ -202,7 +202,8 @@ static int64_t potri_multiply_adds(const struct call *call)
 
 static enum gpublas_status invert(struct emitter *emitter, const struct problem *problem)
 {
-    TRY(invert_upper(emitter, view_transposed(problem->a)));
+    /* It is the caller's own triangle whose inverse has a small left residual. */
+    TRY(invert_triangle(emitter, problem->conjugates ? view_transposed(problem->a) : problem->a));
     return lauum_lower(emitter, problem->a);
 }
 

@@ -170,10 +170,11 @@ struct driver {
     /* No part of its results can be finished from the rest. That holds for an inverse, whose
      * residual is small only if all of it comes from one rounding of the triangle's inverse. */
     bool commits_whole;
-    enum order commit_order, row_order;
-    bool may_commit_rows; /* a row-major a then goes by rows, in `row_order` */
-    bool overlaps;        /* `run` follows lapack/overlap.h */
-    bool awaits_a;        /* there, as it is committed; one that factors awaits a's columns */
+    enum order commit_order;
+    bool commits_shortest_first; /* of a triangle's columns, in place of that order */
+    bool may_commit_rows;        /* a row-major a then goes by rows */
+    bool overlaps;               /* `run` follows lapack/overlap.h */
+    bool awaits_a; /* there, as it is committed; one that factors awaits a's columns */
     /* Where it is one driver that factors a, and then one that uses the factors on b. */
     const struct driver *factors, *uses;
     /* Has the host's LAPACK solve a part. Otherwise `run` does, with the host's BLAS. */

@@ -233,7 +233,7 @@ static enum gpublas_status solve_for_block(struct emitter *emitter, struct gpubl
 static enum gpublas_status invert(struct emitter *emitter, const struct problem *problem)
 {
     const struct gpublas_view a = problem->a;
-    TRY(invert_upper(emitter, triangle_of(a, UPPER, 0)));
+    TRY(invert_triangle(emitter, triangle_of(a, UPPER, 0)));
     for (struct span block = last_block(a.rows); block.length > 0; block = last_block(block.start))
         TRY(solve_for_block(emitter, a, block));
     return emit(emitter, operation_of(GPUBLAS_PERMUTE, GPUBLAS_PERMUTE_BACKWARD, problem->pivots,

@@ -38,7 +38,9 @@ static inline bool commits_rows(const struct problem *problem)
 
 static inline enum order commit_order_of(const struct problem *problem)
 {
-    return commits_rows(problem) ? problem->driver->row_order : problem->driver->commit_order;
+    if (problem->driver->commits_shortest_first)
+        return problem->a.above > 0 ? FROM_FIRST : FROM_LAST;
+    return problem->driver->commit_order;
 }
 
 #endif

@@ -41,11 +41,10 @@ const struct driver trtrs_driver = {FAMILY_TRTRS,
 
 /* ---- trtri */
 
-/* It works on an upper triangle, since the inverse of a transpose is the transposed inverse. */
+/* Inverting the transpose instead would give the small residual to the other side. */
 static void describe_trtri(const struct call *call, struct problem *problem)
 {
-    const struct gpublas_view stored = operand_triangle(call, problem->a, 0);
-    problem->a = call->uplo == 'U' ? stored : view_transposed(stored);
+    problem->a = operand_triangle(call, problem->a, 0);
 }
 
 static int64_t trtri_multiply_adds(const struct call *call)
@@ -55,10 +54,10 @@ static int64_t trtri_multiply_adds(const struct call *call)
 
 static enum gpublas_status invert(struct emitter *emitter, const struct problem *problem)
 {
-    return invert_upper(emitter, problem->a);
+    return invert_triangle(emitter, problem->a);
 }
 
-/* The rest follows the lines of memory, as LAPACK does, from the shortest. With X11 the inverse of
+/* The rest goes by columns, as LAPACK does, from the shortest. With X11 the inverse of
  * the `done` ones, and T22 the square of the `next`, it is X12 = -X11 * T12 / T22 for either
  * triangle. This is the product. */
 static struct gpublas_op corner_product(struct gpublas_view t, struct span done, struct span next)
@@ -84,12 +83,12 @@ static enum gpublas_status invert_block(struct emitter *emitter, struct gpublas_
     return GPUBLAS_OK;
 }
 
-/* Each block of lines needs only the earlier ones, and is final at once. */
+/* Each block of columns needs only the earlier ones, and is final at once. */
 static enum gpublas_status invert_while_moving(struct emitter *emitter,
                                                const struct problem *problem)
 {
     enum { BLOCKS_AT_LEAST = 8 };
-    const struct gpublas_view t = view_by_lines(problem->a);
+    const struct gpublas_view t = problem->a;
     const enum order order = commit_order_of(problem);
     const int64_t n = t.rows, width = DRIVER_BLOCK * larger(n / DRIVER_BLOCK / BLOCKS_AT_LEAST, 1);
     /* The cuts are aligned, so the last columns are the ragged block. */
@@ -115,7 +114,7 @@ static enum gpublas_status trtri(struct emitter *emitter, const struct problem *
     return invert_while_moving(emitter, problem);
 }
 
-/* An overlap would invert the first lines before the last of the diagonal has arrived. */
+/* An overlap would invert the first columns before the last of the diagonal has arrived. */
 static int64_t trtri_on_host_memory(struct session *session, const struct problem *problem)
 {
     const struct gpublas_view diagonal = diagonal_of(problem->a);
@@ -128,7 +127,7 @@ static int64_t trtri_on_host_memory(struct session *session, const struct proble
 static int64_t resume_trtri(struct session *session, const struct problem *problem,
                             struct committed committed)
 {
-    const struct gpublas_view t = view_by_lines(problem->a);
+    const struct gpublas_view t = problem->a;
     const enum order order = commit_order_of(problem);
     const struct span done = span_in_order(span_of(committed.of_a), t.rows, order),
                       left = span_in_order(span_between(committed.of_a, t.rows), t.rows, order);
@@ -152,5 +151,4 @@ const struct driver trtri_driver = {FAMILY_TRTRI,
                                     .on_host_memory = trtri_on_host_memory,
                                     .by_parts = run_on_host_memory,
                                     .resume = resume_trtri,
-                                    .may_commit_rows = true,
-                                    .row_order = FROM_LAST};
+                                    .commits_shortest_first = true};

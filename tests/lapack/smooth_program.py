@@ -3,6 +3,7 @@ Unlike random matrices, these show an algorithm that is stable only in another o
 
 Usage: smooth_program.py ORDER TYPE PROBLEM..."""
 
+import ctypes
 import sys
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.linalg import eigh, get_lapack_funcs
 
 ORDER, TYPE, *PROBLEMS = sys.argv[1:]
 n = int(ORDER)
+ROW_MAJOR = 101
 EPSILON = np.finfo(float).eps
 
 phases = np.exp(1j * np.arange(n)) if TYPE == "z" else np.ones(n)
@@ -38,7 +40,21 @@ def getri():
 
 def trtri():
     upper = np.triu(call("getrf", kernel)[0])
-    return left_residual(call("trtri", upper)[0], upper)
+    (lower,) = call("potrf", kernel, lower=True)
+    inverses = call("trtri", upper) + call("trtri", lower, lower=True)
+    return max(map(left_residual, inverses, (upper, lower)))
+
+
+def row_major_trtri():
+    """Through LAPACKE's name in the gpublas that this runs under."""
+    (lower,) = call("potrf", kernel, lower=True)
+    invert = getattr(ctypes.CDLL("libgpublas.so.1"), f"LAPACKE_{TYPE}trtri")
+    errors = []
+    for uplo, triangle in (("L", lower), ("U", lower.T)):
+        x = np.array(triangle, order="C")
+        assert invert(ROW_MAJOR, ord(uplo), ord("N"), n, x.ctypes, n) == 0
+        errors.append(left_residual(x, triangle))
+    return max(errors)
 
 
 def potri():

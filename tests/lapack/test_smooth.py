@@ -18,7 +18,7 @@ class Smooth(Case):
         """Returns the routines, which alone are offloaded."""
         found = importlib.util.find_spec("scipy")
         self.need(found.origin if found else f"scipy for {sys.executable}")
-        routines = {f"{letter}{problem}".replace("zsy", "zhe") for problem in problems}
+        routines = {(letter + x.split("_")[-1]).replace("zsy", "zhe") for x in problems}
         forcing = {f"GPUBLAS_{routine.upper()}_OFFLOAD": "always" for routine in routines}
         settings = device | forcing | variables | {"GPUBLAS_DISPATCH_OFFLOAD": "never"}
         printed = self.run_traced(*PROGRAM, order, letter, *problems, **settings).stdout
@@ -40,6 +40,11 @@ class Mock(Smooth):
     def test_with_no_room_for_a_copy_and_past_the_limit(self):
         for order, problems in ((560, PROBLEMS[:3]), (1030, ["potri"]), (770, ["getri"])):
             routines = self.solve(order, "d", problems, MOCK, GPUBLAS_DISPATCH_MEMORY_LIMIT="4M")
+            self.assert_offloaded("mock", routines, self.trace)
+
+    def test_a_triangle_in_either_layout_with_and_without_an_overlap(self):
+        for order in (300, 1100):
+            routines = self.solve(order, "d", ["trtri", "row_major_trtri"], MOCK)
             self.assert_offloaded("mock", routines, self.trace)
 
     def test_when_the_host_finishes_a_download(self):
