@@ -13,7 +13,7 @@ static double magnitude_at(const struct gpublas_view *view, int64_t i, int64_t j
 
 /* ---- Graded matrices
  *
- * Divide and conquer drops all that is under ε times the norm. A few huge lines, such as have the
+ * Divide and conquer drops all that is under ε times the norm. A few huge elements, such as the
  * penalties that fix a boundary, then swamp the other values. QR iteration, dqds and MRRR often
  * keep those. */
 
