@@ -15,7 +15,7 @@ add_library(core STATIC
     host/probe.c host/search.c
     device/device.c device/emitter.c device/plugins.c device/pointers.c device/stream.c
     device/tuning.c
-    blas/deep_product.c blas/describe.c blas/ops.c blas/product.c blas/sequence.c blas/split.c
+    blas/blocks.c blas/deep_product.c blas/describe.c blas/ops.c blas/product.c blas/sequence.c blas/split.c
     cpu/chain_tile_f32.c cpu/chain_tile_f64.c cpu/elements.c cpu/extensions.c
     cpu/long_copy.c cpu/on_host.c cpu/reproducible_gemm.c cpu/thread_limit.c
     staging/blocks.c staging/team.c staging/image.c staging/line_copy.c

@@ -1,4 +1,5 @@
 /* The fastest way to one matrix product that its precision permits. */
+#include "blas/ops.h"
 #include "blas/sequence.h"
 #include "blas/split.h"
 
@@ -35,6 +36,18 @@ static bool may_repack(const struct gpublas_op *gemm)
                REPACK_VOLUME;
 }
 
+/* Replaces an input by its place in scratch, and gives the pack that fills that. A staircase keeps
+ * the band of its triangle, which says what to copy. */
+static struct gpublas_op repacking(struct emitter *emitter, struct gpublas_view *input)
+{
+    struct gpublas_op pack = copying(plain(*input), emitter_scratch_like(emitter, input));
+    const uint16_t structure = input->structure;
+    *input = pack.c;
+    input->structure = structure;
+    pack.c.structure = structure ? GPUBLAS_BANDED : 0;
+    return pack;
+}
+
 /* With misaligned inputs copied first; Inf if there are none, or there is no room. */
 static double seconds_repacked(const struct emitter *emitter, struct gpublas_op gemm)
 {
@@ -45,8 +58,8 @@ static double seconds_repacked(const struct emitter *emitter, struct gpublas_op 
     double seconds = 0;
     for (int i = 0; i < COUNT_OF(inputs); i++)
         if (!has_aligned_lines(inputs[i])) {
-            *inputs[i] = emitter_scratch_like(&trial, inputs[i]);
-            const struct gpublas_op pack = copying(*inputs[i], *inputs[i]);
+            struct gpublas_op pack = repacking(&trial, inputs[i]);
+            pack.a.buffer = NULL;
             seconds += seconds_for(emitter->device, &pack);
         }
     if (trial.scratch_used > (double)emitter->scratch_limit)
@@ -65,8 +78,10 @@ static bool gains_from_repacking(const struct emitter *emitter, const struct gpu
 static enum gpublas_status lower_in_ieee(struct emitter *emitter, struct gpublas_op gemm)
 {
     if (gains_from_repacking(emitter, &gemm)) {
-        TRY(has_aligned_lines(&gemm.a) ? GPUBLAS_OK : emitter_pack(emitter, &gemm.a));
-        TRY(has_aligned_lines(&gemm.b) ? GPUBLAS_OK : emitter_pack(emitter, &gemm.b));
+        TRY(has_aligned_lines(&gemm.a) ? GPUBLAS_OK
+                                       : emit_primitive(emitter, repacking(emitter, &gemm.a)));
+        TRY(has_aligned_lines(&gemm.b) ? GPUBLAS_OK
+                                       : emit_primitive(emitter, repacking(emitter, &gemm.b)));
     }
     return emit_primitive(emitter, gemm);
 }
@@ -169,6 +184,11 @@ static enum gpublas_status lower_as_permitted(struct emitter *emitter, struct gp
 
 /* ---- Watchdogs */
 
+static bool is_watched(const struct emitter *emitter)
+{
+    return emitter->device->info.capabilities & GPUBLAS_HAS_WATCHDOG;
+}
+
 /* Halves the batch, or else the longest side that may be cut. An emulation may fall back, so it is
  * judged by its time in IEEE arithmetic. */
 static enum gpublas_status lower_in_short_launches(struct emitter *emitter, struct gpublas_op gemm)
@@ -208,12 +228,38 @@ static struct gpublas_op oriented(struct gpublas_op gemm)
 enum gpublas_status product_lower(struct emitter *emitter, struct gpublas_op gemm)
 {
     const double scratch_used = emitter->scratch_used;
-    if (gemm.a.structure)
+    const bool is_staircase = view_is_staircase(&gemm.a);
+    if (gemm.a.structure && !is_staircase)
         TRY(emitter_pack(emitter, &gemm.a));
     gemm.scratch_allowance = emitter_allowance(emitter);
     gemm.spare = fmax(gemm.spare, emitter->spare);
-    const bool is_watched = emitter->device->info.capabilities & GPUBLAS_HAS_WATCHDOG;
-    TRY((is_watched ? lower_in_short_launches : lower_as_permitted)(emitter, oriented(gemm)));
+    TRY((is_watched(emitter) && !is_staircase ? lower_in_short_launches
+                                              : lower_as_permitted)(emitter, oriented(gemm)));
     emitter->scratch_used = scratch_used;
     return GPUBLAS_OK;
+}
+
+/* Its kernel may be a slower one than the halves of its triangle would get. */
+bool staircase_is_quick(const struct emitter *emitter, struct gpublas_op gemm,
+                        enum gpublas_precision precision)
+{
+    const double halves_over_rectangle = 0.7, halves_launch_seconds = 30e-6;
+    gemm = oriented(gemm);
+    /* Nothing is built for an op without buffers. */
+    gemm.a.buffer = gemm.b.buffer = gemm.c.buffer = NULL;
+    gemm.scratch_allowance = emitter_allowance(emitter);
+    gemm.precision = emitter->may_flush ? GPUBLAS_FTZ : gemm.precision;
+    const double direct = seconds_for(emitter->device, &gemm);
+    if (direct < halves_launch_seconds)
+        return true;
+    if (isinf(direct) || (is_watched(emitter) && direct > LONGEST_LAUNCH_SECONDS))
+        return false;
+    struct gpublas_op rectangle = gemm;
+    rectangle.a.structure = rectangle.b.structure = 0;
+    double of_rectangle = seconds_for(emitter->device, &rectangle);
+    rectangle.precision = precision;
+    if (precision_is_narrow(precision))
+        of_rectangle = fmin(of_rectangle, seconds_for(emitter->device, &rectangle));
+    return fmin(direct, seconds_repacked(emitter, gemm)) <
+           halves_launch_seconds + halves_over_rectangle * of_rectangle;
 }

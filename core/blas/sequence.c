@@ -9,39 +9,41 @@
 /* Beside so few columns, unfolding a matrix that outgrows the cache takes longer than the product.
  */
 #define THIN_COLUMNS 128
-#define CACHED_BYTES (32 * MIB)
+#define CACHED_BYTES (32.0 * MIB)
+
+/* Up to these sizes a symm's tiles all run at once, within the time of two launches. */
+#define BRIEF_SYMM_COLUMNS 2048
+#define BRIEF_REAL_ORDER 96
 
 /* A triangular output of this order takes longer to read and write than two thin terms to copy. */
 #define JOINED_ORDER 1024
 #define JOINED_DEPTH 256
 
-/* Up to so many multiply-adds, a trmm loses more to a chain of launches than to misaligned lines.
- */
-#define BRIEF_TRMM_VOLUME 2e10
-
 /* Past this order, two launches multiply one column sooner than a tri's one block does. */
 #define SERIAL_TRMV_ORDER 64
 
-static bool has_room_for_copy(const struct emitter *emitter, const struct gpublas_view *view)
-{
-    struct emitter trial = {.scratch_used = emitter->scratch_used};
-    emitter_scratch_like(&trial, view);
-    return trial.scratch_used <= (double)emitter->scratch_limit;
-}
-
 /* ---- symm */
 
-/* Halving leaves plain products of the stored elements, and only the diagonal's blocks to unfold.
- */
-static bool gains_from_halving(const struct gpublas_op *symm)
+/* Whether the product should be of the stored elements, if the matrix has more than `bytes`. */
+static bool is_thin(const struct gpublas_op *symm, double bytes)
 {
     const struct gpublas_view *a = &symm->a;
     return a->rows == a->columns && a->diagonal == 0 && symm->c.columns <= THIN_COLUMNS &&
-           (double)a->rows * (double)a->rows * (double)gpublas_type_bytes(a->type) > CACHED_BYTES &&
+           (double)a->rows * (double)a->rows * (double)gpublas_type_bytes(a->type) > bytes &&
            !operation_is_reproducible(symm);
 }
 
-static enum gpublas_status lower_symm(struct emitter *emitter, const struct gpublas_op *gemm)
+/* Whether it would be over before a second launch could start. */
+static bool is_brief(const struct gpublas_op *symm)
+{
+    const struct gpublas_view *a = &symm->a;
+    const int64_t most = gpublas_type_is_complex(a->type) ? GPUBLAS_BLOCK_ORDER : BRIEF_REAL_ORDER;
+    return a->rows == a->columns && a->diagonal == 0 && symm->batch == 1 &&
+           a->rows <= (symm->c.columns <= BRIEF_SYMM_COLUMNS ? most : GPUBLAS_BLOCK_ORDER / 2) &&
+           !operation_is_reproducible(symm) && !precision_is_narrow(symm->precision);
+}
+
+static enum gpublas_status lower_unfolded(struct emitter *emitter, const struct gpublas_op *gemm)
 {
     const int64_t order = gemm->a.rows,
                   row_bytes = order * (int64_t)gpublas_type_bytes(gemm->a.type);
@@ -55,9 +57,26 @@ static enum gpublas_status lower_symm(struct emitter *emitter, const struct gpub
     return GPUBLAS_OK;
 }
 
+static enum gpublas_status lower_parts(struct emitter *emitter, const struct gpublas_op *op);
+
+/* Halving leaves plain products of the stored elements, and only the diagonal's blocks to unfold.
+ */
+static enum gpublas_status lower_symm(struct emitter *emitter, const struct gpublas_op *symm)
+{
+    if (is_brief(symm) && emitter->device->info.capabilities & GPUBLAS_CAN_SKIP_BLOCKS) {
+        struct gpublas_op primitive = *symm;
+        primitive.primitive = GPUBLAS_SYMM;
+        return emit_primitive(emitter, primitive);
+    }
+    if (is_thin(symm, CACHED_BYTES / 2) && !emitter->sums_in_pieces &&
+        symm_goes_by_blocks(emitter, symm))
+        return symm_lower_by_blocks(emitter, symm);
+    return (is_thin(symm, CACHED_BYTES) ? lower_parts : lower_unfolded)(emitter, symm);
+}
+
 /* ---- syr2k */
 
-static struct gpublas_view three_abreast(struct gpublas_view a)
+static struct gpublas_view room_for_three(struct gpublas_view a)
 {
     a.columns *= 3;
     a.row_stride = 1;
@@ -67,11 +86,11 @@ static struct gpublas_view three_abreast(struct gpublas_view a)
 /* her2k's terms have different factors, unless alpha is real. */
 static bool gains_from_joining(struct emitter *emitter, const struct gpublas_op *syr2k)
 {
-    const struct gpublas_view copies = three_abreast(syr2k->a);
-    const bool is_hermitian = syr2k->a.conjugate != syr2k->b.conjugate;
+    const struct gpublas_view copies = room_for_three(syr2k->a);
+    const bool is_hermitian = mirror_is_conjugate(syr2k);
     return is_whole_triangle(syr2k) && syr2k->c.rows >= JOINED_ORDER && syr2k->a.columns > 0 &&
            syr2k->a.columns <= JOINED_DEPTH && !(is_hermitian && syr2k->alpha.imaginary != 0) &&
-           !operation_is_reproducible(syr2k) && has_room_for_copy(emitter, &copies) &&
+           !operation_is_reproducible(syr2k) && emitter_has_room_like(emitter, &copies) &&
            emitter_has_offer(emitter, copying(syr2k->a, syr2k->a));
 }
 
@@ -79,11 +98,11 @@ static bool gains_from_joining(struct emitter *emitter, const struct gpublas_op 
 static enum gpublas_status lower_joined(struct emitter *emitter, const struct gpublas_op *syr2k)
 {
     const double scratch_used = emitter->scratch_used;
-    const bool is_hermitian = syr2k->a.conjugate != syr2k->b.conjugate;
+    const bool is_hermitian = mirror_is_conjugate(syr2k);
     const int64_t k = syr2k->a.columns;
     const struct gpublas_view p = syr2k->a,
                               q = view_conjugated_if(is_hermitian, view_transposed(syr2k->b));
-    struct gpublas_view copies = three_abreast(p);
+    struct gpublas_view copies = room_for_three(p);
     copies = emitter_scratch_like(emitter, &copies);
     for (int64_t i = 0; i < 3; i++)
         TRY(emit_primitive(emitter,
@@ -94,53 +113,6 @@ static enum gpublas_status lower_joined(struct emitter *emitter, const struct gp
     gemm.b = view_conjugated_if(is_hermitian,
                                 view_transposed(columns_of(copies, (struct span){k, 2 * k})));
     TRY(product_lower(emitter, gemm));
-    emitter->scratch_used = scratch_used;
-    return GPUBLAS_OK;
-}
-
-/* ---- trmm */
-
-/* `part` is the first of `count` like it, each `distance` rows further down the diagonal. */
-static enum gpublas_status lower_along_diagonal(struct emitter *emitter, struct gpublas_op part,
-                                                int64_t count, int64_t distance)
-{
-    if (count == 0 || view_is_empty(&part.a))
-        return GPUBLAS_OK;
-    part.batch = count;
-    part.a.batch_stride = distance * (part.a.row_stride + part.a.column_stride);
-    part.b.batch_stride = distance * part.b.row_stride;
-    part.c.batch_stride = distance * part.c.row_stride;
-    return part.primitive == GPUBLAS_GEMM ? product_lower(emitter, part)
-                                          : emit_primitive(emitter, part);
-}
-
-/* A batch is neither repacked nor emulated. */
-static bool goes_by_levels(const struct emitter *emitter, const struct gpublas_op *trmm)
-{
-    const double volume = (double)trmm->a.rows * (double)trmm->a.rows * (double)trmm->c.columns / 2;
-    return trmm->batch == 1 && (has_aligned_lines(&trmm->a) || volume <= BRIEF_TRMM_VOLUME) &&
-           trmm->precision != GPUBLAS_EMULATED && has_room_for_copy(emitter, &trmm->c);
-}
-
-/* With a copy of c to read from, no part of the recursion waits for another. So each of its levels
- * is one batch, and one more part where the order ends raggedly. */
-static enum gpublas_status lower_trmm_by_levels(struct emitter *emitter,
-                                                const struct gpublas_op *tri)
-{
-    const double scratch_used = emitter->scratch_used;
-    const int64_t order = tri->a.rows;
-    struct gpublas_view copy = tri->c;
-    TRY(emitter_pack(emitter, &copy));
-    for (int64_t size = GPUBLAS_TRI_ORDER; size < 2 * order; size *= 2) {
-        const struct span spans[] = {span_of(size), span_between(order / size * size, order)};
-        for (int ragged = 0; ragged < 2; ragged++) {
-            const struct gpublas_op part =
-                size == GPUBLAS_TRI_ORDER
-                    ? split_diagonal_block(tri, spans[ragged])
-                    : split_between_halves(tri, &copy, spans[ragged], size / 2);
-            TRY(lower_along_diagonal(emitter, part, ragged ? 1 : order / size, size));
-        }
-    }
     emitter->scratch_used = scratch_used;
     return GPUBLAS_OK;
 }
@@ -234,7 +206,7 @@ enum gpublas_status emit_operation(struct emitter *emitter, const void *subject)
     switch (op->primitive) {
     case GPUBLAS_GEMM:
         if (op->a.structure)
-            return (gains_from_halving(op) ? lower_parts : lower_symm)(emitter, op);
+            return lower_symm(emitter, op);
         if (op->variant == GPUBLAS_PLUS_MIRROR && gains_from_joining(emitter, op))
             return lower_joined(emitter, op);
         if (op->variant == GPUBLAS_PLUS_MIRROR || (op->c.structure && !is_whole_triangle(op)))
@@ -244,10 +216,10 @@ enum gpublas_status emit_operation(struct emitter *emitter, const void *subject)
     case GPUBLAS_TRI:
         if (is_long_trmv(emitter, op))
             return lower_trmv(emitter, op);
-        if (op->a.rows <= GPUBLAS_TRI_ORDER || is_one_trsv(emitter, op))
-            return emit_primitive(emitter, *op);
-        return op->variant == GPUBLAS_TRI_MULTIPLY && goes_by_levels(emitter, op)
-                   ? lower_trmm_by_levels(emitter, op)
+        if (op->variant == GPUBLAS_TRI_MULTIPLY && trmm_goes_by_blocks(emitter, op))
+            return trmm_lower_by_blocks(emitter, op);
+        return op->a.rows <= GPUBLAS_TRI_ORDER || is_one_trsv(emitter, op)
+                   ? emit_primitive(emitter, *op)
                    : lower_parts(emitter, op);
     case GPUBLAS_MV:
         return op->a.structure & GPUBLAS_MIRRORED ? lower_symv(emitter, op)

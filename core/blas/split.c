@@ -18,7 +18,7 @@ static struct span half_of(int64_t extent, int which)
     return which == 0 ? span_of(halved(extent)) : span_between(halved(extent), extent);
 }
 
-struct gpublas_op split_diagonal_block(const struct gpublas_op *op, struct span rows)
+static struct gpublas_op diagonal_part(const struct gpublas_op *op, struct span rows)
 {
     const struct span all = span_of(op->c.columns);
     struct gpublas_op part = *op;
@@ -50,17 +50,6 @@ static struct gpublas_op off_diagonal_part(const struct gpublas_op *op,
     return part;
 }
 
-struct gpublas_op split_between_halves(const struct gpublas_op *trmm,
-                                       const struct gpublas_view *source, struct span rows,
-                                       int64_t half)
-{
-    const struct span top = {rows.start, half},
-                      bottom = span_between(rows.start + half, span_end(rows));
-    const bool is_lower = trmm->a.above == 0;
-    return off_diagonal_part(trmm, source, is_lower ? bottom : top, is_lower ? top : bottom,
-                             trmm->alpha, gpublas_real(1));
-}
-
 /* Rows that depend on no others are solved first, and multiplied last. Only level 3 has an alpha,
  * and only level 2 has bands, so a solve's update reaches every row that needs scaling. */
 void split_square_input(const struct gpublas_op *op, struct parts *parts)
@@ -68,23 +57,28 @@ void split_square_input(const struct gpublas_op *op, struct parts *parts)
     const struct span top = half_of(op->a.rows, 0), bottom = half_of(op->a.rows, 1);
     const struct span leading = op->a.above == 0 ? top : bottom,
                       dependent = op->a.above == 0 ? bottom : top;
-    struct gpublas_op of_dependent = split_diagonal_block(op, dependent);
+    struct gpublas_op of_dependent = diagonal_part(op, dependent);
     parts->count = 0;
     if (op->variant == GPUBLAS_TRI_SOLVE) {
         of_dependent.alpha = gpublas_real(1);
-        add(parts, split_diagonal_block(op, leading));
+        add(parts, diagonal_part(op, leading));
         add(parts, off_diagonal_part(op, &op->c, dependent, leading, gpublas_real(-1), op->alpha));
         add(parts, of_dependent);
     } else if (op->variant == GPUBLAS_TRI_MULTIPLY) {
         add(parts, of_dependent);
-        add(parts, split_between_halves(op, &op->c, span_of(op->a.rows), top.length));
-        add(parts, split_diagonal_block(op, leading));
+        add(parts, off_diagonal_part(op, &op->c, dependent, leading, op->alpha, gpublas_real(1)));
+        add(parts, diagonal_part(op, leading));
     } else {
-        add(parts, split_diagonal_block(op, leading));
+        add(parts, diagonal_part(op, leading));
         add(parts, of_dependent);
         add(parts, off_diagonal_part(op, &op->b, top, bottom, op->alpha, gpublas_real(1)));
         add(parts, off_diagonal_part(op, &op->b, bottom, top, op->alpha, gpublas_real(1)));
     }
+}
+
+bool mirror_is_conjugate(const struct gpublas_op *gemm)
+{
+    return gemm->a.conjugate != gemm->b.conjugate;
 }
 
 /* The mirror term takes a's rows for the window's columns, and b's columns for its rows. They lie
@@ -96,7 +90,7 @@ static void add_terms(struct parts *parts, struct gpublas_op gemm)
     add(parts, gemm);
     if (!has_mirror)
         return;
-    const bool is_hermitian = gemm.a.conjugate != gemm.b.conjugate;
+    const bool is_hermitian = mirror_is_conjugate(&gemm);
     const struct span depth = span_of(gemm.a.columns);
     const struct span rows = {gemm.c.diagonal, gemm.c.rows},
                       columns = {-gemm.c.diagonal, gemm.c.columns};

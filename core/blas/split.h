@@ -19,21 +19,15 @@ void parts_make_upright(struct parts *parts);
 /* Cuts a triangular or mirrored input in two along its diagonal. */
 void split_square_input(const struct gpublas_op *op, struct parts *parts);
 
-/* The part in which a square input's diagonal block for these rows alone takes part. */
-struct gpublas_op split_diagonal_block(const struct gpublas_op *op, struct span rows);
-
-/* The part of a trmm that joins the first `half` of these rows with the rest. It multiplies
- * `source`, which holds c's original values, and adds to c. */
-struct gpublas_op split_between_halves(const struct gpublas_op *trmm,
-                                       const struct gpublas_view *source, struct span rows,
-                                       int64_t half);
-
 /* Whether a gemm's output is the whole of one triangle, rather than a window of it. */
 bool is_whole_triangle(const struct gpublas_op *gemm);
 
 /* Cuts a window of a triangular output into plain products, and a whole triangle. Any other
  * operation is its own only part. */
 void split_triangle_window(const struct gpublas_op *gemm, struct parts *parts);
+
+/* Whether a gemm with GPUBLAS_PLUS_MIRROR is a her2k. */
+bool mirror_is_conjugate(const struct gpublas_op *gemm);
 
 /* A gemm's terms: two with GPUBLAS_PLUS_MIRROR, and otherwise itself. */
 void split_mirror(const struct gpublas_op *gemm, struct parts *parts);

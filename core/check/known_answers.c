@@ -154,8 +154,7 @@ static void check_wide_sums(const struct api *api)
 
 void check_small_known_answers(const struct api *api)
 {
-    EACH_TYPE(type)
-    {
+    EACH_TYPE (type) {
         check_products(api, type);
         const struct problem any = problem_new(ROUTINE_gemm, type);
         if (runs_on_host(&any))

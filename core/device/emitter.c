@@ -200,6 +200,13 @@ struct gpublas_view emitter_scratch_like(struct emitter *emitter, const struct g
     return view;
 }
 
+bool emitter_has_room_like(const struct emitter *emitter, const struct gpublas_view *model)
+{
+    struct emitter trial = {.scratch_used = emitter->scratch_used};
+    emitter_scratch_like(&trial, model);
+    return trial.scratch_used <= (double)emitter->scratch_limit;
+}
+
 enum gpublas_status emitter_pack(struct emitter *emitter, struct gpublas_view *operand)
 {
     const struct gpublas_view original = *operand;

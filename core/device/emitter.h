@@ -82,6 +82,9 @@ enum gpublas_status emit_offered_primitive(struct emitter *emitter, struct gpubl
 /* Takes room in scratch for a plain matrix of this shape and orientation. */
 struct gpublas_view emitter_scratch_like(struct emitter *emitter, const struct gpublas_view *model);
 
+/* Whether that would keep to the limit. */
+bool emitter_has_room_like(const struct emitter *emitter, const struct gpublas_view *model);
+
 /* Replaces an operand by a plain copy in scratch. */
 enum gpublas_status emitter_pack(struct emitter *emitter, struct gpublas_view *operand);
 

@@ -123,9 +123,17 @@ enum gpublas_status invert_triangle(struct emitter *emitter, struct gpublas_view
 
 /* ---- A triangle times its adjoint */
 
+/* Whether a product of its copy, zeros and all, is sooner done than the launches of its halves. */
+static bool is_one_product(const struct emitter *emitter, const struct gpublas_view *l)
+{
+    enum { MOST_ORDER = 512 };
+    return l->rows <= GPUBLAS_TRI_ORDER ||
+           (l->rows <= MOST_ORDER && !emitter->run_op && emitter_has_room_like(emitter, l));
+}
+
 enum gpublas_status lauum_lower(struct emitter *emitter, struct gpublas_view l)
 {
-    if (l.rows <= GPUBLAS_TRI_ORDER) {
+    if (is_one_product(emitter, &l)) {
         const double scratch_used = emitter->scratch_used;
         const struct gpublas_view copy = emitter_scratch_like(emitter, &l);
         TRY(emit(emitter, filling(l, copy)));

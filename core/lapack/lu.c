@@ -48,6 +48,18 @@ static enum gpublas_status prepare(struct emitter *emitter, const struct problem
 static const struct factor_method lu = {GPUBLAS_PANEL_WIDTH, panel,        row_exchanges, prepare,
                                         .block_cost = 2.5,   .arrivals = 3};
 
+/* A panel that outgrows the device's registers is read and written once for each of its columns. */
+static bool outgrows_registers(struct emitter *emitter, const struct problem *problem)
+{
+    enum { LEAST_ROWS = 1 << 15 };
+    if (problem->a.rows < LEAST_ROWS || problem->batch)
+        return false;
+    struct gpublas_op first = panel(problem, span_from(0, GPUBLAS_PANEL_WIDTH, problem->a.columns));
+    first.precision = precision_besides_gemm(emitter->precision);
+    struct gpublas_offer offer;
+    return device_offer(emitter->device, &first, &offer) && offer.share == 1;
+}
+
 /* Only panels round as the reference does. With a margin, they alone meet a small singular block on
  * the diagonal, even one that lies across two of them. */
 static enum gpublas_status factor_lu(struct emitter *emitter, const struct problem *problem)
@@ -55,6 +67,8 @@ static enum gpublas_status factor_lu(struct emitter *emitter, const struct probl
     struct factor_method method = lu;
     if (emitter->device->info.capabilities & GPUBLAS_CAN_PANEL_MARGIN)
         method.margin = GPUBLAS_PANEL_MARGIN;
+    if (outgrows_registers(emitter, problem))
+        method.panel_width = GPUBLAS_PANEL_MARGIN;
     if (problem->batch) {
         method.panel_with_info = GPUBLAS_PANEL_GETRF;
         method.panel_exchanges = true;
@@ -258,6 +272,13 @@ static enum gpublas_status invert_from_copy(struct emitter *emitter, const struc
 
 static enum gpublas_status getri_batch(struct emitter *emitter, const struct problem *problem)
 {
+    if (emitter->device->info.capabilities & GPUBLAS_CAN_INVERT_BATCHES &&
+        problem->a.rows <= GPUBLAS_TINY_ORDER && view_is_column_major(&problem->a)) {
+        struct gpublas_op inversion =
+            factoring(GPUBLAS_PANEL_GETRI, problem->a, problem->pivots, 0);
+        inversion.b = problem->info;
+        return emit(emitter, inversion);
+    }
     TRY(find_info(emitter, problem, GPUBLAS_REDUCE_FIRST_ZERO));
     return undoing_failures(emitter, problem, problem->a, invert_from_copy);
 }

@@ -144,15 +144,17 @@ static struct request strided_run_at(const struct request *lists, int64_t first)
 {
     struct request run = *lists;
     struct call *call = &run.call;
-    const struct gpublas_array *a = call->a = (struct gpublas_array *)call->a + first,
-                               *b = call->b = (struct gpublas_array *)call->b + first,
-                               *c = call->c = (struct gpublas_array *)call->c + first;
+    call->a = (struct gpublas_array *)call->a + first;
+    call->b = (struct gpublas_array *)call->b + first;
+    call->c = (struct gpublas_array *)call->c + first;
+    const struct gpublas_array *a = call->a, *b = call->b, *c = call->c;
     call->batch = 1;
     const int64_t most = lists->call.batch - first;
-    if (most == 1 || step_to(a + 1) < 0 || step_to(b + 1) < 0 ||
-        step_to(c + 1) < larger(capped_product(call->ldc, call->n), 0))
+    if (most == 1)
         return run;
     const int64_t step_a = step_to(a + 1), step_b = step_to(b + 1), step_c = step_to(c + 1);
+    if (step_a < 0 || step_b < 0 || step_c < larger(capped_product(call->ldc, call->n), 0))
+        return run;
     int64_t count = 2;
     while (count < most && step_to(a + count) == step_a && step_to(b + count) == step_b &&
            step_to(c + count) == step_c)

@@ -46,6 +46,8 @@ struct gpublas_view view_transposed(struct gpublas_view view)
     transposed.diagonal = -view.diagonal;
     transposed.below = view.above;
     transposed.above = view.below;
+    if (view_is_staircase(&view))
+        transposed.structure ^= BLOCK_DIAGONAL;
     return transposed;
 }
 

@@ -12,6 +12,8 @@
 /* In bytes: where a device buffer starts, and so each part that is laid out in one. */
 enum { BUFFER_ALIGNMENT = 256 };
 
+enum { BLOCK_DIAGONAL = GPUBLAS_LOWER_BLOCKS | GPUBLAS_UPPER_BLOCKS };
+
 struct span {
     int64_t start, length;
 };
@@ -94,6 +96,12 @@ static inline bool view_is_column_major(const struct gpublas_view *view)
 static inline bool view_is_row_major(const struct gpublas_view *view)
 {
     return view->column_stride == 1 && view->row_stride != 1;
+}
+
+/* Block triangular. Such a view cannot be cut. */
+static inline bool view_is_staircase(const struct gpublas_view *view)
+{
+    return view->structure == GPUBLAS_LOWER_BLOCKS || view->structure == GPUBLAS_UPPER_BLOCKS;
 }
 
 static inline int64_t view_index(const struct gpublas_view *view, int64_t i, int64_t j)

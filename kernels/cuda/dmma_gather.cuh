@@ -1,10 +1,8 @@
 // Adds the pieces of the tiles that a dmma kernel has split, and writes them to C.
 #pragma once
 
-#include "../portable/storage.h"
-#include "../portable/tile_order.h"
 #include "dmma_sum.cuh"
-#include "gemm_dmma.h"
+#include "dmma_tasks.cuh"
 #include "ptx.cuh"
 
 // A thread has OUTPUTS x AT_ONCE loads in flight.
@@ -16,7 +14,10 @@ FUNCTION void gather(element *c, const struct shape &shape, const dmma_schedule 
     constexpr int BLOCKS_TO_A_TILE = TILE_OUTPUTS / BLOCK_OUTPUTS;
     const int tile = blockIdx.x / BLOCKS_TO_A_TILE;
     const int first = blockIdx.x % BLOCKS_TO_A_TILE * BLOCK_OUTPUTS + threadIdx.x;
-    const tile_origin origin = locate_tile(plan.whole_tiles + tile, shape);
+    const tile_origin origin = locate(plan.whole_tiles + tile, shape, plan);
+    const int depth = depth_of(origin, shape).length,
+              pieces =
+                  plan.is_staircase ? tiles_over(depth, piece_depth(depth, plan)) : plan.pieces;
     const wide_sum *const partials =
         static_cast<const wide_sum *>(plan.partials) + long{tile} * TILE_OUTPUTS + first;
     const long piece_stride = long{plan.split_tiles} * TILE_OUTPUTS;
@@ -26,13 +27,13 @@ FUNCTION void gather(element *c, const struct shape &shape, const dmma_schedule 
 
     wide_sum sums[OUTPUTS] = {};
 #pragma unroll 1
-    for (int piece = 0; piece < plan.pieces; piece += AT_ONCE) {
+    for (int piece = 0; piece < pieces; piece += AT_ONCE) {
         wide_sum terms[AT_ONCE][OUTPUTS] = {};
 #pragma unroll
         for (int p = 0; p < AT_ONCE; p++)
 #pragma unroll
             for (int i = 0; i < OUTPUTS; i++)
-                if (piece + p < plan.pieces)
+                if (piece + p < pieces)
                     terms[p][i] =
                         __ldcg(&partials[(piece + p) * piece_stride + i * GATHER_THREADS]);
 #pragma unroll

@@ -56,12 +56,12 @@ template <typename A, typename B> struct producer {
     __device__ void run(const struct shape &shape, const dmma_schedule &plan)
     {
         for (task now = task::first(); now.exists(plan); now = now.next(plan)) {
-            const tile_origin origin = locate_tile(now.tile(plan), shape);
-            const auto [start, depth] = now.along_k(plan, shape.k);
+            const tile_origin origin = locate(now.tile(plan), shape, plan);
+            const auto [start, depth] = now.along_k(plan, depth_of(origin, shape));
             const notice news = {depth, static_cast<unsigned>(origin.row),
                                  is_buffered(now, origin, shape, plan),
                                  static_cast<int>(origin.column),
-                                 now.slot(plan) < 0 ? origin.member : ~now.slot(plan)};
+                                 now.slot(plan) < 0 ? origin.member : ~now.partial(plan)};
 #pragma unroll 1
             for (int k = start; k < start + depth; k += TILE_K)
                 fill(news, k, origin.member);
@@ -78,7 +78,7 @@ FUNCTION void serve_buffer(const output &c, const struct shape &shape, const dmm
 {
     c_buffer buffer;
     for (task now = task::first(); now.exists(plan); now = now.next(plan)) {
-        const tile_origin origin = locate_tile(now.tile(plan), shape);
+        const tile_origin origin = locate(now.tile(plan), shape, plan);
         if (!is_buffered(now, origin, shape, plan))
             continue;
         const long stride = shape.c.column_stride;

@@ -14,7 +14,7 @@ struct alignas(16) notice {
     int depth; // of the task that the stage is part of; 0 when there is no more work
     unsigned row : 31, is_buffered : 1;
     int column;
-    int place; // a whole tile's member of the batch, or the complement of a piece's slot
+    int place; // a whole tile's member of the batch, or the complement of a piece's partial
 };
 
 constexpr int A_BYTES = TILE_M * TILE_K * sizeof(element);

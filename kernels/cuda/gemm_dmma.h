@@ -28,11 +28,16 @@ struct dmma_lines {
  * same k, and share their operands in the cache.
  *
  * Piece p of split tile t leaves its sums in f64, as tile number p * split_tiles + t of `partials`,
- * and a gather adds them in order. */
+ * and a gather adds them in order.
+ *
+ * A staircase's tiles differ in depth. Either all are whole, or each is cut into `pieces` of its
+ * own length. The deepest come first, and the blocks take their turns to and fro, which evens out
+ * their shares. */
 struct dmma_schedule {
     int whole_tiles, split_tiles;
     int pieces, long_pieces;
     int long_stages, short_stages;
+    int is_staircase;
     void *partials;
     /* Its blocks would wait on any multiprocessor that this one means to leave free. */
     int admits_next_kernel;

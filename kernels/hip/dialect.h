@@ -26,6 +26,7 @@
 #define BLOCK_BARRIER() block_barrier()
 #define GLOBAL_BARRIER() block_barrier()
 #define IS_SHUT(gate) false
+#define AWAIT_EARLIER_KERNELS()
 
 #define BITS_OF_F32(x) __builtin_bit_cast(unsigned, (float)(x))
 #define F32_OF_BITS(bits) __builtin_bit_cast(float, (unsigned)(bits))

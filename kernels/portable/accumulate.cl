@@ -99,6 +99,7 @@ FUNCTION void reflect_column(GLOBAL stored *rows, long stride, SHARED const elem
 
 KERNEL(CHASE_THREADS) accumulate(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY element reflectors[BAND_WIDTH * BAND_WIDTH];
     const int sweeps = (int)shape.k, runs = sweeps / BAND_WIDTH;
     const long stride = shape.c.row_stride;

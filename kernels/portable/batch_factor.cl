@@ -202,6 +202,7 @@ FUNCTION void getrf(GLOBAL stored *a, GLOBAL const stored *b, GLOBAL stored *c, 
 #define GETRF(width)                                                                               \
     KERNEL_AMONG(BLOCK_THREADS, BLOCKS_FOR(width)) getrf_##width(KERNEL_PARAMETERS)                \
     {                                                                                              \
+        AWAIT_EARLIER_KERNELS();                                                                   \
         SHARED_ARRAY struct contender field[BLOCK_THREADS];                                        \
         SHARED_ARRAY element pivot_rows[SLOTS(width) * PITCH(width)];                              \
         getrf(a, b, c, shape, field, pivot_rows, width);                                           \
@@ -215,6 +216,7 @@ GETRF(40)
 /* A panel with more rows than a block has threads stays in memory. */
 KERNEL_AMONG(BLOCK_THREADS, 3) getrf_tall(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY struct contender field[BLOCK_THREADS];
     SHARED_ARRAY element pivot_row[LU_PANEL_WIDTH];
     const struct worker me = this_worker(shape);
@@ -292,6 +294,7 @@ FUNCTION void potrf(GLOBAL const stored *b, GLOBAL stored *c, struct shape shape
 #define POTRF(width)                                                                               \
     KERNEL_AMONG(BLOCK_THREADS, BLOCKS_FOR(width)) potrf_##width(KERNEL_PARAMETERS)                \
     {                                                                                              \
+        AWAIT_EARLIER_KERNELS();                                                                   \
         SHARED_ARRAY real pivots[SLOTS(width)];                                                    \
         SHARED_ARRAY element pivot_rows[SLOTS(width) * PITCH(width)];                              \
         potrf(b, c, shape, pivots, pivot_rows, width);                                             \

@@ -7,6 +7,7 @@
 
 KERNEL(BLOCK_THREADS) batch_gemm(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     const long thread = (long)BLOCK_INDEX * BLOCK_THREADS + THREAD_INDEX,
                member = thread / shape.span;
     if (member >= shape.batch)

@@ -8,6 +8,7 @@
 /* For a few columns. A thread has one element, and a block one column of each of its members. */
 KERNEL(BLOCK_THREADS) solve_by_rows(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY element solved[BLOCK_THREADS];
     const struct worker me = this_worker(shape);
     const int m = (int)shape.m, i = me.exists && me.lane < m ? me.lane : -1;
@@ -73,12 +74,14 @@ FUNCTION void solve_column(GLOBAL const stored *a, GLOBAL stored *c, struct shap
 
 KERNEL(BLOCK_THREADS) solve_by_columns_8(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     solve_column(a, c, shape, element_of(alpha_parts), 8);
 }
 
 KERNEL_AMONG(BLOCK_THREADS, PANEL_BLOCKS_TO_A_UNIT(sizeof(element)))
 solve_by_columns_32(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     solve_column(a, c, shape, element_of(alpha_parts), PANEL_WIDTH);
 }
 
@@ -87,6 +90,7 @@ solve_by_columns_32(KERNEL_PARAMETERS)
 /* A thread makes the k exchanges of one column, in turn. */
 KERNEL(BLOCK_THREADS) exchange(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     const struct worker me = this_worker(shape);
     const long column = me.tile * shape.lanes + me.lane;
     const int k = me.exists && column < shape.n ? (int)shape.k : 0;
@@ -108,6 +112,7 @@ KERNEL(BLOCK_THREADS) exchange(KERNEL_PARAMETERS)
 /* c = a, with zeros where that stores nothing. If k is not 0, only where b is not 0 either. */
 KERNEL(BLOCK_THREADS) copy(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     const struct worker me = this_worker(shape);
     if (!me.exists || (shape.k != 0 && *integer_at(b, shape.b, me, 0) == 0))
         return;
@@ -127,6 +132,7 @@ KERNEL(BLOCK_THREADS) copy(KERNEL_PARAMETERS)
 /* In the k elements of a. */
 KERNEL(BLOCK_THREADS) first_zero(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     const struct worker me = this_worker(shape);
     if (!me.exists)
         return;

@@ -300,12 +300,14 @@ FUNCTION void run_steps(GLOBAL stored *a, GLOBAL stored *c, GLOBAL char *scratch
 
 KERNEL_AMONG(CHASE_THREADS, BLOCKS_TO_A_UNIT) chase_hermitian(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY struct common common;
     run_steps(a, c, scratch, shape, false, &common);
 }
 
 KERNEL_AMONG(CHASE_THREADS, BLOCKS_TO_A_UNIT) chase_general(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY struct common common;
     run_steps(a, c, scratch, shape, true, &common);
 }

@@ -21,6 +21,7 @@
 /* Also orders the block's accesses to global memory. */
 #define GLOBAL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define IS_SHUT(gate) false
+#define AWAIT_EARLIER_KERNELS()
 
 #define BITS_OF_F32(x) as_uint(x)
 #define F32_OF_BITS(bits) as_float((uint)(bits))
@@ -55,6 +56,12 @@ FUNCTION unsigned short round_to_f16(float x)
 #define BLOCK_BARRIER() __syncthreads()
 #define GLOBAL_BARRIER() __syncthreads()
 #define IS_SHUT(gate) ((gate) != 0 && *(const unsigned *)(gate) == 0)
+/* Every portable kernel starts with this, and so may be launched while the one before it ends. */
+#if __CUDA_ARCH__ >= 900
+#define AWAIT_EARLIER_KERNELS() asm volatile("griddepcontrol.wait;" ::: "memory")
+#else
+#define AWAIT_EARLIER_KERNELS()
+#endif
 
 #define BITS_OF_F32(x) __float_as_uint(x)
 #define F32_OF_BITS(bits) __uint_as_float((unsigned)(bits))

@@ -1,6 +1,7 @@
 /* The portable gemm, which takes every shape and layout on every device. A block of
  * THREADS_M x THREADS_N threads computes one TILE_M x TILE_N tile, TILE_K steps of k at a time,
  * each output as one chain of fused multiply-adds in ascending k. */
+#include "staircase.h"
 #include "tile_traffic.h"
 
 /* In shared memory k runs slowest. Padding keeps transposing stores off a single bank. */
@@ -93,6 +94,7 @@ FUNCTION void store_sums(GLOBAL stored *c, struct shape shape, struct tile_origi
 
 KERNEL_AMONG(THREADS, IS_TIGHT ? 2 : 0) gemm(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY element a_panel[TILE_K * PITCH(TILE_M)];
     SHARED_ARRAY element b_panel[TILE_K * PITCH(TILE_N)];
 
@@ -101,15 +103,18 @@ KERNEL_AMONG(THREADS, IS_TIGHT ? 2 : 0) gemm(KERNEL_PARAMETERS)
 
     const struct tile_origin tile = locate_tile(BLOCK_INDEX, shape);
     struct feed from_a = feed_of_a(a, shape, tile), from_b = feed_of_b(b, shape, tile);
+    const struct depth depth = depth_of(tile, shape);
+    from_a.first += depth.start * shape.a.column_stride;
+    from_b.first += depth.start * shape.b.row_stride;
 
     element sums[WORK_N][WORK_M];
     clear_sums(sums);
 
     /* The next panels are on their way to registers while these multiply. */
     stored a_share[TURNS(TILE_M)], b_share[TURNS(TILE_N)];
-    fetch(a_share, &from_a, TILE_M, shape.k);
-    fetch(b_share, &from_b, TILE_N, shape.k);
-    for (long k_left = shape.k; k_left > 0; k_left -= TILE_K) {
+    fetch(a_share, &from_a, TILE_M, depth.length);
+    fetch(b_share, &from_b, TILE_N, depth.length);
+    for (long k_left = depth.length; k_left > 0; k_left -= TILE_K) {
         publish(a_panel, a_share, from_a, shape.a, TILE_M);
         publish(b_panel, b_share, from_b, shape.b, TILE_N);
         BLOCK_BARRIER();

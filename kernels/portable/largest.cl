@@ -27,6 +27,7 @@ FUNCTION long first_reaching(GLOBAL const stored *a, struct shape shape, real si
 
 KERNEL(BLOCK_THREADS) largest(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY real sizes[BLOCK_THREADS], squares[BLOCK_THREADS];
     SHARED_ARRAY long places[BLOCK_THREADS];
     GLOBAL stored *result = c + BLOCK_INDEX * shape.c.batch_stride + shape.c.offset;

@@ -71,6 +71,7 @@ FUNCTION void update(GLOBAL stored *a, GLOBAL stored *c, struct shape shape, rea
 /* With one lane, a single thread takes every element in order. */
 KERNEL(BLOCK_THREADS) map(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     const long first = (long)BLOCK_INDEX * BURST * BLOCK_THREADS + THREAD_INDEX;
     if (THREAD_INDEX >= shape.lanes)
         return;

@@ -462,6 +462,7 @@ FUNCTION void finish(struct problem problem, GLOBAL real *vectors, GLOBAL real *
 
 KERNEL_AMONG(BLOCK_THREADS, 2) merge(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY struct team_memory memory;
     const struct team team = team_of(&memory, (int)shape.lanes);
     const int values = (int)(shape.m * shape.batch), serial = BLOCK_INDEX * team.count + team.index;

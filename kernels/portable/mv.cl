@@ -73,6 +73,7 @@ FUNCTION element lane_sum(struct seat me, GLOBAL const stored *a, GLOBAL const s
 
 KERNEL_AMONG(BLOCK_THREADS, REAL_BITS == 64 ? 3 : 4) mv(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY element sums[BLOCK_THREADS];
     const struct seat me = take_seat(shape, has(shape.a, LAYOUT_ROW_MAJOR));
     const element mine = me.row < shape.m ? lane_sum(me, a, b, shape) : zero();
@@ -87,6 +88,7 @@ KERNEL_AMONG(BLOCK_THREADS, REAL_BITS == 64 ? 3 : 4) mv(KERNEL_PARAMETERS)
 
 KERNEL(BLOCK_THREADS) mv_finish(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY element sums[BLOCK_THREADS];
     add_split_sums(c, scratch, shape, take_seat(shape, false), shape.splits, sums, alpha_parts,
                    beta_parts);

@@ -170,6 +170,7 @@ FUNCTION void finish_slab(GLOBAL stored *out, long stride, struct ring ring, int
 
 KERNEL_AMONG(BLOCK_THREADS, 1) panel_cholesky(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY struct slab slabs[4];
     struct ring ring = {slabs, slabs + 1, slabs + 2, slabs + 3};
     const int order = (int)shape.m;

@@ -250,6 +250,7 @@ FUNCTION void store_pivot(GLOBAL long *pivots, GLOBAL stored *c, struct shape sh
 
 KERNEL_AMONG(BLOCK_THREADS, PANEL_BLOCKS_TO_A_UNIT(sizeof(element))) panel_lu(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY struct common storage;
     SHARED struct common *common = &storage + UNFORESEEN_ZERO;
     GLOBAL long *pivots = (GLOBAL long *)a;

@@ -272,6 +272,7 @@ FUNCTION int finish_columns(GLOBAL stored *a, GLOBAL stored *c, struct shape sha
 
 KERNEL_AMONG(BLOCK_THREADS, PANEL_BLOCKS_TO_A_UNIT(sizeof(element))) panel_qr(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY struct common common;
     GLOBAL int *progress = (GLOBAL int *)(scratch + shape.scratch_offset);
     const int n = (int)shape.n, blocks = (int)shape.tiles, relays = (int)shape.splits,

@@ -65,6 +65,7 @@ FUNCTION void move_burst(GLOBAL stored *c, struct matrix_layout layout, const st
 
 KERNEL(BLOCK_THREADS) permute(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY int partners[BLOCK_THREADS];
     const bool is_backward = shape.variant == VARIANT_BACKWARD;
     const int member = BLOCK_INDEX / (int)shape.tiles;

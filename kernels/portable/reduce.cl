@@ -156,6 +156,7 @@ FUNCTION void write_result(GLOBAL stored *c, struct shape shape, struct partial 
 
 KERNEL(BLOCK_THREADS) reduce(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY struct partial shares[BLOCK_THREADS];
     const int variant = (int)shape.variant;
     struct partial mine = nothing();
@@ -181,6 +182,7 @@ KERNEL(BLOCK_THREADS) reduce(KERNEL_PARAMETERS)
 
 KERNEL(BLOCK_THREADS) reduce_finish(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY struct partial shares[BLOCK_THREADS];
     const int variant = (int)shape.variant;
     struct partial mine = nothing();

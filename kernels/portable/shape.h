@@ -10,7 +10,9 @@ enum layout_flag {
     /* Of an output: it has the type of the arithmetic, where the inputs are narrower. */
     LAYOUT_WIDE = 8,
     /* A row's elements are closer together than a column's. */
-    LAYOUT_ROW_MAJOR = 16
+    LAYOUT_ROW_MAJOR = 16,
+    LAYOUT_LOWER_BLOCKS = 32,
+    LAYOUT_UPPER_BLOCKS = 64
 };
 
 /* A view of <gpublas/plugin.h>. The stored elements have lowest <= j - i <= highest. */
@@ -70,6 +72,9 @@ enum {
     TRI_ORDER = 128,
     /* The columns that a block of tri takes. */
     TRI_COLUMNS = 32,
+    BLOCK_ORDER = 64,
+    /* The outputs of a block of structured.cl. */
+    STRUCTURED_TILE_ELEMENTS = 2048,
     PANEL_WIDTH = 32,
     /* With its margin. */
     LU_PANEL_WIDTH = 40,
@@ -79,6 +84,7 @@ enum {
     SYMV_BURST = 4,
     /* The outputs of a thread of batch_gemm. */
     BATCH_GEMM_COLUMNS = 4,
+    TINY_ORDER = 24,
     BAND_WIDTH = 32,
     MERGE_STEPS = 6,
     /* At least what a merge keeps in scratch for each value. */

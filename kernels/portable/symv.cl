@@ -77,6 +77,7 @@ FUNCTION element sum_of(SHARED const element *terms, int count, int stride)
 
 KERNEL_AMONG(BLOCK_THREADS, 2) symv(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY element staged[WIDTH * PITCH > 2 * HALF ? WIDTH * PITCH : 2 * HALF];
     SHARED_ARRAY element factors[WIDTH];
     const int m = (int)shape.m, stripe = BLOCK_INDEX % (int)shape.tiles,
@@ -115,6 +116,7 @@ KERNEL_AMONG(BLOCK_THREADS, 2) symv(KERNEL_PARAMETERS)
 
 KERNEL(BLOCK_THREADS) symv_finish(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY element sums[BLOCK_THREADS];
     const struct seat me = take_seat(shape, false);
     const int stripe = (int)me.row / WIDTH, span = (int)shape.span,
@@ -126,6 +128,7 @@ KERNEL(BLOCK_THREADS) symv_finish(KERNEL_PARAMETERS)
  * launch is enough. */
 KERNEL_AMONG(BLOCK_THREADS, 2) short_symv(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY element sums[BLOCK_THREADS];
     const struct seat me = take_seat(shape, true);
     const bool is_hermitian = has(shape.a, LAYOUT_REAL_DIAGONAL);

@@ -1,4 +1,4 @@
-/* Solves with, or multiplies by, a lower triangle a of order m <= TRI_ORDER, in place in the n
+/* Solves with a lower triangle a of order m <= TRI_ORDER, in place in the n
  * columns of c, for each of a batch. The host turns an upper triangle into a lower one by reversing
  * the indices.
  *
@@ -148,15 +148,6 @@ FUNCTION void load_patch(struct patch *mine, struct strip strip, struct shape sh
     }
 }
 
-FUNCTION void clear_patch(struct patch *mine)
-{
-#pragma unroll
-    for (int i = 0; i < PATCH; i++)
-#pragma unroll
-        for (int j = 0; j < PATCH; j++)
-            mine->x[i][j] = zero();
-}
-
 FUNCTION void scale_patch(struct patch *mine, element factor)
 {
 #pragma unroll
@@ -182,10 +173,9 @@ struct __attribute__((aligned(16))) line {
     element x[PATCH];
 };
 
-/* Adds or subtracts the part of row k of the tier from `top` on. */
+/* Subtracts the part of row k of the tier from `top` on. */
 FUNCTION void take_in_row(struct patch *mine, SHARED const struct panel *panel,
-                          SHARED const struct tier *tier, int top, int k, bool subtracts,
-                          struct form form)
+                          SHARED const struct tier *tier, int top, int k, struct form form)
 {
     const int row = patch_top() - top;
     const struct line down = *(SHARED const struct line *)&panel->x[k * PITCH + row];
@@ -195,27 +185,26 @@ FUNCTION void take_in_row(struct patch *mine, SHARED const struct panel *panel,
         if (reaches(form, row + i - k))
 #pragma unroll
             for (int j = 0; j < PATCH; j++)
-                mine->x[i][j] = multiply_add(
-                    down.x[i], subtracts ? negate(across.x[j]) : across.x[j], mine->x[i][j]);
+                mine->x[i][j] = multiply_add(down.x[i], negate(across.x[j]), mine->x[i][j]);
 }
 
 FUNCTION void take_in(struct patch *mine, SHARED const struct panel *panel,
-                      SHARED const struct tier *tier, int top, bool subtracts, struct form form)
+                      SHARED const struct tier *tier, int top, struct form form)
 {
     if (reaches(form, patch_top() + PATCH - 1 - top)) {
 #pragma unroll
         for (int k = 0; k < TIER; k++)
-            take_in_row(mine, panel, tier, top, k, subtracts, whole_form(form.is_unit));
+            take_in_row(mine, panel, tier, top, k, whole_form(form.is_unit));
     } else if (reaches(form, patch_top() - top - (TIER - 1))) {
 #pragma unroll 1
         for (int k = 0; k < TIER; k++)
-            take_in_row(mine, panel, tier, top, k, subtracts, form);
+            take_in_row(mine, panel, tier, top, k, form);
     }
 }
 
 /* ---- Tiers */
 
-/* The threads that carry a tier from c or to it, and the elements of each. */
+/* The threads that carry a tier to c, and the elements of each. */
 #define PORTERS (BLOCK_THREADS / 2)
 #define LOAD (TIER * TRI_COLUMNS / PORTERS)
 
@@ -233,13 +222,6 @@ FUNCTION bool is_in_strip(struct strip strip, struct shape shape, struct run run
 FUNCTION SHARED element *place_in(SHARED struct tier *tier, struct run run, int turn)
 {
     return &tier->x[(run.row & (TIER - 1)) + turn * run.down][run.column + turn * run.along];
-}
-
-FUNCTION void fetch_tier(element x[LOAD], struct strip strip, struct shape shape, struct run run)
-{
-#pragma unroll
-    for (int turn = 0; turn < LOAD; turn++)
-        x[turn] = is_in_strip(strip, shape, run, turn) ? run.start[turn * run.stride] : zero();
 }
 
 FUNCTION void store_tier(struct strip strip, struct shape shape, SHARED struct tier *tier,
@@ -261,24 +243,9 @@ FUNCTION void clear_tier(SHARED struct tier *tier)
         tier->x[THREAD_INDEX / TRI_COLUMNS][THREAD_INDEX % TRI_COLUMNS] = zero();
 }
 
-/* Adds the product of the tier's square on the diagonal and the thread's column of `given`. */
-FUNCTION void multiply(element x[TIER], SHARED const struct panel *panel,
-                       SHARED const struct tier *given, struct form form)
-{
-#pragma unroll
-    for (int k = 0; k < TIER; k++) {
-        const element factor = given->x[k][THREAD_INDEX];
-        x[k] = scale_add(panel->x[k * PITCH + k], factor, x[k]);
-#pragma unroll
-        for (int i = k + 1; i < TIER; i++)
-            if (reaches(form, i - k))
-                x[i] = multiply_add(panel->x[k * PITCH + i], factor, x[i]);
-    }
-}
-
 /* The thread's column of the tier that was handed over, which lacks the part of the one `above`. */
 FUNCTION void take_over(element x[TIER], SHARED const struct stage *stage,
-                        SHARED const struct tier *above, bool subtracts, struct form form)
+                        SHARED const struct tier *above, struct form form)
 {
 #pragma unroll
     for (int i = 0; i < TIER; i++)
@@ -289,8 +256,7 @@ FUNCTION void take_over(element x[TIER], SHARED const struct stage *stage,
         for (int k = 0; k < TIER; k++) {
             const element factor = above->x[k][THREAD_INDEX];
             if (reaches(form, TIER + i - k))
-                x[i] = multiply_add(stage->panel.x[k * PITCH + TIER + i],
-                                    subtracts ? negate(factor) : factor, x[i]);
+                x[i] = multiply_add(stage->panel.x[k * PITCH + TIER + i], negate(factor), x[i]);
         }
 }
 
@@ -309,22 +275,16 @@ FUNCTION struct strip strip_of(GLOBAL stored *c, struct shape shape)
 
 struct common {
     struct stage stages[2];
-    union {
-        struct divisor divisors[TRI_ORDER];
-        struct tier given[3];
-    } own; /* of a solve, or of a product */
+    struct divisor divisors[TRI_ORDER];
 };
 
 /* A step finishes the tier from `top` on, while all below take in the tier above. So it has that
  * one's panel, but with its own square on the diagonal. Zeros lie above the first.
- *
- * In a solve the patches start as alpha * c, and take in finished tiers. In a product they start as
- * zeros, and take in tiers of alpha * c, which are given one in each step. */
+ * The patches start as alpha * c, and take in finished tiers. */
 FUNCTION void sweep(GLOBAL stored *a, GLOBAL stored *c, struct shape shape, element alpha,
-                    SHARED struct common *common, bool solves, struct form form)
+                    SHARED struct common *common, struct form form)
 {
     SHARED struct stage *stage = common->stages, *other = stage + 1;
-    SHARED struct tier *given = common->own.given, *last_given = given + 1, *spare = given + 2;
     const struct strip strip = strip_of(c, shape);
     a += member_index(shape) * shape.a.batch_stride;
 
@@ -333,64 +293,46 @@ FUNCTION void sweep(GLOBAL stored *a, GLOBAL stored *c, struct shape shape, elem
     const bool is_porter = MOVER < PORTERS;
     struct run source = moved(seat, shape.a, lag, lag);
     struct run target = moved(run_in_tier(strip, shape), shape.c, -TIER, 0);
-    const element pivot = solves ? diagonal_element(a, shape, pivot_row) : one();
-    element share[SHARE], load[LOAD];
+    const element pivot = diagonal_element(a, shape, pivot_row);
+    element share[SHARE];
     struct patch mine;
 #pragma unroll
     for (int turn = 0; turn < SHARE; turn++)
         share[turn] = zero();
     if (lag == 0)
         fetch(share, a, shape, source, form);
-    if (solves) {
-        load_patch(&mine, strip, shape);
-        clear_tier(&other->finished);
-        if (pivot_row < TRI_ORDER && !form.is_unit)
-            common->own.divisors[pivot_row] = divisor_of(pivot);
-        scale_patch(&mine, alpha);
-    } else {
-        if (is_porter)
-            fetch_tier(load, strip, shape, moved(target, shape.c, TIER, 0));
-        clear_patch(&mine);
-        clear_tier(last_given);
-    }
+    load_patch(&mine, strip, shape);
+    clear_tier(&other->finished);
+    if (pivot_row < TRI_ORDER && !form.is_unit)
+        common->divisors[pivot_row] = divisor_of(pivot);
+    scale_patch(&mine, alpha);
 
 #pragma unroll 1
     for (int top = 0; top < (int)shape.m + TIER; top += TIER) {
         hand_over(&stage->handed, &mine, top);
         if (source.row < (int)shape.m || top == 0)
             publish(&stage->panel, share, shape, seat);
-#pragma unroll
-        for (int turn = 0; turn < LOAD; turn++)
-            if (!solves && is_porter)
-                *place_in(given, target, turn) = scale(alpha, load[turn]);
         GLOBAL_BARRIER();
 
-        SHARED const struct tier *above = solves ? &other->finished : last_given;
+        SHARED const struct tier *above = &other->finished;
         source = moved(source, shape.a, TIER, TIER);
         fetch(share, a, shape, source, form);
-        if (!solves && is_porter)
-            fetch_tier(load, strip, shape, moved(target, shape.c, 2 * TIER, 0));
         if (top > 0 && is_below_tier(shape, top))
-            take_in(&mine, &stage->panel, above, top - TIER, solves, form);
+            take_in(&mine, &stage->panel, above, top - TIER, form);
         if (top > 0 && is_porter)
             store_tier(strip, shape, &other->finished, target);
         target = moved(target, shape.c, TIER, 0);
         if (THREAD_INDEX < TRI_COLUMNS && top < (int)shape.m) {
             element x[TIER];
-            take_over(x, stage, above, solves, form);
-            if (solves)
-                substitute(x, stage->panel.x, PITCH, common->own.divisors + top, form);
-            else
-                multiply(x, &stage->panel, given, form);
+            take_over(x, stage, above, form);
+            substitute(x, stage->panel.x, PITCH, common->divisors + top, form);
 #pragma unroll
             for (int i = 0; i < TIER; i++)
                 stage->finished.x[i][THREAD_INDEX] = x[i];
         }
 
         SHARED struct stage *const next_stage = other;
-        SHARED struct tier *const next_given = spare;
         other = stage, stage = next_stage;
-        spare = last_given, last_given = given, given = next_given;
     }
 }
 
@@ -403,33 +345,22 @@ FUNCTION void sweep(GLOBAL stored *a, GLOBAL stored *c, struct shape shape, elem
 
 KERNEL_AMONG(BLOCK_THREADS, BLOCKS_TO_A_UNIT) tri_solve(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY struct common common;
-    sweep(a, c, shape, element_of(alpha_parts), &common, true, whole_form(false));
+    sweep(a, c, shape, element_of(alpha_parts), &common, whole_form(false));
 }
 
 KERNEL_AMONG(BLOCK_THREADS, BLOCKS_TO_A_UNIT) tri_unit_solve(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY struct common common;
-    sweep(a, c, shape, element_of(alpha_parts), &common, true, whole_form(true));
+    sweep(a, c, shape, element_of(alpha_parts), &common, whole_form(true));
 }
 
-KERNEL_AMONG(BLOCK_THREADS, BLOCKS_TO_A_UNIT) tri_multiply(KERNEL_PARAMETERS)
-{
-    SHARED_ARRAY struct common common;
-    sweep(a, c, shape, element_of(alpha_parts), &common, false,
-          whole_form(has(shape.a, LAYOUT_UNIT_DIAGONAL)));
-}
-
-/* These also take a band, or growth. */
-
+/* This also takes a band, or growth. */
 KERNEL_AMONG(BLOCK_THREADS, 1) tri_compact_solve(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY struct common common;
-    sweep(a, c, shape, element_of(alpha_parts), &common, true, form_of(shape));
-}
-
-KERNEL_AMONG(BLOCK_THREADS, 1) tri_compact_multiply(KERNEL_PARAMETERS)
-{
-    SHARED_ARRAY struct common common;
-    sweep(a, c, shape, element_of(alpha_parts), &common, false, form_of(shape));
+    sweep(a, c, shape, element_of(alpha_parts), &common, form_of(shape));
 }

@@ -147,6 +147,7 @@ FUNCTION element solve_stripe(element x, SHARED struct diagonal *tile, int rows,
 
 KERNEL_AMONG(BLOCK_THREADS, 2) trsv(KERNEL_PARAMETERS)
 {
+    AWAIT_EARLIER_KERNELS();
     SHARED_ARRAY struct diagonal tile;
     SHARED_ARRAY element solution[STRIPE], sums[LANES][STRIPE];
     GLOBAL struct message *slots = (GLOBAL struct message *)(scratch + shape.scratch_offset);

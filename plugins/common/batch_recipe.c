@@ -1,4 +1,4 @@
-/* Plans the launches of batch_gemm.cl, batch_factor.cl and batch_solve.cl. */
+/* Plans the launches of batch_gemm.cl, batch_factor.cl, batch_invert.cl and batch_solve.cl. */
 #include "common/arithmetic.h"
 #include "common/failure.h"
 #include "common/recipe.h"
@@ -36,7 +36,8 @@ bool has_batch_kernel(const struct gpublas_op *op)
 {
     if (op->primitive == GPUBLAS_GEMM)
         return is_for_batch_gemm(op);
-    if (op->variant >= GPUBLAS_PANEL_GETRF && op->variant <= GPUBLAS_PACK_IF_FAILED)
+    if ((op->variant >= GPUBLAS_PANEL_GETRF && op->variant <= GPUBLAS_PACK_IF_FAILED) ||
+        op->variant == GPUBLAS_PANEL_GETRI)
         return true;
     if (op->batch <= 1 || op->primitive > GPUBLAS_PANEL || op->variant >= GPUBLAS_REDUCE_LARGEST)
         return false;
@@ -81,6 +82,18 @@ static enum gpublas_status plan_factor(const struct gpublas_op *op, struct shape
                   larger(shape.m, least_lanes), 1, shape);
 }
 
+static enum gpublas_status plan_inverse(struct shape shape, struct recipe *recipe)
+{
+    recipe->source = recipe->kernel = "batch_invert";
+    if (shape.n > TINY_ORDER || shape.c.row_stride != 1)
+        return fail(GPUBLAS_UNSUPPORTED, "it needs small matrices, by columns");
+    return launch(recipe,
+                  shape.n <= 8    ? "getri_8"
+                  : shape.n <= 16 ? "getri_16"
+                                  : "getri_24",
+                  shape.n, 1, shape);
+}
+
 static enum gpublas_status plan_solve(const struct gpublas_op *op, struct shape shape,
                                       struct recipe *recipe)
 {
@@ -118,6 +131,8 @@ enum gpublas_status plan_batch(const struct gpublas_op *op, struct shape shape,
         return plan_products(shape, recipe);
     if (op->variant == GPUBLAS_PANEL_GETRF || op->variant == GPUBLAS_PANEL_POTRF)
         return plan_factor(op, shape, recipe);
+    if (op->variant == GPUBLAS_PANEL_GETRI)
+        return plan_inverse(shape, recipe);
     if (op->primitive == GPUBLAS_TRI)
         return plan_solve(op, shape, recipe);
     if (op->primitive == GPUBLAS_PACK)

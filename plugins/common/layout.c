@@ -31,6 +31,8 @@ struct matrix_layout layout_of(const struct gpublas_view *view)
         .flags = (view->conjugate ? LAYOUT_CONJUGATE : 0) |
                  (view->structure & GPUBLAS_UNIT_DIAGONAL ? LAYOUT_UNIT_DIAGONAL : 0) |
                  (view->structure & GPUBLAS_REAL_DIAGONAL ? LAYOUT_REAL_DIAGONAL : 0) |
+                 (view->structure & GPUBLAS_LOWER_BLOCKS ? LAYOUT_LOWER_BLOCKS : 0) |
+                 (view->structure & GPUBLAS_UPPER_BLOCKS ? LAYOUT_UPPER_BLOCKS : 0) |
                  (is_row_major(view) ? LAYOUT_ROW_MAJOR : 0),
     };
 }
@@ -47,6 +49,12 @@ struct matrix_layout layout_transposed(struct matrix_layout layout)
                                   .lowest = -layout.highest,
                                   .highest = -layout.lowest,
                                   .flags = layout.flags ^ LAYOUT_ROW_MAJOR};
+}
+
+struct matrix_layout layout_mirrored(struct matrix_layout layout)
+{
+    layout.flags ^= layout.flags & LAYOUT_REAL_DIAGONAL ? LAYOUT_CONJUGATE : 0;
+    return layout_transposed(layout);
 }
 
 /* Substitutes last - i for i in stride * i + growth * i * (i + 1) / 2. */

@@ -10,6 +10,9 @@ struct matrix_layout layout_of(const struct gpublas_view *view);
 
 struct matrix_layout layout_transposed(struct matrix_layout layout);
 
+/* The same mirrored matrix, as its other triangle. */
+struct matrix_layout layout_mirrored(struct matrix_layout layout);
+
 /* The layout whose row i is this one's `last` - i. */
 struct matrix_layout layout_with_rows_reversed(struct matrix_layout layout, int64_t last);
 

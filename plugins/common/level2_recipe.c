@@ -27,10 +27,8 @@ static void add_finish(struct recipe *recipe, const char *entry, struct shape sh
 /* The stored triangle becomes a lower one whose columns are the lines of memory. */
 static struct shape with_lower_columns(struct shape shape)
 {
-    if (shape.a.flags & LAYOUT_ROW_MAJOR) {
-        shape.a = layout_transposed(shape.a);
-        shape.a.flags ^= shape.a.flags & LAYOUT_REAL_DIAGONAL ? LAYOUT_CONJUGATE : 0;
-    }
+    if (shape.a.flags & LAYOUT_ROW_MAJOR)
+        shape.a = layout_mirrored(shape.a);
     if (shape.a.highest > 0) {
         shape.a = layout_reversed(shape.a, shape.m - 1);
         shape.b = layout_with_rows_reversed(shape.b, shape.m - 1);
@@ -108,8 +106,7 @@ enum gpublas_status plan_rank(const struct gpublas_op *op, struct shape shape,
     /* rank_LANES */
     int64_t least_lanes = 1;
     TRY(read_choice(op, recipe, 1, &(struct choice){&least_lanes, 1, BLOCK_THREADS}));
-    shape.lanes = larger(lanes_beside(shape.m, BLOCK_THREADS), least_lanes);
-    add_launch(recipe, "rank", divide_up(shape.m, BLOCK_THREADS / shape.lanes),
-               shape.k ? divide_up(shape.n, shape.lanes * burst_of(op)) : 0, shape);
+    if (shape.k > 0)
+        add_bursts(recipe, "rank", op, shape, least_lanes);
     return GPUBLAS_OK;
 }

@@ -18,9 +18,26 @@ void offer_name(struct gpublas_offer *offer, const char *kernel)
     offer->kernel[length] = '\0';
 }
 
+/* The part of its blocks that a view leaves in. */
+static double density_of(const struct gpublas_view *view)
+{
+    const int sides = (view->structure & GPUBLAS_LOWER_BLOCKS ? 1 : 0) +
+                      (view->structure & GPUBLAS_UPPER_BLOCKS ? 1 : 0);
+    if (sides == 0)
+        return 1;
+    const double on_diagonal = 1 / (double)divide_up(view->rows, GPUBLAS_BLOCK_ORDER);
+    return sides == 2 ? on_diagonal : (1 + on_diagonal) / 2;
+}
+
+double mean_depth(const struct gpublas_op *op)
+{
+    return (double)op->a.columns * density_of(&op->a) * density_of(&op->b);
+}
+
 static double bytes_in(const struct gpublas_view *view)
 {
-    return (double)view->rows * (double)view->columns * (double)gpublas_type_bytes(view->type);
+    return (double)view->rows * (double)view->columns * density_of(view) *
+           (double)gpublas_type_bytes(view->type);
 }
 
 double bytes_moved(const struct gpublas_op *op)
@@ -38,9 +55,11 @@ static double block_work(const struct gpublas_op *op, const struct recipe *recip
     /* Starting and storing a tile takes about as long as this many steps of k. */
     const double overhead_steps = 48;
     if (is_tiled_gemm(recipe))
-        return recipe->tiling.m * recipe->tiling.n * ((double)op->a.columns + overhead_steps);
+        return recipe->tiling.m * recipe->tiling.n * (mean_depth(op) + overhead_steps);
     if (op->primitive == GPUBLAS_GEMM)
         return BLOCK_THREADS * BATCH_GEMM_COLUMNS * (double)op->a.columns;
+    if (op->primitive == GPUBLAS_SYMM || op->variant == GPUBLAS_TRI_MULTIPLY)
+        return STRUCTURED_TILE_ELEMENTS * (double)recipe->launches[0].shape.span * mean_depth(op);
     /* The time of trsv is in its steps. */
     return op->primitive == GPUBLAS_TRI && !recipe->launches[0].shape.end_step
                ? TRI_COLUMNS * (double)op->a.rows * (double)op->a.columns

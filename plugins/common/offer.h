@@ -28,4 +28,7 @@ void offer_name(struct gpublas_offer *offer, const char *kernel);
 /* The least that the op reads and writes. */
 double bytes_moved(const struct gpublas_op *op);
 
+/* Of a product's sums, which skipping blocks makes shorter than k. */
+double mean_depth(const struct gpublas_op *op);
+
 #endif

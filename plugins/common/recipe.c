@@ -6,6 +6,8 @@
 #include <string.h>
 
 _Static_assert((int)TRI_ORDER == (int)GPUBLAS_TRI_ORDER &&
+                   (int)BLOCK_ORDER == (int)GPUBLAS_BLOCK_ORDER &&
+                   (int)TINY_ORDER == (int)GPUBLAS_TINY_ORDER &&
                    (int)PANEL_WIDTH == (int)GPUBLAS_PANEL_WIDTH &&
                    LU_PANEL_WIDTH == GPUBLAS_PANEL_WIDTH + GPUBLAS_PANEL_MARGIN,
                "the kernels take what the core sends");
@@ -60,6 +62,14 @@ void add_launch(struct recipe *recipe, const char *entry, int64_t tiles, int64_t
         recipe->launches[recipe->launch_count++] = (struct launch){entry, blocks, shape};
 }
 
+void add_bursts(struct recipe *recipe, const char *entry, const struct gpublas_op *op,
+                struct shape shape, int64_t least_lanes)
+{
+    shape.lanes = larger(BLOCK_THREADS / threads_for(shape.m, BLOCK_THREADS), least_lanes);
+    add_launch(recipe, entry, divide_up(shape.m, BLOCK_THREADS / shape.lanes),
+               divide_up(shape.n, shape.lanes * burst_of(op)), shape);
+}
+
 int launch_rounds(const struct launch *launch)
 {
     return launch->blocks > 1 ? (int)larger(launch->shape.end_step, 1) : 1;
@@ -108,10 +118,22 @@ static enum gpublas_status plan_gemm(const struct gpublas_op *op, struct shape s
     const int64_t square = larger(tiling->m, tiling->n);
     if (op->c.structure & GPUBLAS_BANDED && (square % tiling->m != 0 || square % tiling->n != 0))
         return fail(GPUBLAS_UNSUPPORTED, "its tiles make no square, to cover a triangle with");
+    if (has_staircase(op) && !(tiling_is_portable(tiling) && tiling_fits_blocks(tiling, op)))
+        return fail(GPUBLAS_UNSUPPORTED, "it cannot skip blocks");
     const bool packs = tiling_is_packed(tiling) && add_packing(op, shape, recipe);
     add_launch(recipe, packs ? "gemm_packed" : "gemm", tiling_tile_count(tiling, &op->c),
                shape.batch, shape);
     return GPUBLAS_OK;
+}
+
+static struct shape with_columns_for_lines(struct shape shape)
+{
+    struct shape transposed = shape;
+    transposed.m = shape.n;
+    transposed.n = shape.m;
+    transposed.a = layout_transposed(shape.a);
+    transposed.c = layout_transposed(shape.c);
+    return shape.c.flags & LAYOUT_ROW_MAJOR ? transposed : shape;
 }
 
 static enum gpublas_status plan_pack(const struct gpublas_op *op, struct shape shape,
@@ -122,7 +144,16 @@ static enum gpublas_status plan_pack(const struct gpublas_op *op, struct shape s
     TRY(read_built_choice(
         op, recipe, (struct choice){&side, 16, gpublas_type_bytes(op->a.type) > 4 ? 32 : 64}));
     shape.k = op->b.rows;
-    add_launch(recipe, op->variant == GPUBLAS_PACK_FILLED ? "pack_filled" : "pack",
+    const bool is_plain = op->variant == GPUBLAS_PLAIN && !op->a.structure && !op->c.structure &&
+                          !gpublas_scalar_is_zero(op->alpha);
+    if (is_plain && !((shape.a.flags ^ shape.c.flags) & LAYOUT_ROW_MAJOR)) {
+        add_bursts(recipe, "pack_along_lines", op, with_columns_for_lines(shape), 1);
+        return GPUBLAS_OK;
+    }
+    add_launch(recipe,
+               is_plain                             ? "pack_across_lines"
+               : op->variant == GPUBLAS_PACK_FILLED ? "pack_filled"
+                                                    : "pack_structured",
                divide_up(shape.m, side), divide_up(shape.n, side), shape);
     return GPUBLAS_OK;
 }
@@ -146,11 +177,11 @@ static enum gpublas_status plan_reduce(const struct gpublas_op *op, struct shape
     if (op->variant >= GPUBLAS_REDUCE_LARGEST)
         return plan_largest(op, shape, recipe);
     shape.k = op->a.rows;
-    /* One block takes in this many bursts within the time of a second launch. The drivers'
-     * searches go without bursts. */
+    /* One block makes so many rounds of reads within the time of a second launch. The drivers'
+     * searches read an element at a time. */
     const int64_t few = op->variant < GPUBLAS_REDUCE_FIRST_ZERO ? 6 : 1,
-                  bursts = divide_up(shape.k, BLOCK_THREADS * burst_of(op));
-    shape.splits = bursts <= few ? 1 : smaller(bursts, INT64_C(2) * AMPLE_BLOCKS);
+                  rounds = divide_up(shape.k, BLOCK_THREADS * burst_of(op));
+    shape.splits = rounds <= few ? 1 : smaller(rounds, INT64_C(2) * AMPLE_BLOCKS);
     add_launch(recipe, "reduce", 1, shape.splits, shape);
     if (shape.splits > 1) {
         recipe->scratch_bytes = shape.splits * PARTIAL_BYTES;
@@ -176,6 +207,7 @@ static const struct {
     [GPUBLAS_CHASE] = {"chase", plan_chase, false},
     [GPUBLAS_ACCUMULATE] = {"accumulate", plan_accumulate, false},
     [GPUBLAS_MERGE] = {"merge", plan_merge, false},
+    [GPUBLAS_SYMM] = {"structured", plan_symm, false},
 };
 
 static const enum kernel_variant variants[] = {
@@ -209,6 +241,7 @@ static const enum kernel_variant variants[] = {
     [GPUBLAS_MERGE_SINGULAR] = VARIANT_BIDIAGONAL,
     [GPUBLAS_REDUCE_LARGEST] = VARIANT_PLAIN,
     [GPUBLAS_REDUCE_PHASE] = VARIANT_PHASE,
+    [GPUBLAS_PANEL_GETRI] = VARIANT_PLAIN,
 };
 
 #define HAS_ROW(table, index) ((size_t)(index) < sizeof(table) / sizeof *(table))

@@ -81,6 +81,10 @@ int64_t threads_for(int64_t count, int64_t limit);
 void add_launch(struct recipe *recipe, const char *entry, int64_t tiles, int64_t blocks_for_each,
                 struct shape shape);
 
+/* The launch of a kernel in which a thread has a burst of one row of c. */
+void add_bursts(struct recipe *recipe, const char *entry, const struct gpublas_op *op,
+                struct shape shape, int64_t least_lanes);
+
 /* Of a tri. An upper triangle becomes a lower one by reversing the indices. */
 struct shape with_lower_triangle(const struct gpublas_op *op, struct shape shape);
 
@@ -91,7 +95,7 @@ typedef enum gpublas_status planner(const struct gpublas_op *op, struct shape sh
 planner plan_mv, plan_rank;
 
 /* In triangle_recipe.c, panel_recipe.c and qr_recipe.c. */
-planner plan_tri, plan_permute, plan_panel, plan_qr;
+planner plan_tri, plan_symm, plan_permute, plan_panel, plan_qr;
 
 /* In chase_recipe.c and merge_recipe.c. */
 planner plan_chase, plan_accumulate, plan_merge, plan_largest;

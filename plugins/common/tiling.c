@@ -79,6 +79,13 @@ int64_t tiling_tile_count(const struct tiling *tiling, const struct gpublas_view
     return order * (order + 1) / 2 * (square / tiling->m) * (square / tiling->n);
 }
 
+bool has_staircase(const struct gpublas_op *gemm) { return gemm->a.structure || gemm->b.structure; }
+
+bool tiling_fits_blocks(const struct tiling *tiling, const struct gpublas_op *gemm)
+{
+    return GPUBLAS_BLOCK_ORDER % (gemm->a.structure ? tiling->m : tiling->n) == 0;
+}
+
 bool tiling_is_portable(const struct tiling *tiling)
 {
     return strcmp(tiling->family, "portable") == 0;

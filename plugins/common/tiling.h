@@ -31,6 +31,10 @@ bool tiling_divides_among_threads(const struct tiling *tiling);
 /* As in kernels/portable/tile_order.h, which covers a triangle with squares. */
 int64_t tiling_tile_count(const struct tiling *tiling, const struct gpublas_view *c);
 
+/* Whether a gemm's a or b is block triangular; and if so, whether each tile lies within a block. */
+bool has_staircase(const struct gpublas_op *gemm);
+bool tiling_fits_blocks(const struct tiling *tiling, const struct gpublas_op *gemm);
+
 bool tiling_is_portable(const struct tiling *tiling);
 bool tiling_is_packed(const struct tiling *tiling);
 

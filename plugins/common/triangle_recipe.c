@@ -1,4 +1,4 @@
-/* Plans the launches of tri.cl and trsv.cl. */
+/* Plans the launches of tri.cl, trsv.cl and structured.cl. */
 #include "common/arithmetic.h"
 #include "common/failure.h"
 #include "common/recipe.h"
@@ -30,18 +30,60 @@ static const char *tri_entry(const struct gpublas_op *op, struct shape shape)
 {
     const bool is_compact =
         -shape.a.lowest < shape.m - 1 || op->a.row_growth || op->a.column_growth;
-    if (op->variant == GPUBLAS_TRI_MULTIPLY)
-        return is_compact ? "tri_compact_multiply" : "tri_multiply";
     if (is_compact)
         return "tri_compact_solve";
     return op->a.structure & GPUBLAS_UNIT_DIAGONAL ? "tri_unit_solve" : "tri_solve";
+}
+
+/* In place, one block must take all the rows that depend on each other. */
+static enum gpublas_status plan_structured(struct shape shape, bool is_in_place,
+                                           struct recipe *recipe)
+{
+    static const char *const entries[2][2] = {{"symm_32", "symm_64"}, {"trmm_32", "trmm_64"}};
+    const bool is_block_diagonal = shape.a.flags & LAYOUT_LOWER_BLOCKS,
+               is_packed = shape.a.row_growth || shape.a.column_growth,
+               is_tall = is_packed || shape.m > BLOCK_ORDER / 2;
+    if (shape.m > (is_block_diagonal ? INT32_MAX / 4 : TRI_ORDER))
+        return fail(GPUBLAS_UNSUPPORTED, "it needs a smaller triangle");
+    const int64_t height = is_tall ? BLOCK_ORDER : BLOCK_ORDER / 2,
+                  down = divide_up(shape.m, height);
+    recipe->source = recipe->kernel = "structured";
+    shape.span = is_in_place && !is_block_diagonal ? down : 1;
+    shape.splits = down / shape.span;
+    add_launch(recipe, is_packed || shape.span > 1 ? "any_trmm" : entries[is_in_place][is_tall],
+               divide_up(shape.n, STRUCTURED_TILE_ELEMENTS / height), shape.splits * shape.batch,
+               shape);
+    return GPUBLAS_OK;
+}
+
+static enum gpublas_status plan_trmm(const struct gpublas_op *op, struct shape shape,
+                                     struct recipe *recipe)
+{
+    if (op->a.structure & GPUBLAS_UNIT_DIAGONAL && op->a.above == 0)
+        shape.a.highest = -1;
+    else if (op->a.structure & GPUBLAS_UNIT_DIAGONAL)
+        shape.a.lowest = 1;
+    shape.k = op->a.structure & GPUBLAS_LOWER_BLOCKS ? op->b.rows : 0;
+    return plan_structured(shape, true, recipe);
+}
+
+enum gpublas_status plan_symm(const struct gpublas_op *op, struct shape shape,
+                              struct recipe *recipe)
+{
+    if (op->a.above > 0)
+        shape.a = layout_mirrored(shape.a);
+    return gpublas_scalar_is_zero(op->alpha)
+               ? fail(GPUBLAS_UNSUPPORTED, "it needs an alpha that is not 0")
+               : plan_structured(shape, false, recipe);
 }
 
 enum gpublas_status plan_tri(const struct gpublas_op *op, struct shape shape, struct recipe *recipe)
 {
     if (gpublas_scalar_is_zero(op->alpha))
         return fail(GPUBLAS_UNSUPPORTED, "it needs an alpha that is not 0");
-    if (op->variant == GPUBLAS_TRI_SOLVE && shape.n == 1 && shape.batch == 1)
+    if (op->variant == GPUBLAS_TRI_MULTIPLY)
+        return plan_trmm(op, shape, recipe);
+    if (shape.n == 1 && shape.batch == 1)
         return plan_trsv(op, shape, recipe);
     if (shape.m > TRI_ORDER)
         return fail(GPUBLAS_UNSUPPORTED, "it needs a small triangle");

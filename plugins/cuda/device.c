@@ -94,7 +94,8 @@ enum gpublas_status device_enumerate(int index, struct gpublas_device_info *info
         snprintf(info->bus_address, sizeof info->bus_address, "%04x:%02x:%02x", domain, bus, slot);
         info->capabilities = GPUBLAS_CAN_F32 | GPUBLAS_CAN_F64 | GPUBLAS_CAN_PANEL_MARGIN |
                              GPUBLAS_CAN_SOLVE_BATCHES | GPUBLAS_CAN_DIAGONALIZE |
-                             GPUBLAS_CAN_TRSV_AND_SYMV |
+                             GPUBLAS_CAN_TRSV_AND_SYMV | GPUBLAS_CAN_SKIP_BLOCKS |
+                             GPUBLAS_CAN_INVERT_BATCHES |
                              (has_f64_tensor_cores(&device) ? GPUBLAS_CAN_F64_MATRIX : 0);
         info->capabilities |= device.sharing;
     }
@@ -121,6 +122,20 @@ static enum gpublas_status check_context(const struct gpublas_plugin_device *dev
                : fail(GPUBLAS_BAD_ARGUMENT, "the CUcontext is for another device");
 }
 
+/* Code that the driver makes from Ampere's PTX does not wait for earlier kernels. */
+static enum gpublas_status allow_early_starts(struct gpublas_plugin_device *device)
+{
+    struct entry *entry;
+    int version;
+    /* The checks report code that does not load. */
+    if (device->architecture < HOPPER || device->guise ||
+        image_entry(device, "f32", "map", "map", &entry) != GPUBLAS_OK)
+        return GPUBLAS_OK;
+    TRY(CU(cuFuncGetAttribute, &version, CU_FUNC_ATTRIBUTE_PTX_VERSION, entry->function));
+    device->starts_kernels_early = version >= HOPPER;
+    return GPUBLAS_OK;
+}
+
 /* The primary context is the one that the program's own CUDA code uses, so it costs
  * nothing twice. */
 static enum gpublas_status start(int index, struct gpublas_plugin_device *device)
@@ -142,7 +157,8 @@ static enum gpublas_status start(int index, struct gpublas_plugin_device *device
         TRY(CU(cuDevicePrimaryCtxRetain, &device->context, device->ordinal));
         device->holds_primary_context = true;
     }
-    return CU(cuCtxGetId, device->context, &device->context_id);
+    TRY(CU(cuCtxGetId, device->context, &device->context_id));
+    return IN_CONTEXT(device, allow_early_starts(device));
 }
 
 /* Returns `status`, unless that is GPUBLAS_OK and releasing fails. */
@@ -199,17 +215,17 @@ enum gpublas_status device_describe_check(const struct gpublas_plugin_device *de
 static _Thread_local bool context_was_current;
 
 /* cudaDeviceReset destroys all that we hold in the context, and leaves its handle the same. An id
- * is never used again. NULL asks for that of the thread's context, if it has one. */
+ * is never used again. */
 enum gpublas_status context_enter(const struct gpublas_plugin_device *device)
 {
     unsigned long long id;
-    context_was_current = driver.cuCtxGetId(NULL, &id) == CUDA_SUCCESS && id == device->context_id;
-    if (context_was_current)
-        return GPUBLAS_OK;
+    CUcontext current;
     TRY(CU(cuCtxGetId, device->context, &id));
     if (id != device->context_id)
         return fail(GPUBLAS_DEVICE_FAULT, "the program has reset the device");
-    return CU(cuCtxPushCurrent, device->context);
+    TRY(CU(cuCtxGetCurrent, &current));
+    context_was_current = current == device->context;
+    return context_was_current ? GPUBLAS_OK : CU(cuCtxPushCurrent, device->context);
 }
 
 enum gpublas_status context_leave(enum gpublas_status status)

@@ -28,6 +28,7 @@ struct gpublas_plugin_device {
     int shared_bytes_per_block; /* the most that a kernel may ask for */
     int largest_pitch;
     int has_cooperative_launch;
+    bool starts_kernels_early; /* the portable ones */
     int is_integrated;
     uint64_t sharing;              /* its sharing_capabilities */
     int reaches_registered_memory; /* at the address that the host has for it */

@@ -152,6 +152,8 @@ static enum gpublas_status check(const struct gpublas_plugin_device *device,
         return fail(GPUBLAS_UNSUPPORTED, "this chip's f64 units are slow");
     if (!op->c.rows || !op->c.columns || !op->a.columns || gpublas_scalar_is_zero(op->alpha))
         return fail(GPUBLAS_UNSUPPORTED, "it needs a product to compute");
+    if (has_staircase(op) && device->architecture != HOPPER)
+        return fail(GPUBLAS_UNSUPPORTED, "it cannot skip blocks");
     if (!lies_in_lines(&op->a) || !lies_in_lines(&op->b) || op->c.row_stride != 1)
         return fail(GPUBLAS_UNSUPPORTED, "it needs operands in contiguous lines");
     return GPUBLAS_OK;
@@ -269,22 +271,42 @@ struct wave {
     double seconds, last_extra_seconds;
 };
 
-/* With the epilogue that is the faster, over `count` of them. */
+/* With a main loop of so many seconds, and the epilogue that is the faster over `count` waves. */
 static struct wave wave_of(const struct gpublas_op *op, const struct dmma_kernel *kernel,
-                           double step_seconds, bool can_buffer, int count)
+                           double loop, bool may_buffer, int count)
 {
     const bool reads_c = !gpublas_scalar_is_zero(op->beta);
-    const double loop = (double)op->a.columns * step_seconds;
     const struct wave direct = {.seconds = loop + 1e-6 * kernel->direct_microseconds *
                                                       (reads_c ? READING_FACTOR : 1)};
     const double epilogue = 1e-6 * kernel->buffered_microseconds;
     const struct wave buffered = {
         true, fmax(loop + epilogue, kernel->tile.n * (1 + reads_c) * BUFFER_COLUMN_SECONDS),
         epilogue * LAST_BUFFER_FACTOR};
-    return can_buffer && epilogue > 0 &&
+    return may_buffer && epilogue > 0 &&
                    count * (direct.seconds - buffered.seconds) > buffered.last_extra_seconds
                ? buffered
                : direct;
+}
+
+static bool can_buffer(const struct gpublas_op *op, const struct dmma_plan *plan)
+{
+    return plan->a.is_mapped && plan->b.is_mapped && lines_of(op, &op->c).is_mapped;
+}
+
+static int blocks_for(const struct gpublas_plugin_device *device, const struct gpublas_op *op)
+{
+    return (int)larger(device->multiprocessors - lround(op->spare * device->multiprocessors), 1);
+}
+
+static size_t partial_bytes(const struct dmma_kernel *kernel)
+{
+    return sizeof(double) * (gpublas_type_is_complex(kernel->type) ? 2 : 1) * kernel->tile.m *
+           kernel->tile.n;
+}
+
+static size_t allowance_of(const struct gpublas_op *op)
+{
+    return op->precision == GPUBLAS_REPRODUCIBLE ? 0 : op->scratch_allowance;
 }
 
 /* Puts the kernel in the plan, if it beats the one that is there. `pieces` is 0 for any number. */
@@ -292,26 +314,22 @@ static void try_kernel(const struct gpublas_plugin_device *device, const struct 
                        const struct dmma_kernel *kernel, int pieces, struct dmma_plan *plan)
 {
     const struct tiling *tile = &kernel->tile;
-    const int all = device->multiprocessors, blocks = (int)larger(all - lround(op->spare * all), 1);
+    const int blocks = blocks_for(device, op);
     const int64_t tiles_of_one = tiling_tile_count(tile, &op->c);
     if ((double)tiles_of_one * (double)op->batch > EXTENT_LIMIT)
         return;
     const int tiles = (int)(tiles_of_one * op->batch), full_waves = tiles / blocks;
     const struct pace pace = pace_of(device, kernel, plan);
-    const bool can_buffer =
-        plan->a.is_mapped && plan->b.is_mapped && lines_of(op, &op->c).is_mapped;
-    const struct wave wave =
-        wave_of(op, kernel, pace.step_seconds, can_buffer, ceiling(tiles, blocks));
+    const struct wave wave = wave_of(op, kernel, (double)op->a.columns * pace.step_seconds,
+                                     can_buffer(op, plan), ceiling(tiles, blocks));
 
-    const int parts = gpublas_type_is_complex(op->c.type) ? 2 : 1;
     struct tail tail = {.tiles = tiles % blocks,
                         .blocks = blocks,
                         .stages = ceiling((int)op->a.columns, tile->k),
                         .stage_seconds = tile->k * pace.step_seconds,
                         .tile_seconds = 1e-6 * kernel->direct_microseconds,
-                        .tile_bytes = sizeof(double) * parts * tile->m * tile->n,
-                        .allowance =
-                            op->precision == GPUBLAS_REPRODUCIBLE ? 0 : op->scratch_allowance,
+                        .tile_bytes = partial_bytes(kernel),
+                        .allowance = allowance_of(op),
                         .seconds = tiles % blocks ? wave.seconds : 0};
     if (tail.tiles > 0 && pieces > 0)
         split_into(&tail, pieces);
@@ -328,10 +346,46 @@ static void try_kernel(const struct gpublas_plugin_device *device, const struct 
     plan->schedule = tail.best;
     plan->schedule.whole_tiles = whole_tiles;
     plan->schedule.buffers_c = wave.is_buffered;
-    plan->schedule.admits_next_kernel = op->spare == 0;
     plan->blocks = tail.best.long_pieces ? blocks : (int)smaller(whole_tiles + slots, blocks);
     plan->scratch_bytes = slots * tail.tile_bytes;
     plan->seconds = seconds;
+}
+
+/* The same for a staircase. Two waves of pieces pair each deep one with a shallow one. */
+static void try_staircase(const struct gpublas_plugin_device *device, const struct gpublas_op *op,
+                          const struct dmma_kernel *kernel, int wanted_pieces,
+                          struct dmma_plan *plan)
+{
+    const int64_t tiles = tiling_tile_count(&kernel->tile, &op->c);
+    if (!tiling_fits_blocks(&kernel->tile, op) || tiles > EXTENT_LIMIT / PIECE_LIMIT)
+        return;
+    const int blocks = blocks_for(device, op), stages = ceiling((int)op->a.columns, kernel->tile.k);
+    const struct pace pace = pace_of(device, kernel, plan);
+    for (int waves = 0; waves <= 2; waves++) {
+        const int pieces = (int)smaller(
+            wanted_pieces ? wanted_pieces : larger(waves * (int64_t)blocks / tiles, 1), stages);
+        const int tasks = (int)tiles * pieces;
+        const size_t bytes = pieces > 1 ? tasks * partial_bytes(kernel) : 0;
+        const bool may_buffer = pieces == 1 && can_buffer(op, plan);
+        const double mean = mean_depth(op) / pieces * pace.step_seconds,
+                     deepest = ceiling(stages, pieces) * kernel->tile.k * pace.step_seconds;
+        const struct wave wave = wave_of(op, kernel, mean, may_buffer, ceiling(tasks, blocks));
+        const double seconds =
+            LAUNCH_SECONDS + pace.first_stage_seconds + wave.last_extra_seconds +
+            fmax(wave.seconds * tasks / blocks,
+                 deepest + (wave.seconds - mean) * ceiling(tasks, blocks)) +
+            (pieces > 1 ? GATHER_SECONDS + (double)bytes / PARTIAL_BYTES_PER_SECOND : 0);
+        if (bytes > allowance_of(op) || seconds >= plan->seconds)
+            continue;
+        plan->kernel = kernel;
+        plan->schedule = pieces > 1 ? (struct dmma_schedule){0, (int)tiles, .pieces = pieces}
+                                    : (struct dmma_schedule){.whole_tiles = (int)tiles};
+        plan->schedule.is_staircase = true;
+        plan->schedule.buffers_c = wave.is_buffered;
+        plan->blocks = (int)smaller(tasks, blocks);
+        plan->scratch_bytes = bytes;
+        plan->seconds = seconds;
+    }
 }
 
 /* Whether `name` allows the kernel, and the pieces that it asks for, or 0. */
@@ -362,9 +416,12 @@ enum gpublas_status dmma_plan_for(const struct gpublas_plugin_device *device,
     const struct dmma_kernel *kernel;
     for (int pieces, place = 0; (kernel = kernel_at(device, op->a.type, place)); place++)
         if (allows(op->kernel, kernel, &pieces))
-            (is_hopper ? try_kernel : try_ampere_kernel)(device, op, kernel, pieces, plan);
+            (has_staircase(op) ? try_staircase
+             : is_hopper       ? try_kernel
+                               : try_ampere_kernel)(device, op, kernel, pieces, plan);
     if (!plan->kernel)
         return fail(GPUBLAS_UNSUPPORTED, "the plugin has no such kernel for this type and size");
+    plan->schedule.admits_next_kernel = op->spare == 0;
     plan->name = strcmp(op->kernel, family) == 0 ? plan->kernel->name : op->kernel;
 
     if (is_hopper && gpublas_type_is_double(op->c.type))

@@ -17,4 +17,8 @@ enum gpublas_status grid_launch(struct gpublas_plugin_queue *queue, const char *
                                 const char *kernel, const char *name, struct grid grid,
                                 void **arguments);
 
+/* The same for a function that is loaded, and has its shared memory. */
+enum gpublas_status grid_launch_function(struct gpublas_plugin_queue *queue, CUfunction function,
+                                         struct grid grid, void **arguments);
+
 #endif

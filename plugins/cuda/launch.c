@@ -1,6 +1,7 @@
 /* Checks and launches the CUDA plugin's kernels. */
 #include "common/offer.h"
 #include "cuda/dmma.h"
+#include "cuda/grid.h"
 #include "cuda/guise.h"
 #include "cuda/tensor_launch.h"
 #include "cuda_hip/portable.h"
@@ -117,7 +118,14 @@ static enum gpublas_status launch_portable(struct gpublas_plugin_queue *queue,
         if (result != CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE)
             return driver_status(result, "cuLaunchCooperativeKernel");
     }
-    return launch_in_rounds(queue->stream, launch, &call);
+    if (!device->starts_kernels_early)
+        return launch_in_rounds(queue->stream, launch, &call);
+    const struct grid grid = {call.blocks, 1, call.threads, .starts_early = true};
+    for (int round = 0; round < launch_rounds(launch); round++) {
+        call.shape = launch_shape(launch, round);
+        TRY(grid_launch_function(queue, call.function, grid, call.arguments));
+    }
+    return GPUBLAS_OK;
 }
 
 /* A `gate` that is not NULL is as in struct shape. */

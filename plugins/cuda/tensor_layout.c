@@ -23,7 +23,7 @@ static struct gpublas_view transposed(struct gpublas_view view)
     return result;
 }
 
-int triangle_of(const struct gpublas_view *c)
+int triangle_side(const struct gpublas_view *c)
 {
     return c->structure & GPUBLAS_BANDED ? (c->below > 0) - (c->above > 0) : 0;
 }
@@ -59,7 +59,7 @@ void describe(const struct gpublas_op *op, const struct tensor_kernel *kernel, b
         .rows = (int)c.rows,
         .columns = (int)c.columns,
         .batch = (int)op->batch,
-        .triangle = triangle_of(&c),
+        .triangle = triangle_side(&c),
         .real_diagonal = (c.structure & GPUBLAS_REAL_DIAGONAL) != 0,
         .by_rows = by_rows,
         .is_narrow = gpublas_type_is_half(c.type),

@@ -6,7 +6,7 @@
 
 int64_t depth_of(const struct gpublas_op *op);
 
-int triangle_of(const struct gpublas_view *c);
+int triangle_side(const struct gpublas_view *c);
 
 /* Unless they are to write by rows, the kernels write down columns. Where C lies the other way,
  * they compute its transpose, and A and B change sides. */

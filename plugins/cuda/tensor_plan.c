@@ -230,7 +230,7 @@ static struct choice search(struct tensor_means means, const struct gpublas_op *
     try_layouts(&means, op, false, &best);
     if (may_write_rows(means.kernels, op))
         try_layouts(&means, op, true, &best);
-    if (means.kernels->family != FAMILY_WGMMA || op->batch != 1 || triangle_of(&op->c))
+    if (means.kernels->family != FAMILY_WGMMA || op->batch != 1 || triangle_side(&op->c))
         return best;
 
     struct tensor_plan plan;
@@ -255,7 +255,7 @@ static struct question question_of(const struct tensor_means *means, const struc
                   device->clock_kilohertz, (int64_t)device->bytes_per_second,
                   means->kernels - kernels, means->kernel_count, means->scratch_bytes},
         .product = {op->c.rows, op->c.columns, depth_of(op), op->batch, op->c.type,
-                    triangle_of(&op->c), gpublas_scalar_is_zero(op->beta)}};
+                    triangle_side(&op->c), gpublas_scalar_is_zero(op->beta)}};
     const struct gpublas_view *views[] = {&op->a, &op->b, &op->c};
     for (int i = 0; i < 3; i++)
         memcpy(question.views[i],

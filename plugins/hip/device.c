@@ -51,6 +51,7 @@ enum gpublas_status device_enumerate(int index, struct gpublas_device_info *info
     TRY(ATTRIBUTE(&has_watchdog, KernelExecTimeout, index));
     info->capabilities = GPUBLAS_CAN_F32 | GPUBLAS_CAN_PANEL_MARGIN | GPUBLAS_CAN_SOLVE_BATCHES |
                          GPUBLAS_CAN_DIAGONALIZE | GPUBLAS_CAN_TRSV_AND_SYMV |
+                         GPUBLAS_CAN_SKIP_BLOCKS | GPUBLAS_CAN_INVERT_BATCHES |
                          sharing_capabilities(is_integrated, has_watchdog) |
                          (target->f64_flops ? GPUBLAS_CAN_F64 : 0) |
                          (target->matrix_flops[GPUBLAS_F64] ? GPUBLAS_CAN_F64_MATRIX : 0);

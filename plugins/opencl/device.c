@@ -122,7 +122,8 @@ static enum gpublas_status describe(cl_device_id id, struct gpublas_device_info 
         (has_arithmetic(id, CL_DEVICE_DOUBLE_FP_CONFIG, IEEE_ARITHMETIC) ? GPUBLAS_CAN_F64 : 0) |
         (dmma_gemm_peak(compute_capability) ? GPUBLAS_CAN_F64_MATRIX : 0) |
         (type & CL_DEVICE_TYPE_CPU ? GPUBLAS_IS_CPU : 0) | GPUBLAS_CAN_PANEL_MARGIN |
-        GPUBLAS_CAN_SOLVE_BATCHES | GPUBLAS_CAN_DIAGONALIZE | GPUBLAS_CAN_TRSV_AND_SYMV;
+        GPUBLAS_CAN_SOLVE_BATCHES | GPUBLAS_CAN_DIAGONALIZE | GPUBLAS_CAN_TRSV_AND_SYMV |
+        GPUBLAS_CAN_SKIP_BLOCKS | GPUBLAS_CAN_INVERT_BATCHES;
     if (type & CL_DEVICE_TYPE_GPU)
         info->capabilities |= sharing_capabilities(is_integrated(id), has_watchdog(id));
     return GPUBLAS_OK;

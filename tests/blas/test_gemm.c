@@ -175,16 +175,16 @@ TEST(every_type_and_transpose_on_random_shapes)
 {
     static const struct gpublas_scalar scalars[] = {{0, 0}, {1, 0}, {-0.75, 0.5}, {1.5, -2}};
     uint64_t state = 1;
-    EACH_TYPE(type)
-    for (int i = 0; i < 36; i++) {
-        struct problem p = {type, "NTC"[i % 3], "NTC"[i / 3 % 3], .alpha = scalars[1 + i % 5 % 3],
-                            .beta = scalars[i / 9]};
-        p.m = random_between(&state, 1, i % 2 ? 150 : 9);
-        p.n = random_between(&state, 1, 150);
-        p.k = random_between(&state, 1, 70);
-        p.gap = random_between(&state, 0, 3);
-        check(p);
-    }
+    EACH_TYPE (type)
+        for (int i = 0; i < 36; i++) {
+            struct problem p = {type, "NTC"[i % 3], "NTC"[i / 3 % 3],
+                                .alpha = scalars[1 + i % 5 % 3], .beta = scalars[i / 9]};
+            p.m = random_between(&state, 1, i % 2 ? 150 : 9);
+            p.n = random_between(&state, 1, 150);
+            p.k = random_between(&state, 1, 70);
+            p.gap = random_between(&state, 0, 3);
+            check(p);
+        }
 }
 
 TEST(products_of_many_steps_and_chunks)
@@ -204,8 +204,7 @@ TEST(lines_longer_than_a_slot)
 
 TEST(without_a_product_c_is_only_scaled)
 {
-    EACH_TYPE(type)
-    {
+    EACH_TYPE (type) {
         check((struct problem){type, 'N', 'N', 5, 4, 0, 1, {1, 0}, {2, 0}});
         check((struct problem){type, 'N', 'T', 65, 4, 3, 1, {0, 0}, {0.5, 0.25}});
         check((struct problem){type, 'T', 'N', 5, 4, 3, 0, {0, 0}, {0, 0}});
@@ -222,13 +221,13 @@ TEST(without_a_product_c_is_only_scaled)
 
 TEST(wide_gaps_are_neither_read_nor_written)
 {
-    EACH_TYPE(type) check((struct problem){type, 'N', 'N', 3, 2, 2, 997, {1, 0}, {1, 0}});
+    EACH_TYPE (type)
+        check((struct problem){type, 'N', 'N', 3, 2, 2, 997, {1, 0}, {1, 0}});
 }
 
 TEST(special_values_are_kept)
 {
-    EACH_TYPE(type)
-    {
+    EACH_TYPE (type) {
         const long double tiny = gpublas_type_is_double(type) ? DBL_TRUE_MIN : FLT_TRUE_MIN;
         assert_true(one_by_one(type, 2, 3, 0, NAN) == 6);
         assert_true(one_by_one(type, 1, 1024.5, 0, 0) == 1024.5);

@@ -1,8 +1,10 @@
 gpublas_test_program(kernels test_resident)
 gpublas_test_program(special_kernels test_resident)
+gpublas_test_program(blocks test_resident)
 foreach(plugin IN LISTS real_plugins)
     gpublas_test(kernels.${plugin} test_kernels ${plugin})
     gpublas_test(special_kernels.${plugin} test_special_kernels ${plugin})
+    gpublas_test(blocks.${plugin} test_blocks ${plugin})
 endforeach()
 
 gpublas_test_program(guard test_precision)

@@ -76,32 +76,6 @@ TEST(only_a_batch_of_tiny_products_goes_without_tiles)
 
 /* ---- syr2k */
 
-static void *uploaded(const struct gpublas_view *view)
-{
-    void *buffer = resident_alloc(&resident, view_bytes(view));
-    resident_copy(&resident, GPUBLAS_UPLOAD, view->buffer, buffer, view_bytes(view));
-    return buffer;
-}
-
-/* Returns the scratch that it took. */
-static int64_t run_into(struct gpublas_op op, void *result)
-{
-    op.a.buffer = uploaded(&op.a);
-    op.b.buffer = uploaded(&op.b);
-    op.c.buffer = uploaded(&op.c);
-    struct stream stream = {resident.device, .scratch_limit = 64 * MIB};
-    struct dry_run dry_run;
-    assert_int_equal(resident.device->plugin->queue_new(resident.device->handle, &stream.queue),
-                     GPUBLAS_OK);
-    assert_int_equal(emitter_run(&stream, emit_operation, &op, &dry_run), GPUBLAS_OK);
-    assert_int_equal(stream_close(&stream), GPUBLAS_OK);
-    resident_copy(&resident, GPUBLAS_DOWNLOAD, result, op.c.buffer, view_bytes(&op.c));
-    resident_free(&resident, op.a.buffer);
-    resident_free(&resident, op.b.buffer);
-    resident_free(&resident, op.c.buffer);
-    return dry_run.scratch_bytes;
-}
-
 static void check_thin_syr2k(enum gpublas_type type, char trans, bool is_hermitian, enum half half)
 {
     enum { N = 1031, K = 3 };
@@ -120,7 +94,8 @@ static void check_thin_syr2k(enum gpublas_type type, char trans, bool is_hermiti
                    triangle_of(c, half, is_hermitian ? GPUBLAS_REAL_DIAGONAL : 0));
     op.variant = GPUBLAS_PLUS_MIRROR;
     void *result = malloc(view_bytes(&c));
-    assert_true(run_into(op, result) >= 3L * N * K * (int64_t)gpublas_type_bytes(type));
+    assert_true(resident_run_operation(&resident, op, result) >=
+                3L * N * K * (int64_t)gpublas_type_bytes(type));
     op.a = left;
     op.b = view_conjugated_if(is_hermitian, view_transposed(right));
     assert_int_equal(count_wrong(&op, result), 0);
@@ -176,8 +151,8 @@ static void divide(struct gpublas_view c, struct gpublas_view by)
     a.column_stride = 0;
     a.structure = GPUBLAS_BANDED;
     struct gpublas_op op = solving(a, c);
-    op.a.buffer = uploaded(&by);
-    op.b.buffer = op.c.buffer = uploaded(&c);
+    op.a.buffer = resident_upload(&resident, &by);
+    op.b.buffer = op.c.buffer = resident_upload(&resident, &c);
     struct gpublas_offer offer;
     assert_true(device_offer(resident.device, &op, &offer));
     resident_run_offered(&resident, op, &offer);

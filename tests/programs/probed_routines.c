@@ -32,7 +32,7 @@
 
 #define EACH_TYPE(X) X(s, float) X(d, double) X(c, float _Complex) X(z, double _Complex)
 
-EACH_TYPE(COPY_AND_IAMAX)
+EACH_TYPE (COPY_AND_IAMAX)
 #ifndef AS_numpy1
-EACH_TYPE(IN_FORTRAN)
+    EACH_TYPE (IN_FORTRAN)
 #endif

@@ -123,6 +123,11 @@ class Structure(Case):
             shared = {"cuda_hip"} if own in ("cuda", "hip") else set()
             self.assertLessEqual(included_folders(path), {"common", "portable", own} | shared, path)
 
+    def test_every_portable_kernel_starts_by_waiting_for_earlier_ones(self):
+        for path in (SOURCE / "kernels/portable").glob("*.cl"):
+            starts = re.findall(r"\(KERNEL_PARAMETERS\)\W*(\w+)", path.read_text())
+            self.assertEqual(set(starts), {"AWAIT_EARLIER_KERNELS"}, path)
+
     def test_no_files_of_the_core_include_each_other_in_a_circle(self):
         graph = includes_in_the_core()
         self.assertIn("op/routines", graph["op/call"])

@@ -121,7 +121,6 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice dev) { return about_device(dev); }
 CUresult cuCtxGetId(CUcontext ctx, unsigned long long *ctxId)
 {
     *ctxId = 1;
-    ctx = ctx ? ctx : contexts[contexts_pushed];
     return ctx == CONTEXT ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
 
@@ -411,6 +410,14 @@ CUresult cuLaunchCooperativeKernel(CUfunction f, unsigned gridDimX, unsigned gri
     if ((uint64_t)gridDimX * blockDimX > RESIDENT_THREAD_LIMIT)
         return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
     return result_of(stream_launch(CHIP, hStream, f, grid, kernelParams));
+}
+
+/* As of code from Ampere's PTX. */
+CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc)
+{
+    *pi = 80;
+    return attrib == CU_FUNC_ATTRIBUTE_PTX_VERSION && hfunc ? CUDA_SUCCESS
+                                                            : CUDA_ERROR_INVALID_VALUE;
 }
 
 /* ---- What the plugin binds, but has no use for on this device */

@@ -1,6 +1,8 @@
 #include "support/resident.h"
 
 #include "base/paths.h"
+#include "blas/sequence.h"
+#include "check/reference.h"
 #include "device/plugins.h"
 #include "dispatch/runtime.h"
 
@@ -97,4 +99,30 @@ void resident_run_offered(struct resident *resident, struct gpublas_op op,
     resident_run(resident, &op);
     if (op.scratch)
         resident_free(resident, op.scratch);
+}
+
+void *resident_upload(struct resident *resident, const struct gpublas_view *view)
+{
+    void *buffer = resident_alloc(resident, view_bytes(view));
+    resident_copy(resident, GPUBLAS_UPLOAD, view->buffer, buffer, view_bytes(view));
+    return buffer;
+}
+
+int64_t resident_run_operation(struct resident *resident, struct gpublas_op op, void *result)
+{
+    const bool has_b = !view_is_empty(&op.b);
+    op.a.buffer = resident_upload(resident, &op.a);
+    op.b.buffer = has_b ? resident_upload(resident, &op.b) : NULL;
+    op.c.buffer = resident_upload(resident, &op.c);
+    struct stream stream = {resident->device, .scratch_limit = 64 * MIB};
+    struct dry_run dry_run;
+    MUST(queue_new, resident->device->handle, &stream.queue);
+    must(resident, emitter_run(&stream, emit_operation, &op, &dry_run));
+    must(resident, stream_close(&stream));
+    resident_copy(resident, GPUBLAS_DOWNLOAD, result, op.c.buffer, view_bytes(&op.c));
+    resident_free(resident, op.a.buffer);
+    if (has_b)
+        resident_free(resident, op.b.buffer);
+    resident_free(resident, op.c.buffer);
+    return dry_run.scratch_bytes;
 }

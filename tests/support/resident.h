@@ -34,4 +34,11 @@ void resident_run(struct resident *resident, const struct gpublas_op *op);
 void resident_run_offered(struct resident *resident, struct gpublas_op op,
                           const struct gpublas_offer *offer);
 
+/* A new buffer with a copy of a test matrix. */
+void *resident_upload(struct resident *resident, const struct gpublas_view *view);
+
+/* Runs an operation on copies of its test matrices, and puts c's in `result`. Returns the scratch
+ * that it took. */
+int64_t resident_run_operation(struct resident *resident, struct gpublas_op op, void *result);
+
 #endif

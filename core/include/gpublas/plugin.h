@@ -44,7 +44,11 @@ enum gpublas_capability {
     GPUBLAS_CAN_DIAGONALIZE = 1 << 9,
     /* It takes one GPUBLAS_TRI_SOLVE of one column up to GPUBLAS_TRSV_ORDER, and may take an mv
      * whose a is mirrored: one triangle of a square, or a narrower band. */
-    GPUBLAS_CAN_TRSV_AND_SYMV = 1 << 10
+    GPUBLAS_CAN_TRSV_AND_SYMV = 1 << 10,
+    /* It takes GPUBLAS_SYMM, and GPUBLAS_LOWER_BLOCKS and GPUBLAS_UPPER_BLOCKS where a primitive
+     * allows them. */
+    GPUBLAS_CAN_SKIP_BLOCKS = 1 << 11,
+    GPUBLAS_CAN_INVERT_BATCHES = 1 << 12 /* it takes GPUBLAS_PANEL_GETRI */
 };
 
 struct gpublas_device_info {
@@ -97,7 +101,11 @@ enum gpublas_structure {
     GPUBLAS_REAL_DIAGONAL = 1 << 2,
     /* An element that is not stored equals its image in the main diagonal; or, with
      * GPUBLAS_REAL_DIAGONAL, the conjugate of that. */
-    GPUBLAS_MIRRORED = 1 << 3
+    GPUBLAS_MIRRORED = 1 << 3,
+    /* Of the squares of GPUBLAS_BLOCK_ORDER from the view's corner on, only those on and below the
+     * diagonal take part; or on and above it. With both, the view is block diagonal. */
+    GPUBLAS_LOWER_BLOCKS = 1 << 4,
+    GPUBLAS_UPPER_BLOCKS = 1 << 5
 };
 
 /* A matrix, or a vector as one of one column. Counted in elements, (i, j) is at
@@ -126,13 +134,15 @@ struct gpublas_view {
  * where the inputs are f16 or bf16, and is i32, as alpha and beta are, where they are i8. */
 enum gpublas_primitive {
     /* c = alpha * a * b + beta * c, for each of a batch. c may be one triangle of a square, with a
-     * real diagonal or not. */
+     * real diagonal or not. Or, in a single product of BLAS's types, a or b may be block
+     * triangular, with as many blocks each way. */
     GPUBLAS_GEMM = 0,
     /* c = alpha * a. c may be banded. a may be mirrored, and may then be c's other triangle. See
      * the variants too. */
     GPUBLAS_PACK = 1,
     /* See the variants. a is one triangle of a square of at most GPUBLAS_TRI_ORDER, and may be a
-     * narrower band, have growth, and have a unit diagonal. */
+     * narrower band, have growth, and have a unit diagonal. In a single product it may be block
+     * diagonal, and then of any order, and b is added to c's rows from `origin` on. */
     GPUBLAS_TRI = 2,
     /* As gemm, where b and c are columns. a may be banded, have growth, and have a real diagonal.
      */
@@ -169,12 +179,15 @@ enum gpublas_primitive {
      * first and last elements. It gets the same for the whole. b is a row that couples the halves.
      * Unless it is empty, a gets the whole's vectors as columns, in terms of the halves'. */
     GPUBLAS_MERGE = 11,
+    /* As a single gemm, where a is a mirrored triangle. It is block diagonal, or else of at most
+     * GPUBLAS_TRI_ORDER. */
+    GPUBLAS_SYMM = 12,
     GPUBLAS_PRIMITIVE_WIDEST = 0x7fffffff
 };
 
 enum { GPUBLAS_TRI_ORDER = 128, GPUBLAS_PANEL_WIDTH = 32, GPUBLAS_PANEL_MARGIN = 8 };
 enum { GPUBLAS_BAND_WIDTH = 32, GPUBLAS_MOST_SWEEPS = 128 };
-enum { GPUBLAS_TRSV_ORDER = 8192 };
+enum { GPUBLAS_TRSV_ORDER = 8192, GPUBLAS_BLOCK_ORDER = 64 };
 /* No tuned config names the kernel for a batch of gemms in BLAS's types that has no larger size. */
 enum { GPUBLAS_TINY_ORDER = 24 };
 
@@ -246,6 +259,10 @@ enum gpublas_variant {
     GPUBLAS_REDUCE_LARGEST = 28,
     /* c = x / |x|, for the first x whose magnitude is at least 0.9 of the greatest; 1 for zeros. */
     GPUBLAS_REDUCE_PHASE = 29,
+
+    /* As getri, for each of a batch. c has contiguous columns, and an order of at most
+     * GPUBLAS_TINY_ORDER. a has its pivots, and b, one i64, gets the info. */
+    GPUBLAS_PANEL_GETRI = 30,
     GPUBLAS_VARIANT_WIDEST = 0x7fffffff
 };
 
@@ -283,7 +300,8 @@ struct gpublas_op {
     /* NULL, or the host address of a uint32_t in pinned memory. An emulated op that falls back sets
      * it to an enum gpublas_verdict, and any other leaves it alone. */
     void *verdict;
-    /* Of a panel or permute: the rows of the whole matrix that lie above c. See a merge too. */
+    /* Of a panel or permute: the rows of the whole matrix that lie above c. See also tri and merge.
+     */
     int64_t origin;
     /* A hint: the part of the device, from 0 to 1, to leave free for the work of another queue. */
     double spare;
