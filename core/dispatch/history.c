@@ -7,7 +7,7 @@ enum { TRUSTED_SAMPLES = 3 };
 /* A call this long is believed at once: page faults and waking threads cannot explain it. */
 #define LONG_CALL_SECONDS 0.1
 
-/* After the other route has spent so many times this one's estimate, a trial costs a few percent
+/* After the other route has spent so many times this one's estimate, a trial costs a small part
  * of that time. */
 enum { CALLS_BEFORE_TRIAL = 16, CALLS_BEFORE_FORGETTING = 100 };
 
@@ -43,13 +43,16 @@ void estimate_learn(const struct estimate *estimate, double measured_seconds)
     history->ratio = samples == 0                ? ratio
                      : samples < TRUSTED_SAMPLES ? fminf(ratio, known)
                                                  : known + (fminf(ratio, 3 * known) - known) / 8;
-    history->seconds_passed_over = 0;
 
     /* Only a call that was expected to take a while: a short one may have met a stall. */
     const bool is_long =
         measured_seconds > LONG_CALL_SECONDS && estimate->modelled > LONG_CALL_SECONDS / 20;
     if (samples < TRUSTED_SAMPLES)
         history->samples = is_long ? TRUSTED_SAMPLES : samples + 1;
+    /* A trial's calls come in a row, since a lone one would find cold caches and sleeping threads.
+     */
+    if (history->samples == TRUSTED_SAMPLES)
+        history->seconds_passed_over = 0;
     const float best = estimate->route->best_long_ratio;
     if (best == 0 ? is_long : ratio < best)
         estimate->route->best_long_ratio = ratio;

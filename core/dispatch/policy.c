@@ -88,7 +88,8 @@ bool policy_start(const struct prospects *prospects)
     const double noticeable_loss = cost / 4, large_call_gain = cost / 8;
     const bool is_safe = stake + BEARABLE_LOSS * prospects->process_age > cost * REQUIRED_GAIN &&
                          stake + prospects->lost_by_all > noticeable_loss,
-               is_long_loop = prospects->lost_by_routine > fmax(cost, LOOP_CALLS * stake),
+               is_long_loop =
+                   prospects->lost_by_routine > cost && prospects->calls_of_routine >= LOOP_CALLS,
                is_large_loop =
                    stake > large_call_gain &&
                    (prospects->lost_by_all > 2 * cost ||

@@ -70,7 +70,8 @@ double policy_gain(double seconds_without, double seconds_with, int callers);
 struct prospects {
     double at_stake, lost_by_routine, lost_by_all;
     double process_age;
-    bool is_product; /* of level 3, and not a driver */
+    int calls_of_routine; /* among which its loss is shared */
+    bool is_product;      /* of level 3, and not a driver */
 };
 
 /* Whether to start that device in the background. */

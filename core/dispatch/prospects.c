@@ -12,6 +12,7 @@
 
 /* A lost update does no harm. */
 static _Atomic double lost_by_routine[ROUTINE_COUNT], lost_by_all;
+static atomic_int calls_of_routine[ROUTINE_COUNT];
 static double born_at;
 
 static void note_birth(void) { born_at = seconds_now(); }
@@ -36,6 +37,7 @@ static bool favour_start_among(int contenders, const struct routine_traits *rout
                                             .lost_by_routine = lost_by_routine[routine->id],
                                             .lost_by_all = lost_by_all,
                                             .process_age = (seconds_now() - born_at) / contenders,
+                                            .calls_of_routine = calls_of_routine[routine->id],
                                             .is_product = is_level_3(routine->family)});
 }
 
@@ -53,11 +55,12 @@ void prospects_add_loss(const struct routine_traits *routine, double gain, doubl
     const double loss = fmax(gain, 0) / (announce(gain, seconds) ? 1 + rivals_count() : 1);
     lost_by_routine[routine->id] = lost_by_routine[routine->id] + loss;
     lost_by_all = lost_by_all + loss;
+    calls_of_routine[routine->id] += loss > 0;
 }
 
 void prospects_reset(void)
 {
     if (atomic_exchange(&lost_by_all, 0) > 0)
         for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++)
-            lost_by_routine[routine] = 0;
+            lost_by_routine[routine] = calls_of_routine[routine] = 0;
 }

@@ -69,7 +69,9 @@ TEST(a_device_starts_for_a_loop_but_not_for_the_steps_of_one_solution)
 {
     assert_true(STARTS(.at_stake = 0.08, 0.15, 0.15, .is_product = true));
     assert_false(STARTS(.at_stake = 0.001, 0.3, 0.3, .is_product = true));
-    assert_true(STARTS(.at_stake = 0.001, 0.5, 0.5));
+    assert_true(STARTS(.at_stake = 0.001, 0.5, 0.5, .calls_of_routine = 500));
+    /* A regression's three large SVDs, and then a small one. */
+    assert_false(STARTS(.at_stake = 0.02, 0.8, 0.8, .calls_of_routine = 3));
     assert_false(STARTS(.at_stake = 0.15, 0.3, 0.3));
     assert_false(STARTS(.at_stake = 0.15, 0.45, 0.45));
     assert_false(STARTS(.at_stake = 0.2, .lost_by_all = 0.7));
@@ -159,9 +161,13 @@ TEST(a_route_that_was_never_timed_comes_up_for_trial)
     estimate_pass_over(&untried, 10 * untried.seconds);
     assert_false(estimate_for(450).is_due_for_trial);
     estimate_pass_over(&untried, 10 * untried.seconds);
-    assert_true(estimate_for(450).is_due_for_trial);
-    assert_float_equal(ratio_after(450, 0.5), 0.5, 1e-6);
+    /* Its first call finds the threads asleep, so the trial goes on. */
+    EACH (double, ratio, 1.5, 0.5, 0.6) {
+        assert_true(estimate_for(450).is_due_for_trial);
+        ratio_after(450, *ratio);
+    }
     assert_false(estimate_for(450).is_due_for_trial);
+    assert_float_equal(estimate_for(450).seconds / untried.modelled, 0.5, 1e-6);
 }
 
 TEST(a_route_that_lost_by_bad_luck_is_tried_again)
