@@ -67,14 +67,15 @@ def potri():
 
 
 def sygvd():
-    """The harmonic oscillator's lowest levels in a nearly dependent basis, in units of 1e-12."""
+    """The harmonic oscillator's lowest levels in a nearly dependent basis. LAPACK's errors grow
+    with the highest level, and are from a tenth to three quarters of a roundoff of that."""
     centres = np.linspace(-15, 15, n)
     exponent = 0.15 / (centres[1] - centres[0]) ** 2
     distances, middles = np.subtract.outer(centres, centres), np.add.outer(centres, centres) / 2
     overlap = np.exp(-exponent * distances**2 / 2) * unitary_scaling
     energy = exponent * (1 - exponent * distances**2) / 2 + middles**2 / 2 + 1 / (8 * exponent)
-    levels = eigh(overlap * energy, overlap, driver="gvd")[0][:10]
-    return abs(levels - np.arange(0.5, 10)).max() / 1e-12
+    levels = eigh(overlap * energy, overlap, driver="gvd")[0]
+    return abs(levels[:10] - np.arange(0.5, 10)).max() / (levels[-1] * EPSILON / 4)
 
 
 print(*(globals()[problem]() for problem in PROBLEMS))
