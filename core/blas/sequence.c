@@ -19,9 +19,6 @@
 #define JOINED_ORDER 1024
 #define JOINED_DEPTH 256
 
-/* Past this order, two launches multiply one column sooner than a tri's one block does. */
-#define SERIAL_TRMV_ORDER 64
-
 /* ---- symm */
 
 /* Whether the product should be of the stored elements, if the matrix has more than `bytes`. */
@@ -131,10 +128,15 @@ static bool has_trsv_and_symv(const struct emitter *emitter)
     return emitter->device->info.capabilities & GPUBLAS_CAN_TRSV_AND_SYMV;
 }
 
-static bool is_one_trsv(const struct emitter *emitter, const struct gpublas_op *tri)
+static bool has_one_column(const struct gpublas_op *tri)
 {
-    return has_trsv_and_symv(emitter) && tri->variant == GPUBLAS_TRI_SOLVE && tri->c.columns == 1 &&
-           tri->batch == 1 && tri->a.rows <= GPUBLAS_TRSV_ORDER;
+    return tri->c.columns == 1 && tri->batch == 1;
+}
+
+static bool may_be_primitive(const struct emitter *emitter, const struct gpublas_op *tri)
+{
+    const bool is_level_2 = has_one_column(tri) && has_trsv_and_symv(emitter);
+    return tri->a.rows <= (is_level_2 ? GPUBLAS_TRSV_ORDER : GPUBLAS_TRI_ORDER);
 }
 
 /* In one pass if the device will. Otherwise the stored triangle and then its image, so that each is
@@ -154,16 +156,14 @@ static enum gpublas_status lower_symv(struct emitter *emitter, const struct gpub
     return emit_primitive(emitter, image);
 }
 
-/* An earlier plugin may have tri without level 2. */
-static bool is_long_trmv(const struct emitter *emitter, const struct gpublas_op *tri)
-{
-    return tri->variant == GPUBLAS_TRI_MULTIPLY && tri->c.columns == 1 && tri->batch == 1 &&
-           tri->a.rows > (has_trsv_and_symv(emitter) ? SERIAL_TRMV_ORDER : GPUBLAS_TRI_ORDER);
-}
-
-/* One pass over the triangle, from a copy of the vector. A unit diagonal becomes beta. */
+/* In place if the device will. Otherwise it is one pass over the triangle, from a copy of the
+ * vector, and a unit diagonal becomes beta. */
 static enum gpublas_status lower_trmv(struct emitter *emitter, const struct gpublas_op *tri)
 {
+    const enum gpublas_status status =
+        may_be_primitive(emitter, tri) ? emit_primitive(emitter, *tri) : GPUBLAS_UNSUPPORTED;
+    if (status != GPUBLAS_UNSUPPORTED)
+        return status;
     const double scratch_used = emitter->scratch_used;
     const bool is_unit = tri->a.structure & GPUBLAS_UNIT_DIAGONAL;
     struct gpublas_op mv = operation_of(GPUBLAS_MV, GPUBLAS_PLAIN,
@@ -191,8 +191,7 @@ static enum gpublas_status lower_parts(struct emitter *emitter, const struct gpu
     else
         split_triangle_window(op, &parts);
     for (struct gpublas_op *part = parts.ops; part < parts.ops + parts.count; part++) {
-        if (op->primitive == GPUBLAS_TRI && op->c.columns == 1 && op->batch == 1 &&
-            part->primitive == GPUBLAS_GEMM)
+        if (op->primitive == GPUBLAS_TRI && has_one_column(op) && part->primitive == GPUBLAS_GEMM)
             part->primitive = GPUBLAS_MV;
         TRY(emit_operation(emitter, part));
     }
@@ -214,13 +213,12 @@ enum gpublas_status emit_operation(struct emitter *emitter, const void *subject)
         return emitter->sums_in_pieces && is_deep_product(op) ? deep_product_lower(emitter, *op)
                                                               : product_lower(emitter, *op);
     case GPUBLAS_TRI:
-        if (is_long_trmv(emitter, op))
+        if (op->variant == GPUBLAS_TRI_MULTIPLY && has_one_column(op))
             return lower_trmv(emitter, op);
         if (op->variant == GPUBLAS_TRI_MULTIPLY && trmm_goes_by_blocks(emitter, op))
             return trmm_lower_by_blocks(emitter, op);
-        return op->a.rows <= GPUBLAS_TRI_ORDER || is_one_trsv(emitter, op)
-                   ? emit_primitive(emitter, *op)
-                   : lower_parts(emitter, op);
+        return may_be_primitive(emitter, op) ? emit_primitive(emitter, *op)
+                                             : lower_parts(emitter, op);
     case GPUBLAS_MV:
         return op->a.structure & GPUBLAS_MIRRORED ? lower_symv(emitter, op)
                                                   : emit_primitive(emitter, *op);

@@ -38,52 +38,65 @@ KERNEL(BLOCK_THREADS) solve_by_rows(KERNEL_PARAMETERS)
         *c = x;
 }
 
-/* For many. A thread keeps a column in registers, and waits for no other. The column shifts after
- * each row, so that no register needs an index. */
+/* The columns of a that are on their way from memory at any time. */
+#define COLUMNS_AHEAD 3
+
+/* For many. A thread keeps a column of c in registers. That shifts after each row, so that no
+ * register needs an index. The member's threads fetch a's columns together, one element each, and
+ * pass them on through two places in shared memory, by turns. */
 FUNCTION void solve_column(GLOBAL const stored *a, GLOBAL stored *c, struct shape shape,
-                           element alpha, int height)
+                           element alpha, int height, SHARED element *passed)
 {
     const struct worker me = this_worker(shape);
-    const long column = me.tile * shape.lanes + me.lane;
-    const int m = me.exists && column < shape.n ? (int)shape.m : 0;
-    a += member_index(shape.a, me, 0, 0);
+    const long column = me.tile * shape.lanes + me.lane,
+               down_diagonal = shape.a.row_stride + shape.a.column_stride;
+    const bool is_unit = has(shape.a, LAYOUT_UNIT_DIAGONAL),
+               has_column = me.exists && column < shape.n;
+    /* A thread fetches one diagonal, of this length. */
+    const int m = (int)shape.m, length = me.exists && me.lane >= is_unit ? m - me.lane : 0;
+    a += member_index(shape.a, me, me.lane, 0);
     c += member_index(shape.c, me, 0, column);
-    element x[PANEL_WIDTH];
+    element x[PANEL_WIDTH], ahead[COLUMNS_AHEAD];
+#pragma unroll
+    for (int j = 0; j < COLUMNS_AHEAD; j++, a += down_diagonal)
+        ahead[j] = j < length ? *a : zero();
 #pragma unroll
     for (int i = 0; i < PANEL_WIDTH; i++)
-        x[i] = i < height && i < m ? scale(alpha, c[i * shape.c.row_stride]) : zero();
+        x[i] = i < height && i < m && has_column ? scale(alpha, c[i * shape.c.row_stride]) : zero();
 #pragma unroll 1
-    for (int rows = m; rows > 0; rows--) {
-        const element solved =
-            has(shape.a, LAYOUT_UNIT_DIAGONAL) ? x[0] : divide(x[0], value_of(shape.a, *a));
+    for (int j = 0; j < m; j++, a += down_diagonal, c += shape.c.row_stride) {
+        SHARED element *factors = passed + j % 2 * BLOCK_THREADS + THREAD_INDEX - me.lane;
+        factors[me.lane] = value_of(shape.a, ahead[0]);
+#pragma unroll
+        for (int later = 1; later < COLUMNS_AHEAD; later++)
+            ahead[later - 1] = ahead[later];
+        ahead[COLUMNS_AHEAD - 1] = j + COLUMNS_AHEAD < length ? *a : zero();
+        MEMBER_BARRIER(shape.lanes);
+        const element solved = is_unit ? x[0] : divide(x[0], factors[0]);
 #pragma unroll
         for (int group = 0; group < PANEL_WIDTH; group += BURST)
-            if (group < height && group < rows) {
+            if (group < height && group < m - j) {
 #pragma unroll
                 for (int i = group; i < group + BURST; i++)
                     if (i > 0)
-                        x[i - 1] = multiply_add(
-                            value_of(shape.a, i < rows ? a[i * shape.a.row_stride] : zero()),
-                            negate(solved), x[i]);
+                        x[i - 1] = multiply_add(factors[i], negate(solved), x[i]);
             }
-        *c = solved;
-        c += shape.c.row_stride;
-        a += shape.a.row_stride + shape.a.column_stride;
+        if (has_column)
+            *c = solved;
     }
 }
 
-KERNEL(BLOCK_THREADS) solve_by_columns_8(KERNEL_PARAMETERS)
-{
-    AWAIT_EARLIER_KERNELS();
-    solve_column(a, c, shape, element_of(alpha_parts), 8);
-}
+#define SOLVE_BY_COLUMNS(height, blocks)                                                           \
+    KERNEL_AMONG(BLOCK_THREADS, blocks) solve_by_columns_##height(KERNEL_PARAMETERS)               \
+    {                                                                                              \
+        AWAIT_EARLIER_KERNELS();                                                                   \
+        SHARED_ARRAY element passed[2 * BLOCK_THREADS];                                            \
+        solve_column(a, c, shape, element_of(alpha_parts), height, passed);                        \
+    }
 
-KERNEL_AMONG(BLOCK_THREADS, PANEL_BLOCKS_TO_A_UNIT(sizeof(element)))
-solve_by_columns_32(KERNEL_PARAMETERS)
-{
-    AWAIT_EARLIER_KERNELS();
-    solve_column(a, c, shape, element_of(alpha_parts), PANEL_WIDTH);
-}
+SOLVE_BY_COLUMNS(8, 2)
+SOLVE_BY_COLUMNS(16, 2)
+SOLVE_BY_COLUMNS(32, PANEL_BLOCKS_TO_A_UNIT(sizeof(element)))
 
 /* ---- Around it */
 

@@ -82,8 +82,12 @@ enum {
     SYMV_ROWS = 64,
     /* The elements that a thread of short_symv asks for at once. */
     SYMV_BURST = 4,
-    /* The outputs of a thread of batch_gemm. */
+    /* The longest vector that short_trmv takes. */
+    SHORT_TRMV_ORDER = 1024,
+    /* The outputs of a thread of batch_gemm, and a block's room for inputs. */
+    BATCH_GEMM_ROWS = 2,
     BATCH_GEMM_COLUMNS = 4,
+    BATCH_GEMM_BYTES = 30 << 10,
     TINY_ORDER = 24,
     BAND_WIDTH = 32,
     MERGE_STEPS = 6,
@@ -93,6 +97,8 @@ enum {
     /* At least the size of a reduction's partial result. */
     PARTIAL_BYTES = 32
 };
+
+#define BATCH_GEMM_PITCH(length) ((length) | 1)
 
 /* What messages.h takes to carry so much. */
 #define MESSAGE_BYTES(bytes) (2 * (bytes))

@@ -23,7 +23,7 @@ static bool is_small_permute(const struct gpublas_op *op)
 
 static const char batch_gemm[] = "batch_gemm";
 
-/* By name it takes any product, as the self-check needs. */
+/* By name it takes a single product too, as the self-check needs. */
 static bool is_for_batch_gemm(const struct gpublas_op *op)
 {
     if (op->kernel)
@@ -55,13 +55,27 @@ static enum gpublas_status launch(struct recipe *recipe, const char *entry, int6
     return GPUBLAS_OK;
 }
 
+static int64_t copied_elements(struct matrix_layout layout, int64_t rows, int64_t columns)
+{
+    return layout.flags & LAYOUT_ROW_MAJOR ? rows * BATCH_GEMM_PITCH(columns)
+                                           : columns * BATCH_GEMM_PITCH(rows);
+}
+
+/* A block takes as many members as it has threads and room for. */
 static enum gpublas_status plan_products(struct shape shape, struct recipe *recipe)
 {
     recipe->source = recipe->kernel = batch_gemm;
-    shape.span = shape.m * divide_up(shape.n, BATCH_GEMM_COLUMNS);
-    if (shape.k > INT32_MAX || (double)shape.span * (double)shape.batch > 0x1p60)
+    if (larger(larger(shape.m, shape.n), shape.k) > TINY_ORDER)
         return fail(GPUBLAS_UNSUPPORTED, "it needs smaller products");
-    add_launch(recipe, batch_gemm, divide_up(shape.span * shape.batch, BLOCK_THREADS), 1, shape);
+    const int64_t threads =
+                      divide_up(shape.m, BATCH_GEMM_ROWS) * divide_up(shape.n, BATCH_GEMM_COLUMNS),
+                  bytes = (copied_elements(shape.a, shape.m, shape.k) +
+                           copied_elements(shape.b, shape.k, shape.n)) *
+                          element_bytes(recipe->arithmetic);
+    if (threads == 0)
+        return GPUBLAS_OK;
+    shape.span = smaller(BLOCK_THREADS / threads, BATCH_GEMM_BYTES / larger(bytes, 1));
+    add_launch(recipe, batch_gemm, divide_up(shape.batch, shape.span), 1, shape);
     return GPUBLAS_OK;
 }
 
@@ -97,10 +111,14 @@ static enum gpublas_status plan_inverse(struct shape shape, struct recipe *recip
 static enum gpublas_status plan_solve(const struct gpublas_op *op, struct shape shape,
                                       struct recipe *recipe)
 {
+    static const char *const entries[] = {"solve_by_columns_8", "solve_by_columns_16",
+                                          "solve_by_columns_32"};
     shape = with_lower_triangle(op, shape);
     if (shape.m > PANEL_WIDTH || shape.n < FEW_COLUMNS / 2)
         return launch(recipe, "solve_by_rows", shape.m, shape.n, shape);
-    return launch(recipe, shape.m <= 8 ? "solve_by_columns_8" : "solve_by_columns_32", shape.n,
+    /* Each row of a has a lane to fetch it, up to the end of the last burst. */
+    return launch(recipe, entries[(shape.m > 8) + (shape.m > 16)],
+                  larger(round_up(shape.m, burst_of(op)), shape.n),
                   divide_up(shape.n, BLOCK_THREADS), shape);
 }
 

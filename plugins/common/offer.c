@@ -57,7 +57,7 @@ static double block_work(const struct gpublas_op *op, const struct recipe *recip
     if (is_tiled_gemm(recipe))
         return recipe->tiling.m * recipe->tiling.n * (mean_depth(op) + overhead_steps);
     if (op->primitive == GPUBLAS_GEMM)
-        return BLOCK_THREADS * BATCH_GEMM_COLUMNS * (double)op->a.columns;
+        return BLOCK_THREADS * BATCH_GEMM_ROWS * BATCH_GEMM_COLUMNS * (double)op->a.columns;
     if (op->primitive == GPUBLAS_SYMM || op->variant == GPUBLAS_TRI_MULTIPLY)
         return STRUCTURED_TILE_ELEMENTS * (double)recipe->launches[0].shape.span * mean_depth(op);
     /* The time of trsv is in its steps. */

@@ -1,4 +1,4 @@
-/* Plans the launches of tri.cl, trsv.cl and structured.cl. */
+/* Plans the launches of tri.cl, trsv.cl, short_trmv.cl and structured.cl. */
 #include "common/arithmetic.h"
 #include "common/failure.h"
 #include "common/recipe.h"
@@ -56,6 +56,14 @@ static enum gpublas_status plan_structured(struct shape shape, bool is_in_place,
     return GPUBLAS_OK;
 }
 
+/* Whether one block is done with it before a second launch could start. */
+static bool is_short_trmv(struct shape shape)
+{
+    const int64_t width = smaller(shape.a.highest - shape.a.lowest + 1, shape.m);
+    return shape.n == 1 && shape.batch == 1 && !(shape.a.flags & LAYOUT_LOWER_BLOCKS) &&
+           shape.m <= SHORT_TRMV_ORDER && shape.m * width <= (int64_t)TRI_ORDER * TRI_ORDER;
+}
+
 static enum gpublas_status plan_trmm(const struct gpublas_op *op, struct shape shape,
                                      struct recipe *recipe)
 {
@@ -63,6 +71,12 @@ static enum gpublas_status plan_trmm(const struct gpublas_op *op, struct shape s
         shape.a.highest = -1;
     else if (op->a.structure & GPUBLAS_UNIT_DIAGONAL)
         shape.a.lowest = 1;
+    if (is_short_trmv(shape)) {
+        recipe->source = recipe->kernel = "short_trmv";
+        shape.lanes = BLOCK_THREADS / threads_for(shape.m, BLOCK_THREADS);
+        add_launch(recipe, recipe->source, 1, 1, shape);
+        return GPUBLAS_OK;
+    }
     shape.k = op->a.structure & GPUBLAS_LOWER_BLOCKS ? op->b.rows : 0;
     return plan_structured(shape, true, recipe);
 }

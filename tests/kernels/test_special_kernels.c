@@ -1,7 +1,7 @@
-/* The kernels that stand in for a general one: trsv, symv and batch_gemm. The conformance tests
- * have their values; these have the choice of them, the rounding of substitution's quotients, and a
- * syr2k that is larger than theirs.
- * Usage: test_special_kernels PLUGIN */
+/* The kernels that stand in for a general one: trsv, short_trmv, symv and batch_gemm. The
+ * conformance tests have their values; these have the choice of them, the rounding of
+ * substitution's quotients, and a syr2k that is larger than theirs. Usage: test_special_kernels
+ * PLUGIN */
 #include "blas/ops.h"
 #include "blas/sequence.h"
 #include "support/matrix.h"
@@ -42,6 +42,15 @@ TEST(one_column_is_solved_by_trsv)
         const struct gpublas_view a = triangle_of(without_data(*n, *n), UPPER, 0);
         assert_string_equal(kernel_for(solving(a, without_data(*n, 1)), 0), "trsv");
     }
+}
+
+TEST(a_triangle_of_few_elements_multiplies_one_column_in_place)
+{
+    struct gpublas_op op =
+        multiplying(1, triangle_of(without_data(500, 500), LOWER, 0), without_data(500, 1));
+    assert_string_equal(kernel_for(op, MIB), "mv");
+    op.a.below = 20;
+    assert_string_equal(kernel_for(op, 0), "short_trmv");
 }
 
 TEST(symv_takes_one_pass_if_its_rows_are_short_or_it_has_room)
@@ -233,6 +242,7 @@ int main(int argc, char **argv)
         return EXIT_SKIPPED;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_column_is_solved_by_trsv),
+        cmocka_unit_test(a_triangle_of_few_elements_multiplies_one_column_in_place),
         cmocka_unit_test(symv_takes_one_pass_if_its_rows_are_short_or_it_has_room),
         cmocka_unit_test(only_a_batch_of_tiny_products_goes_without_tiles),
         cmocka_unit_test(a_thin_syr2k_is_one_product_of_copies),

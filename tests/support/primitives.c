@@ -232,15 +232,14 @@ static wide reduction(const struct gpublas_op *op)
 
 bool primitive_is_legal(const struct gpublas_op *op, bool has_trsv_and_symv)
 {
-    const bool is_trsv = has_trsv_and_symv && op->variant == GPUBLAS_TRI_SOLVE &&
-                         op->c.columns == 1 && op->batch == 1;
+    const bool is_level_2 = has_trsv_and_symv && op->c.columns == 1 && op->batch == 1;
     if (is_spectral(op))
         return spectral_is_legal(op);
     if (op->primitive == GPUBLAS_GEMM)
         return !op->a.structure && !op->b.structure && op->variant == GPUBLAS_PLAIN &&
                (!op->c.structure || (op->c.rows == op->c.columns && op->c.diagonal == 0));
     if (op->primitive == GPUBLAS_TRI)
-        return op->a.rows <= (is_trsv ? GPUBLAS_TRSV_ORDER : GPUBLAS_TRI_ORDER) &&
+        return op->a.rows <= (is_level_2 ? GPUBLAS_TRSV_ORDER : GPUBLAS_TRI_ORDER) &&
                op->a.diagonal == 0;
     if (op->primitive == GPUBLAS_MV && op->a.structure & GPUBLAS_MIRRORED)
         return has_trsv_and_symv && op->a.diagonal == 0 && op->a.rows == op->a.columns;

@@ -42,8 +42,9 @@ enum gpublas_capability {
     /* It has that, and takes the primitives from GPUBLAS_CHASE to GPUBLAS_MERGE, and batches of
      * GPUBLAS_REDUCE_LARGEST and GPUBLAS_REDUCE_PHASE. */
     GPUBLAS_CAN_DIAGONALIZE = 1 << 9,
-    /* It takes one GPUBLAS_TRI_SOLVE of one column up to GPUBLAS_TRSV_ORDER, and may take an mv
-     * whose a is mirrored: one triangle of a square, or a narrower band. */
+    /* It takes one GPUBLAS_TRI_SOLVE of one column up to GPUBLAS_TRSV_ORDER, and may take such a
+     * GPUBLAS_TRI_MULTIPLY, and an mv whose a is mirrored: one triangle of a square, or a narrower
+     * band. */
     GPUBLAS_CAN_TRSV_AND_SYMV = 1 << 10,
     /* It takes GPUBLAS_SYMM, and GPUBLAS_LOWER_BLOCKS and GPUBLAS_UPPER_BLOCKS where a primitive
      * allows them. */
