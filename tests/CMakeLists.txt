@@ -22,7 +22,7 @@ target_link_libraries(mock PRIVATE test_matrices)
 target_compile_options(mock PRIVATE -fno-sanitize=thread)
 # These compute on copies. They reach a device's memory only through functions that are sanitized.
 set_source_files_properties(support/panels.c support/primitives.c
-                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
+                            PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-fno-sanitize=all")
 set_target_properties(mock PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY plugins)
 
 add_library(test_precision STATIC support/accuracy.c support/narrow.c)

@@ -13,6 +13,11 @@ add_library(check_subject STATIC
 # The projections' OpenMP is for the benchmark's sizes.
 target_compile_options(check_subject PRIVATE -Wno-unknown-pragmas)
 target_link_libraries(check_subject PUBLIC check_elements gpublas ${CMAKE_DL_LIBS})
+if(GPUBLAS_SANITIZE)
+    # Their loops over elements are much of the sanitized tests' time.
+    target_compile_options(check_elements PRIVATE -O2)
+    target_compile_options(check_subject PRIVATE -O2)
+endif()
 
 add_executable(conformance
     api.c api_cblas.c api_native.c known_answers.c main.c operand.c options.c oracle.c
