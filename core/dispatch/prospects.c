@@ -61,6 +61,8 @@ void prospects_add_loss(const struct routine_traits *routine, double gain, doubl
 void prospects_reset(void)
 {
     if (atomic_exchange(&lost_by_all, 0) > 0)
-        for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++)
-            lost_by_routine[routine] = calls_of_routine[routine] = 0;
+        for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
+            lost_by_routine[routine] = 0;
+            calls_of_routine[routine] = 0;
+        }
 }
