@@ -6,9 +6,8 @@
 
 #include <stdlib.h>
 
-/* A strip of rows is one thread's work at a time. Tall ones read whole pages, but their sums must
- * stay in the cache. */
-enum { MOST_STRIP_SUMS = 2048, ELEMENTS_PER_THREAD = 1 << 16 };
+/* A strip of rows is one thread's work at a time. */
+enum { MOST_STRIP_ROWS = 512, ELEMENTS_PER_THREAD = 1 << 16 };
 
 struct loop {
     struct job job;
@@ -43,40 +42,31 @@ void for_each_in_pool(int64_t count, int threads, void (*run)(void *, int64_t), 
     pool_finish(&loop.job, POOL_COPYING);
 }
 
-/* Each projection is cut into the same strips of rows. */
 struct strips {
-    const struct projection *projections;
-    struct scaled_weights *weights[PROJECTION_LIMIT];
-    int64_t rows, per_projection;
+    struct projection projection;
+    struct scaled_weights *weights;
+    int64_t rows;
 };
 
 static void project_strip(void *context, int64_t index)
 {
     const struct strips *strips = context;
-    const int64_t which = index / strips->per_projection;
-    const struct projection *projection = &strips->projections[which];
-    const struct scaled_weights *weights = strips->weights[which];
-    const struct span rows = span_from(index % strips->per_projection * strips->rows, strips->rows,
-                                       projection->matrix.rows);
-    if (!weights || !project_compensated(projection, weights, rows))
+    const struct projection *projection = &strips->projection;
+    const struct span rows = span_from(index * strips->rows, strips->rows, projection->matrix.rows);
+    if (!strips->weights || !project_compensated(projection, strips->weights, rows))
         project_in_long_double(projection, rows);
 }
 
-void project(const struct projection *projections, int count, int threads)
+void project(struct projection projection, int threads)
 {
-    const int64_t rows = projections->matrix.rows,
-                  elements = count * rows * projections->matrix.columns;
+    const int64_t rows = projection.matrix.rows, elements = rows * projection.matrix.columns;
     if (elements == 0)
         return;
     threads = (int)smaller(threads, divide_up(elements, ELEMENTS_PER_THREAD));
     /* Two for each thread, so that one that is held up leaves its second to the others. */
-    const int64_t even_share = divide_up(rows, divide_up(threads > 1 ? 2 * threads : 1, count)),
-                  height = round_up(
-                      smaller(even_share, divide_up(MOST_STRIP_SUMS, projections->count)), LANES);
-    struct strips strips = {projections, .rows = height, .per_projection = divide_up(rows, height)};
-    for (int i = 0; i < count && rows >= LANES; i++)
-        strips.weights[i] = weights_scaled(&projections[i]);
-    for_each_in_pool(count * strips.per_projection, threads, project_strip, &strips);
-    for (int i = 0; i < count; i++)
-        free(strips.weights[i]);
+    const int64_t even_share = round_up(divide_up(rows, threads > 1 ? 2 * threads : 1), LANES);
+    struct strips strips = {projection, rows >= LANES ? weights_scaled(&projection) : NULL,
+                            smaller(even_share, MOST_STRIP_ROWS)};
+    for_each_in_pool(divide_up(rows, strips.rows), threads, project_strip, &strips);
+    free(strips.weights);
 }

@@ -9,10 +9,7 @@
 void for_each_in_pool(int64_t count, int threads, void (*run)(void *context, int64_t index),
                       void *context);
 
-enum { PROJECTION_LIMIT = 8 };
-
-/* Reads each matrix once, on up to so many threads, in their vectors where the range allows. There
- * are at most PROJECTION_LIMIT, all of one height, and none is wider than the first. */
-void project(const struct projection *projections, int count, int threads);
+/* Reads the matrix once, on up to so many threads, in their vectors where the range allows. */
+void project(struct projection projection, int threads);
 
 #endif

@@ -93,16 +93,12 @@ static void expect(const struct vectors *vectors, struct gpublas_scalar scalar, 
 static void project_strips(const struct claim *claim, const struct gpublas_view *matrix,
                            const struct sum *weights, struct sum *sums)
 {
-    struct projection group[PROJECTION_LIMIT];
-    for (int64_t strip = 0, count = 0; strip < strip_count(claim); strip++) {
+    for (int64_t strip = 0; strip < strip_count(claim); strip++) {
         const struct span columns = strip_of(claim, strip);
-        group[count++] = (struct projection){view_part(*matrix, span_of(matrix->rows), columns),
-                                             weights + columns.start,
-                                             cleared(sums + strip * matrix->rows, matrix->rows), 1};
-        if (count == PROJECTION_LIMIT || strip + 1 == strip_count(claim)) {
-            project(group, (int)count, claim->check.threads);
-            count = 0;
-        }
+        project((struct projection){view_part(*matrix, span_of(matrix->rows), columns),
+                                    weights + columns.start,
+                                    cleared(sums + strip * matrix->rows, matrix->rows), 1},
+                claim->check.threads);
     }
 }
 
@@ -114,9 +110,8 @@ static void project_product(const struct claim *claim, const struct gpublas_op *
         const struct gpublas_op part =
             operation_depth(gemm, span_from(done, DEPTH_AT_ONCE, gemm->a.columns));
         project_strips(claim, &part.b, vectors->weights, vectors->inner);
-        project(
-            &(struct projection){part.a, vectors->inner, vectors->projected, strip_count(claim)}, 1,
-            claim->check.threads);
+        project((struct projection){part.a, vectors->inner, vectors->projected, strip_count(claim)},
+                claim->check.threads);
     }
 }
 

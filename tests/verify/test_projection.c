@@ -76,7 +76,7 @@ static void compare(uint64_t *state, enum gpublas_type type, int64_t order, stru
     /* The second time, the sums do not start from zero. */
     for (int pass = 0; pass < 2; pass++) {
         projection.sums = found;
-        project(&projection, 1, 3);
+        project(projection, 3);
         projection.sums = plain;
         project_in_long_double(&projection, span_of(projection.matrix.rows));
     }
@@ -122,7 +122,7 @@ TEST(ordinary_numbers_take_the_compensated_sum)
     const struct gpublas_view matrix = {
         elements,        .rows = LANES,          .columns = 3,
         .row_stride = 1, .column_stride = LANES, .type = GPUBLAS_F64};
-    project(&(struct projection){matrix, weights, sums, 1}, 1, 1);
+    project((struct projection){matrix, weights, sums, 1}, 1);
     assert_true(sums[0].value == 1);
 }
 
