@@ -457,6 +457,10 @@ static bool has_kernel_for(const struct gpublas_op *op)
     static atomic_bool has_built;
     if (op->variant == number_in("MOCK_LACKS_VARIANT", -1))
         return false;
+    /* As a real plugin, it leaves a large triangle's product with one column to the core. */
+    if (op->variant == GPUBLAS_TRI_MULTIPLY && op->a.rows > GPUBLAS_TRI_ORDER &&
+        (op->a.below >= GPUBLAS_TRI_ORDER || op->a.above >= GPUBLAS_TRI_ORDER))
+        return false;
     if (!op->a.buffer && !op->c.buffer)
         return true;
     if (op->primitive != GPUBLAS_GEMM && !atomic_exchange(&has_built, true))
